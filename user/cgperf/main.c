@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "command.h"
+
+static const struct command {
+	const char *name;
+	int (*run)(int argc, char **argv);
+	const char *summary;
+} commands[] = {
+	{ "stat", stat_main, "count time and events for cgroups, processes or a command" },
+	{ "top", top_main, "watch the cgroup tree live" },
+	{ "record", record_main, "sample into a perf.data file" },
+	{ "report", report_main, "show where the samples of a recording fell" },
+	{ "export", export_main, "serve Prometheus metrics" },
+	{ "enable", enable_main, "label a thread, process or cgroup as enabled" },
+	{ "disable", disable_main, "label a thread, process or cgroup as disabled" },
+	{ "list", list_main, "show the events that this machine can count" },
+	{ "doctor", doctor_main, "check the set-up and say how to mend it" },
+	{}
+};
+
+static void usage(FILE *out)
+{
+	fputs("Usage: cgperf COMMAND [OPTION...]\n\n", out);
+	for (const struct command *c = commands; c->name; c++)
+		fprintf(out, "  %-8s %s\n", c->name, c->summary);
+	fputs("\n'cgperf COMMAND --help' lists a command's options; --version prints the version.\n",
+	      out);
+}
+
+int main(int argc, char **argv)
+{
+	if (argc < 2) {
+		usage(stderr);
+		return EXIT_FAILURE;
+	}
+	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h")) {
+		usage(stdout);
+		return EXIT_SUCCESS;
+	}
+	if (!strcmp(argv[1], "--version")) {
+		puts("cgperf " CGPERF_VERSION);
+		return EXIT_SUCCESS;
+	}
+	for (const struct command *c = commands; c->name; c++)
+		if (c->run && !strcmp(argv[1], c->name))
+			return c->run(argc - 1, argv + 1);
+	fprintf(stderr, "cgperf: no command '%s'; 'cgperf --help' lists them\n", argv[1]);
+	return EXIT_FAILURE;
+}
