@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "perfdata/build_id.h"
+#include "perfdata/cursor.h"
+
+struct build_id build_id_of_bytes(const void *bytes, size_t size)
+{
+	struct build_id id = { .size = size < BUILD_ID_MAX ? size : BUILD_ID_MAX };
+
+	memcpy(id.bytes, bytes, id.size);
+	return id;
+}
+
+struct build_id build_id_of_elf(Elf *elf)
+{
+	const void *bytes;
+	const ssize_t size = elf ? dwelf_elf_gnu_build_id(elf, &bytes) : 0;
+
+	return size > 0 ? build_id_of_bytes(bytes, size) : (struct build_id){};
+}
+
+struct build_id build_id_of_file(int fd)
+{
+	struct build_id id;
+	Elf *elf;
+
+	elf_version(EV_CURRENT);
+	elf = elf_begin(fd, ELF_C_READ, NULL);
+	id = build_id_of_elf(elf);
+	elf_end(elf);
+	return id;
+}
+
+static struct build_id find_note(struct cursor *in)
+{
+	while (in->left) {
+		const uint64_t name_size = cursor_u32(in), size = cursor_u32(in);
+		const uint32_t type = cursor_u32(in);
+		const char *name = cursor_take(in, (name_size + 3) / 4, 4);
+		const void *bytes = cursor_take(in, (size + 3) / 4, 4);
+
+		if (!in->overrun && type == NT_GNU_BUILD_ID && name_size == sizeof(ELF_NOTE_GNU) &&
+		    !memcmp(name, ELF_NOTE_GNU, name_size))
+			return build_id_of_bytes(bytes, size);
+	}
+	return (struct build_id){};
+}
+
+struct build_id build_id_of_kernel(const char *module)
+{
+	char path[PATH_MAX] = "/sys/kernel/notes", notes[4096];
+	ssize_t size;
+	int fd;
+
+	if (module)
+		snprintf(path, sizeof(path), "/sys/module/%s/notes/.note.gnu.build-id", module);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return (struct build_id){};
+	size = read(fd, notes, sizeof(notes));
+	close(fd);
+	return find_note(&(struct cursor){ .at = notes, .left = size < 0 ? 0 : size });
+}
+
+/* Older perf pads a short id with zeros and drops its size. */
+bool build_id_equal(const struct build_id *a, const struct build_id *b)
+{
+	return !memcmp(a->bytes, b->bytes, BUILD_ID_MAX);
+}
+
+const char *build_id_text(const struct build_id *id, char text[BUILD_ID_TEXT_SIZE])
+{
+	text[0] = '\0';
+	for (int i = 0; i < id->size; i++)
+		sprintf(text + 2 * i, "%02x", id->bytes[i]);
+	return text;
+}

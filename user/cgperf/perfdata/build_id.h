@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERFDATA_BUILD_ID_H
+#define PERFDATA_BUILD_ID_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "perfdata/format.h"
+
+/* A size of 0 means that there is none. Unused bytes are 0. */
+struct build_id {
+	uint8_t size;
+	uint8_t bytes[BUILD_ID_MAX];
+};
+
+#define BUILD_ID_TEXT_SIZE (2 * BUILD_ID_MAX + 1)
+
+struct Elf;
+
+struct build_id build_id_of_bytes(const void *bytes, size_t size);
+struct build_id build_id_of_elf(struct Elf *elf);
+struct build_id build_id_of_file(int fd);
+/* Of the running kernel, or of one of its modules if @module is not NULL. */
+struct build_id build_id_of_kernel(const char *module);
+bool build_id_equal(const struct build_id *a, const struct build_id *b);
+const char *build_id_text(const struct build_id *id, char text[BUILD_ID_TEXT_SIZE]);
+
+#endif

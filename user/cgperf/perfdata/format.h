@@ -1,0 +1,146 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The perf.data format, in the byte order of the machine that wrote it.
+ *
+ * A file is a struct file_header that points to the events' attributes and to
+ * the records. Right after the records comes one struct file_section for each
+ * bit set in the header's features. A header whose data.size is 0 was never
+ * finished: its records run to the end of the file, and it has no features.
+ *
+ * A pipe has only the header's magic and size, then records, among them the
+ * attributes and features.
+ */
+#ifndef PERFDATA_FORMAT_H
+#define PERFDATA_FORMAT_H
+
+#include <linux/perf_event.h>
+#include <stdint.h>
+
+#define PERFDATA_MAGIC 0x32454c4946524550ULL /* "PERFILE2" */
+#define BUILD_ID_MAX 20
+
+/* Names of mappings. The kernel's is followed by a symbol, whose address is the pgoff. */
+#define KERNEL_NAME "[kernel.kallsyms]"
+#define VDSO_NAME "[vdso]"
+
+struct file_section {
+	uint64_t offset;
+	uint64_t size;
+};
+
+struct file_header {
+	uint64_t magic;
+	uint64_t size;
+	uint64_t attr_size; /* of an entry in attrs: a perf_event_attr, then a section of u64 ids */
+	struct file_section attrs;
+	struct file_section data;
+	struct file_section unused;
+	uint64_t features[4];
+};
+
+/* A string in a feature is a u32 length, then that many bytes padded with NULs. */
+enum feature {
+	FEATURE_TRACING_DATA = 1,
+	FEATURE_BUILD_ID = 2, /* a run of struct build_id_record */
+	FEATURE_HOSTNAME = 3,
+	FEATURE_OSRELEASE = 4,
+	FEATURE_VERSION = 5,
+	FEATURE_ARCH = 6,
+	FEATURE_NRCPUS = 7,
+	FEATURE_CMDLINE = 11,
+	FEATURE_EVENT_DESC = 12, /* u32 events, u32 attr size; each: attr, u32 ids, name, the ids */
+	FEATURE_DIR_FORMAT = 24,
+};
+
+/* Records that the recorder writes, beside the kernel's PERF_RECORD_*. */
+enum {
+	RECORD_ATTR = 64,
+	RECORD_TRACING_DATA = 66,
+	RECORD_BUILD_ID = 67,
+	RECORD_FINISHED_ROUND = 68, /* every ring was drained once since the last one */
+	RECORD_ID_INDEX = 69,
+	RECORD_AUXTRACE = 71,
+	RECORD_EVENT_UPDATE = 78,
+	RECORD_FEATURE = 80,
+	RECORD_COMPRESSED = 81,
+	RECORD_FINISHED_INIT = 82,
+};
+
+/*
+ * In the kernel's records a name is NUL-padded to a multiple of 8 bytes, and
+ * with attr.sample_id_all the sample's identifying fields follow at the end.
+ */
+struct mmap_record {
+	struct perf_event_header header;
+	uint32_t pid, tid;
+	uint64_t start, length, pgoff;
+	char name[];
+};
+
+struct mmap2_record {
+	struct perf_event_header header;
+	uint32_t pid, tid;
+	uint64_t start, length, pgoff;
+	union {
+		struct {
+			uint32_t major, minor;
+			uint64_t inode, generation;
+		};
+		struct { /* with PERF_RECORD_MISC_MMAP_BUILD_ID */
+			uint8_t build_id_size, reserved[3];
+			uint8_t build_id[BUILD_ID_MAX];
+		};
+	};
+	uint32_t prot, flags;
+	char name[];
+};
+
+struct comm_record {
+	struct perf_event_header header;
+	uint32_t pid, tid;
+	char name[];
+};
+
+/* PERF_RECORD_FORK and PERF_RECORD_EXIT */
+struct task_record {
+	struct perf_event_header header;
+	uint32_t pid, ppid, tid, ptid;
+	uint64_t time;
+};
+
+struct cgroup_record {
+	struct perf_event_header header;
+	uint64_t id;
+	char name[];
+};
+
+struct ksymbol_record {
+	struct perf_event_header header;
+	uint64_t start;
+	uint32_t length;
+	uint16_t type, flags;
+	char name[];
+};
+
+struct lost_record {
+	struct perf_event_header header;
+	uint64_t id, lost;
+};
+
+struct lost_samples_record {
+	struct perf_event_header header;
+	uint64_t lost;
+};
+
+#define RECORD_MISC_BUILD_ID_SIZE (1 << 15)
+
+struct build_id_record {
+	struct perf_event_header header;
+	int32_t pid;
+	uint8_t build_id[BUILD_ID_MAX];
+	uint8_t build_id_size; /* with RECORD_MISC_BUILD_ID_SIZE */
+	uint8_t reserved[3];
+	char name[];
+};
+
+#endif
