@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/alloc.h"
+#include "cli/message.h"
+
+static void *check(void *memory)
+{
+	if (!memory)
+		die("out of memory");
+	return memory;
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+	return check(calloc(count ?: 1, size ?: 1));
+}
+
+void *xreallocarray(void *array, size_t count, size_t size)
+{
+	return check(reallocarray(array, count ?: 1, size ?: 1));
+}
+
+char *xstrdup(const char *text)
+{
+	return check(strdup(text));
+}
+
+char *xstrndup(const char *text, size_t length)
+{
+	return check(strndup(text, length));
+}
+
+char *xasprintf(const char *format, ...)
+{
+	va_list args;
+	char *text;
+	int length;
+
+	va_start(args, format);
+	length = vasprintf(&text, format, args);
+	va_end(args);
+	return check(length < 0 ? NULL : text);
+}
+
+/* The capacity is implied: the count, rounded up to a power of two. */
+void *array_grow(void *array, size_t count, size_t size)
+{
+	if (!(count & (count - 1)))
+		array = xreallocarray(array, count * 2, size);
+	memset((char *)array + count * size, 0, size);
+	return array;
+}

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/message.h"
+#include "cli/options.h"
+
+static error_t parse_root(int key, char *arg, struct argp_state *state)
+{
+	(void)arg;
+	if (key != ARGP_KEY_INIT)
+		return ARGP_ERR_UNKNOWN;
+	state->child_inputs[0] = state->input;
+	/* getopt names a bad option by itself; this silences the two lines that argp adds. */
+	state->err_stream = NULL;
+	return 0;
+}
+
+void options_parse(const struct argp *argp, int argc, char **argv, void *input)
+{
+	const struct argp_child children[] = { { .argp = argp }, {} };
+	const struct argp root = { .parser = parse_root, .children = children };
+	char *const command = argv[0];
+	char name[32];
+	int end;
+
+	snprintf(name, sizeof(name), "cgperf %s", command);
+	argv[0] = name;
+	if (argp_parse(&root, argc, argv, ARGP_IN_ORDER, &end, input))
+		exit(EXIT_FAILURE);
+	if (end < argc)
+		die("unexpected argument '%s'; see '%s --help'", argv[end], name);
+	argv[0] = command;
+}
+
+long long option_number(const char *option, const char *arg, long long min, long long max)
+{
+	long long value;
+	char *end;
+
+	errno = 0;
+	value = strtoll(arg, &end, 10);
+	if (errno || end == arg || *end || value < min || value > max)
+		die("%s takes a whole number from %lld to %lld, not '%s'", option, min, max, arg);
+	return value;
+}
+
+int option_choice(const char *option, const char *arg, const char *const *choices)
+{
+	char list[256] = "";
+
+	for (int i = 0; choices[i]; i++) {
+		const size_t used = strlen(list);
+
+		if (!strcmp(arg, choices[i]))
+			return i;
+		snprintf(list + used, sizeof(list) - used, "%s%s",
+			 !i ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
+	}
+	die("%s takes %s, not '%s'", option, list, arg);
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CGPERF_CLI_OPTIONS_H
+#define CGPERF_CLI_OPTIONS_H
+
+#include <argp.h>
+
+/*
+ * argp_parse() in order, with errors of one line; exits on any. Parsers report their own with
+ * die(). An argument that no parser takes is an error.
+ */
+void options_parse(const struct argp *argp, int argc, char **argv, void *input);
+
+/* These exit with a line that names @option ("--timeout") and what it takes. */
+long long option_number(const char *option, const char *arg, long long min, long long max);
+/* The index of @arg in @choices, which ends with NULL. */
+int option_choice(const char *option, const char *arg, const char *const *choices);
+
+#endif

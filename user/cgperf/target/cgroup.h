@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CGPERF_TARGET_CGROUP_H
+#define CGPERF_TARGET_CGROUP_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Paths are relative to the cgroup namespace, as in /proc/PID/cgroup: "/", "/a/b". */
+struct cgroup {
+	uint64_t id;
+	int fd;		/* its directory */
+	char *path;
+	char *name;	/* what the user typed, if that was a path; or else the path */
+};
+
+struct cgroup_mount {
+	char *directory;	/* "/sys/fs/cgroup" */
+	char *root;		/* the path of the cgroup that is mounted there, mostly "/" */
+	bool has_v1;
+};
+
+/* Reads a mountinfo file. @mount->directory is NULL if no cgroup2 mount is of use. */
+void cgroup_mount_parse(struct cgroup_mount *mount, const char *mountinfo);
+/* This process's mount. Exits, with the cause, if there is none. */
+const struct cgroup_mount *cgroup_mount(void);
+
+/* Opens a path, however it is spelled ("a", "/a/", "/sys/fs/cgroup/a"); 0 or -errno. */
+int cgroup_open_path(struct cgroup *cgroup, const char *path);
+/* Also takes a unit, a container's name or id prefix, or namespace/pod. Exits on failure. */
+void cgroup_open(struct cgroup *cgroup, const char *name);
+/* The topmost cgroup that can be seen. */
+void cgroup_open_root(struct cgroup *cgroup);
+void cgroup_close(struct cgroup *cgroup);
+
+/* Looks up "KEY VALUE" in a file such as cpu.stat of the cgroup at @path. */
+bool cgroup_read_key(const char *path, const char *file, const char *key, uint64_t *value);
+
+#endif

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CGPERF_TARGET_CONTAINER_H
+#define CGPERF_TARGET_CONTAINER_H
+
+/* What runs in a cgroup, as its runtime names it. Untrusted text; NULL where it does not apply. */
+struct container {
+	char *id;		/* a container's, in hex */
+	char *name;		/* a container's, within its pod if it has one */
+	char *pod;
+	char *namespace;
+	/* For people: "web", "namespace/pod", "namespace/pod/web" or a short id. */
+	char *label;
+};
+
+/* Never fails: all is NULL for a cgroup that is neither a container nor a pod. */
+void container_identify(struct container *container, const char *cgroup_path);
+void container_free(struct container *container);
+/* The runtimes' lists are read once and kept; call this once a round to see new containers. */
+void container_expire(void);
+
+#endif

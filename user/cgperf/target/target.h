@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CGPERF_TARGET_TARGET_H
+#define CGPERF_TARGET_TARGET_H
+
+#include <argp.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "target/cgroup.h"
+
+enum target_kind {
+	TARGET_NONE,		/* nothing was named; -a for those who have a default */
+	TARGET_SYSTEM,		/* -a, or -C alone */
+	TARGET_CGROUPS,
+	TARGET_PROCESSES,
+	TARGET_THREADS,
+	TARGET_COMMAND,		/* with any other kind, a command only sets the duration */
+};
+
+enum gate { GATE_IGNORE, GATE_HONOR, GATE_ONLY };
+
+extern const char *const gate_names[];
+
+/* What to measure. Starts zeroed. */
+struct target {
+	enum target_kind kind;
+	struct cgroup *cgroups;		/* open, and no two the same */
+	size_t nr_cgroups;
+	pid_t *pids;			/* processes or threads, by the kind */
+	size_t nr_pids;
+	char **command;			/* or NULL */
+	const char *cpu_list;		/* -C, checked; NULL for all CPUs */
+	bool all_cpus;
+	bool enter;
+	bool no_inherit;
+	enum gate gate;			/* the kind's default unless gate_given */
+	bool gate_given;
+	bool gate_process;		/* --gate-scope process */
+	int *pidfds;
+};
+
+/*
+ * Children for argp, whose input is the struct target; they take the keys a, C, i, p and t.
+ * target_argp has --cgroup, -a, -C, -p and -t. target_command_argp adds --enter, --no-inherit,
+ * --gate, --gate-scope and the command. Call target_resolve() after parsing.
+ */
+extern const struct argp target_argp, target_command_argp;
+
+/* Opens a cgroup by any of its names, unless it is there already, and returns its index. */
+size_t target_add_cgroup(struct target *target, const char *name);
+/* Sets the kind and the gate; exits if options conflict or a task does not exist. */
+void target_resolve(struct target *target);
+void target_free(struct target *target);
+
+/* The cgroup to give to workload_prepare(). */
+static inline const struct cgroup *target_entered(const struct target *target)
+{
+	return target->enter ? target->cgroups : NULL;
+}
+
+/* Whether all of -p or -t have exited; false for other kinds. Ask every TARGET_POLL_MS. */
+bool target_ended(const struct target *target);
+#define TARGET_POLL_MS 100
+
+#endif

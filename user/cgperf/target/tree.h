@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CGPERF_TARGET_TREE_H
+#define CGPERF_TARGET_TREE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct cgroup_node {
+	uint64_t id;
+	struct cgroup_node *parent;	/* NULL for the top */
+	char *path;
+	const char *base;		/* the last part of the path */
+	unsigned int depth;		/* 0 for the top */
+	bool removed;			/* the last scan did not find it */
+	void *data;			/* the caller's */
+	struct cgroup_node *hash_next;
+};
+
+/* The cgroups under one, by id. Nodes keep their address until they are pruned. */
+struct cgroup_tree {
+	struct cgroup_node **nodes;	/* in the order found, so parents come first */
+	size_t nr_nodes;
+	struct cgroup_node **buckets;
+	size_t nr_buckets;
+	int fd;
+	bool fresh;
+};
+
+struct cgroup;
+
+/* Scans the subtree of @top, or with NULL all that can be seen. */
+void cgroup_tree_init(struct cgroup_tree *tree, const struct cgroup *top);
+void cgroup_tree_free(struct cgroup_tree *tree);
+/* Adds the cgroups that are new and marks those that are gone, in linear time. */
+void cgroup_tree_scan(struct cgroup_tree *tree);
+/*
+ * The first miss after cgroup_tree_expire() scans again, so call that once for each reading.
+ * NULL for a cgroup that came and went between two scans, or lies outside the tree.
+ */
+struct cgroup_node *cgroup_tree_find(struct cgroup_tree *tree, uint64_t id);
+void cgroup_tree_expire(struct cgroup_tree *tree);
+/* Frees the removed nodes, each after @release(node->data) unless that is NULL. */
+void cgroup_tree_prune(struct cgroup_tree *tree, void (*release)(void *data));
+
+/* Orders paths as a tree is drawn: a parent, then all that is under it. */
+int cgroup_path_compare(const char *a, const char *b);
+
+#endif
