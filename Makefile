@@ -1,27 +1,30 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# make [KDIR=<kernel build dir>] [O=<out>] [tool|module]
+# make [KDIR=<kernel build dir>] [O=<out>] [TARGET]
+#
+#   all        O/cgperf.ko, O/cgperf and the library (the default)
+#   module     only O/cgperf.ko
+#   tool       only O/cgperf, which needs no kernel headers
+#   lib        O/libcgperf.a and O/libcgperf.so
+#   examples   O/examples/
+#   selftests  O/selftests/; scripts/test runs them
+#   clean
+#
+# To cross-build, set ARCH, CROSS_COMPILE and SYSROOT. SANITIZE=address,undefined instruments
+# all but the module.
 
 O ?= build
+KDIR ?= /lib/modules/$(shell uname -r)/build
 VERSION := $(file <VERSION)
-PACKAGES := libmnl libelf libdw jansson ncursesw libmicrohttpd libzstd
 
-CFLAGS ?= -O2 -g
-flags := -std=gnu11 -Wall -Wextra -Werror -pthread -D_GNU_SOURCE -MMD -MP \
-	 -DCGPERF_VERSION='"$(VERSION)"' -Iuapi -Iuser/lib -Iuser/cgperf \
-	 $(shell pkg-config --cflags $(PACKAGES))
-libs := $(shell pkg-config --libs $(PACKAGES)) -lpfm -liberty -lm -pthread
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all module tool lib examples selftests clean
 
-objects := $(patsubst %.c,$(O)/obj/%.o,$(wildcard user/lib/*.c user/cgperf/*.c user/cgperf/*/*.c))
+all: module tool lib
 
-.PHONY: tool
-tool: $(O)/cgperf
+include scripts/make/module.mk scripts/make/user.mk scripts/make/selftests.mk
 
-$(O)/cgperf: $(objects)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(libs)
-
-$(O)/obj/%.o: %.c
-	@mkdir -p $(@D)
-	$(CC) $(flags) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
-
--include $(objects:.o=.d)
+clean:
+	$(RM) -r $(addprefix $(O)/,cgperf cgperf.ko libcgperf.* kbuild obj examples selftests)
