@@ -20,7 +20,7 @@ target_flags += -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame
 endif
 
 packages := libmnl libelf libdw jansson ncursesw libmicrohttpd libzstd
-flags := -std=gnu11 -Wall -Wextra -Werror -pthread -D_GNU_SOURCE \
+flags := -std=gnu11 -Wall -Wextra -Werror -Wno-unused-parameter -pthread -D_GNU_SOURCE \
 	 -DCGPERF_VERSION='"$(VERSION)"' -Iuapi -Iuser/lib -Iuser/cgperf \
 	 $(filter-out -D_%,$(shell $(PKG_CONFIG) --cflags $(packages)))
 lib_libs := $(shell $(PKG_CONFIG) --libs libmnl)
