@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: LGPL-2.1 */
+/* The four sources of event names: the perf ABI, PMUs in sysfs, tracefs and libpfm4. */
+#ifndef CGPERF_NAMES_H
+#define CGPERF_NAMES_H
+
+#include <linux/perf_event.h>
+
+#include "cgperf.h"
+
+#define PMU_DIR "bus/event_source/devices"
+
+/* An event while it is parsed, and as the list keeps it. */
+struct entry {
+	struct cgperf_event event;
+	struct perf_event_attr attr;
+	struct cgperf_cpus *cpus;
+	char *name;
+	char unit[32];
+	char pmu[64];		/* set along with @cpus */
+	bool renamed;		/* by a name= term */
+};
+
+/* Each of these returns 0, or -ENOENT without a reason if the name is not one of its own. */
+int cgperf_generic_encode(struct entry *entry, const char *name);
+int cgperf_tracepoint_encode(struct entry *entry, const char *name);
+int cgperf_vendor_encode(struct entry *entry, const char *name);
+
+bool cgperf_pmu_exists(const char *pmu);
+bool cgperf_pmu_has_event(const char *pmu, const char *name);
+/* The PMUs of a CPU with several kinds of core, as cgperf_sysfs_list() gives them; or NULL. */
+char **cgperf_pmu_hybrid(void);
+int cgperf_pmu_type(const char *pmu);
+/* Ties an event to the CPUs of @pmu, unless it has them all. A generic one keeps its type. */
+int cgperf_pmu_bind(struct entry *entry, const char *pmu);
+/* Applies "event=0x3c,edge,name=x". Without @pmu, only the terms that every event takes. */
+int cgperf_pmu_terms(struct entry *entry, const char *pmu, const char *terms);
+
+/* @note is an alias or a description, or "". A result other than 0 ends the walk. */
+typedef int cgperf_name_fn(const char *name, const char *kind, const char *note, void *context);
+
+int cgperf_generic_walk(cgperf_name_fn *visit, void *context);
+int cgperf_pmu_walk(cgperf_name_fn *visit, void *context);
+/* Those that match "SYSTEM:NAME", both globs. */
+int cgperf_tracepoint_walk(const char *pattern, cgperf_name_fn *visit, void *context);
+int cgperf_vendor_walk(cgperf_name_fn *visit, void *context);
+
+#endif
