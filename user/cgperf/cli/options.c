@@ -8,7 +8,6 @@
 
 static error_t parse_root(int key, char *arg, struct argp_state *state)
 {
-	(void)arg;
 	if (key != ARGP_KEY_INIT)
 		return ARGP_ERR_UNKNOWN;
 	state->child_inputs[0] = state->input;

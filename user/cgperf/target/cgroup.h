@@ -21,7 +21,8 @@ struct cgroup_mount {
 
 /* Reads a mountinfo file. @mount->directory is NULL if no cgroup2 mount is of use. */
 void cgroup_mount_parse(struct cgroup_mount *mount, const char *mountinfo);
-/* This process's mount. Exits, with the cause, if there is none. */
+/* This process's mount. Where there is none, the second exits with the cause. */
+const struct cgroup_mount *cgroup_mount_find(void);
 const struct cgroup_mount *cgroup_mount(void);
 
 /* Opens a path, however it is spelled ("a", "/a/", "/sys/fs/cgroup/a"); 0 or -errno. */
@@ -31,6 +32,8 @@ void cgroup_open(struct cgroup *cgroup, const char *name);
 /* The topmost cgroup that can be seen. */
 void cgroup_open_root(struct cgroup *cgroup);
 void cgroup_close(struct cgroup *cgroup);
+/* The id of the cgroup @name in the directory @fd, or with "" of that one; 0 if it is gone. */
+uint64_t cgroup_id_at(int fd, const char *name);
 
 /* Looks up "KEY VALUE" in a file such as cpu.stat of the cgroup at @path. */
 bool cgroup_read_key(const char *path, const char *file, const char *key, uint64_t *value);

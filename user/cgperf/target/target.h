@@ -36,7 +36,7 @@ struct target {
 	enum gate gate;			/* the kind's default unless gate_given */
 	bool gate_given;
 	bool gate_process;		/* --gate-scope process */
-	int *pidfds;
+	int *task_fds;			/* their stat files in /proc, or -1 */
 };
 
 /*
@@ -46,6 +46,11 @@ struct target {
  */
 extern const struct argp target_argp, target_command_argp;
 
+/*
+ * Takes the next name off a list, allocated, or returns NULL at its end. "\," is a comma within a
+ * name, and a list that is itself the path of a cgroup is one name.
+ */
+char *target_next_name(const char **list);
 /* Opens a cgroup by any of its names, unless it is there already, and returns its index. */
 size_t target_add_cgroup(struct target *target, const char *name);
 /* Sets the kind and the gate; exits if options conflict or a task does not exist. */
@@ -58,6 +63,10 @@ static inline const struct cgroup *target_entered(const struct target *target)
 	return target->enter ? target->cgroups : NULL;
 }
 
+/* After "unshare --pid" alone, /proc still has the numbers of the outer namespace. */
+bool proc_has_our_pids(void);
+/* For target_resolve(): exits unless all of -p or -t exist. */
+void target_find_tasks(struct target *target);
 /* Whether all of -p or -t have exited; false for other kinds. Ask every TARGET_POLL_MS. */
 bool target_ended(const struct target *target);
 #define TARGET_POLL_MS 100

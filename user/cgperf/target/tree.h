@@ -40,7 +40,7 @@ void cgroup_tree_scan(struct cgroup_tree *tree);
  */
 struct cgroup_node *cgroup_tree_find(struct cgroup_tree *tree, uint64_t id);
 void cgroup_tree_expire(struct cgroup_tree *tree);
-/* Frees the removed nodes, each after @release(node->data) unless that is NULL. */
+/* Frees the removed nodes but the top, each after @release(node->data) unless that is NULL. */
 void cgroup_tree_prune(struct cgroup_tree *tree, void (*release)(void *data));
 
 /* Orders paths as a tree is drawn: a parent, then all that is under it. */

@@ -1,20 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/alloc.h"
 #include "cli/message.h"
 #include "cli/signals.h"
-#include "target/cgroup.h"
+#include "target/target.h"
 #include "target/workload.h"
 
 #define GRACE_MS 2000
+
+/* The descendants of a command that is being stopped. */
+struct family {
+	int *pidfds;
+	size_t count;
+};
 
 static struct workload running;
 
@@ -107,17 +117,65 @@ bool workload_ended(struct workload *workload)
 	return reap(workload, WNOHANG);
 }
 
+static void add_children(struct family *family, pid_t pid)
+{
+	char *pattern = xasprintf("/proc/%d/task/*/children", pid);
+	glob_t lists = {};
+
+	glob(pattern, GLOB_NOSORT, NULL, &lists);
+	for (size_t i = 0; i < lists.gl_pathc; i++) {
+		FILE *list = fopen(lists.gl_pathv[i], "re");
+		int child;
+
+		while (list && fscanf(list, "%d", &child) == 1) {
+			const int pidfd = syscall(SYS_pidfd_open, child, 0);
+
+			*array_push(family->pidfds, family->count) = pidfd;
+			add_children(family, child);
+		}
+		if (list)
+			fclose(list);
+	}
+	globfree(&lists);
+	free(pattern);
+}
+
+/* Returns whether any is still alive. Signal 0 only asks. */
+static bool signal_family(const struct family *family, int signal)
+{
+	bool alive = false;
+
+	for (size_t i = 0; i < family->count; i++) {
+		struct pollfd exited = { .fd = family->pidfds[i], .events = POLLIN };
+
+		if (!poll(&exited, 1, 0) &&
+		    !syscall(SYS_pidfd_send_signal, exited.fd, signal, NULL, 0))
+			alive = true;
+	}
+	return alive;
+}
+
 void workload_stop(struct workload *workload, int signal)
 {
+	struct family family = {};
+
 	if (!workload->pid)
 		return;
 	close_socket(workload);
+	if (proc_has_our_pids())
+		add_children(&family, workload->pid);
 	kill(workload->pid, signal);
+	signal_family(&family, signal);
 	for (int waited = 0; waited < GRACE_MS; waited += 5) {
-		if (workload_ended(workload))
-			return;
+		if (workload_ended(workload) && !signal_family(&family, 0))
+			break;
 		usleep(5000);
 	}
-	kill(workload->pid, SIGKILL);
+	if (workload->pid)
+		kill(workload->pid, SIGKILL);
+	signal_family(&family, SIGKILL);
 	reap(workload, 0);
+	for (size_t i = 0; i < family.count; i++)
+		close(family.pidfds[i]);
+	free(family.pidfds);
 }

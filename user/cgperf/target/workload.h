@@ -23,7 +23,7 @@ void workload_prepare(struct workload *workload, char *const *argv, const struct
 void workload_start(struct workload *workload);
 /* Reaps it if it has ended, without waiting. signals_open() becomes readable when it does. */
 bool workload_ended(struct workload *workload);
-/* Sends @signal, and SIGKILL if it lingers, and reaps it. Does nothing if it has ended. */
+/* Unless it has ended: sends it and its descendants @signal, then SIGKILL, and reaps it. */
 void workload_stop(struct workload *workload, int signal);
 
 #endif

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <linux/magic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "cli/alloc.h"
+#include "cli/message.h"
+#include "target/cgroup.h"
+
+/* What follows @top in @path, "" or "/...", or NULL if it is not below it. */
+static const char *below(const char *path, const char *top)
+{
+	const size_t length = strcmp(top, "/") ? strlen(top) : 0;
+
+	return !strncmp(path, top, length) && strchr("/", path[length]) ? path + length : NULL;
+}
+
+static char *directory_of(const char *path)
+{
+	const struct cgroup_mount *mount = cgroup_mount();
+	char *rooted = xasprintf("/%s", path + strspn(path, "/")), *directory;
+	const char *rest = below(path, mount->directory) ?: below(rooted, mount->root);
+
+	directory = xasprintf("%s%s", mount->directory, rest ?: rooted);
+	free(rooted);
+	return directory;
+}
+
+/* A cgroup's id is its file handle; the inode number holds only half of it on 32 bits. */
+uint64_t cgroup_id_at(int fd, const char *name)
+{
+	union {
+		struct file_handle handle;
+		char room[sizeof(struct file_handle) + sizeof(uint64_t)];
+	} u = { .handle.handle_bytes = sizeof(uint64_t) };
+	struct stat status;
+	uint64_t id;
+	int mount_id;
+
+	if (name_to_handle_at(fd, name, &u.handle, &mount_id, AT_EMPTY_PATH))
+		return fstatat(fd, name, &status, AT_EMPTY_PATH) ? 0 : status.st_ino;
+	memcpy(&id, u.handle.f_handle, sizeof(id));
+	return id;
+}
+
+static int open_directory(struct cgroup *cgroup, const char *directory)
+{
+	const struct cgroup_mount *mount = cgroup_mount();
+	const char *rest = below(directory, mount->directory);
+	struct statfs fs;
+
+	if (!rest)
+		return -ENOTDIR;
+	cgroup->fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (cgroup->fd < 0)
+		return -errno;
+	if (fstatfs(cgroup->fd, &fs) || fs.f_type != CGROUP2_SUPER_MAGIC) {
+		close(cgroup->fd);
+		return -ENOTDIR;
+	}
+	cgroup->id = cgroup_id_at(cgroup->fd, "");
+	cgroup->path = xasprintf("%s%s", *rest && !mount->root[1] ? "" : mount->root, rest);
+	return 0;
+}
+
+int cgroup_open_path(struct cgroup *cgroup, const char *path)
+{
+	char *spelled = directory_of(path), *directory = realpath(spelled, NULL);
+	const int error = directory ? open_directory(cgroup, directory) : -errno;
+
+	if (!error)
+		cgroup->name = xstrdup(path);
+	free(directory);
+	free(spelled);
+	return error;
+}
+
+void cgroup_open_root(struct cgroup *cgroup)
+{
+	errno = -cgroup_open_path(cgroup, cgroup_mount()->root);
+	if (errno)
+		die("cannot open %s: %m", cgroup_mount()->directory);
+}
+
+void cgroup_close(struct cgroup *cgroup)
+{
+	close(cgroup->fd);
+	free(cgroup->path);
+	free(cgroup->name);
+}
+
+bool cgroup_read_key(const char *path, const char *file, const char *key, uint64_t *value)
+{
+	char *directory = directory_of(path), *name = xasprintf("%s/%s", directory, file);
+	FILE *stream = fopen(name, "re");
+	bool found = false;
+	uint64_t number;
+	char word[64];
+
+	free(name);
+	free(directory);
+	if (!stream)
+		return false;
+	while (!found && fscanf(stream, "%63s %" SCNu64, word, &number) == 2)
+		found = !strcmp(word, key);
+	if (found)
+		*value = number;
+	fclose(stream);
+	return found;
+}

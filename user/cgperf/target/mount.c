@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <dirent.h>
+#include <linux/magic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "cli/alloc.h"
+#include "cli/message.h"
+#include "target/cgroup.h"
+
+static void unescape_octal(char *text)
+{
+	char *to = text;
+
+	for (; *text; text++) {
+		if (*text == '\\' && strspn(text + 1, "01234567") >= 3) {
+			*to++ = (text[1] - '0') << 6 | (text[2] - '0') << 3 | (text[3] - '0');
+			text += 3;
+		} else {
+			*to++ = *text;
+		}
+	}
+	*to = '\0';
+}
+
+/* A mount made outside our cgroup namespace has a root such as "/../..". */
+static int levels_above(const char **root)
+{
+	int levels = 0;
+
+	for (; !strncmp(*root, "/..", 3) && strchr("/", (*root)[3]); *root += 3)
+		levels++;
+	return levels;
+}
+
+/* How much of our namespace a mount shows: all, all after a search, a part, or nothing. */
+static int rank(const char *root)
+{
+	if (!root)
+		return 0;
+	if (levels_above(&root))
+		return *root ? 0 : 2;
+	return strcmp(root, "/") ? 1 : 3;
+}
+
+static void set(struct cgroup_mount *mount, const char *directory, const char *root)
+{
+	free(mount->directory);
+	free(mount->root);
+	mount->directory = rank(root) ? xstrdup(directory) : NULL;
+	mount->root = rank(root) ? xstrdup(root) : NULL;
+}
+
+void cgroup_mount_parse(struct cgroup_mount *mount, const char *mountinfo)
+{
+	FILE *file = fopen(mountinfo, "re");
+	char *line = NULL;
+	size_t size = 0;
+
+	if (!file)
+		die("cannot read %s: %m; mount /proc", mountinfo);
+	*mount = (struct cgroup_mount){};
+	while (getline(&line, &size, file) > 0) {
+		char *root = NULL, *directory = NULL;
+
+		if (strstr(line, " - cgroup "))
+			mount->has_v1 = true;
+		if (strstr(line, " - cgroup2 ") &&
+		    sscanf(line, "%*s %*s %*s %ms %ms", &root, &directory) == 2) {
+			unescape_octal(root);
+			unescape_octal(directory);
+			if (rank(root) > rank(mount->root) ||
+			    (mount->directory && !strcmp(directory, mount->directory)))
+				set(mount, directory, root);
+		}
+		free(root);
+		free(directory);
+	}
+	free(line);
+	fclose(file);
+}
+
+static char *own_cgroup(void)
+{
+	FILE *file = fopen("/proc/self/cgroup", "re");
+	char *line = NULL, *path = NULL;
+	size_t size = 0;
+
+	while (file && !path && getline(&line, &size, file) > 0)
+		if (!strncmp(line, "0::", 3))
+			path = xstrndup(line + 3, strcspn(line + 3, "\n"));
+	free(line);
+	if (file)
+		fclose(file);
+	return path;
+}
+
+static bool holds_us(const char *directory, const char *own)
+{
+	char *path = xasprintf("%s%s/cgroup.threads", directory, own);
+	FILE *file = fopen(path, "re");
+	int pid = 0;
+
+	free(path);
+	if (!file)
+		return false;
+	while (pid != getpid() && fscanf(file, "%d", &pid) == 1)
+		;
+	fclose(file);
+	return pid == getpid();
+}
+
+/* The directory, @levels down, from which our own path leads to the cgroup that holds us. */
+static char *find_namespace_root(const char *directory, int levels, const char *own)
+{
+	const struct dirent *entry;
+	char *found = NULL;
+	DIR *dir;
+
+	if (!levels)
+		return holds_us(directory, own) ? xstrdup(directory) : NULL;
+	dir = opendir(directory);
+	if (!dir)
+		return NULL;
+	while (!found && (entry = readdir(dir))) {
+		char *child;
+
+		if (entry->d_type != DT_DIR || !strcmp(entry->d_name, ".") ||
+		    !strcmp(entry->d_name, ".."))
+			continue;
+		child = xasprintf("%s/%s", directory, entry->d_name);
+		found = find_namespace_root(child, levels - 1, own);
+		free(child);
+	}
+	closedir(dir);
+	return found;
+}
+
+static void descend_to_namespace(struct cgroup_mount *mount)
+{
+	const char *root = mount->root;
+	const int levels = levels_above(&root);
+	char *own, *directory;
+
+	if (!levels)
+		return;
+	own = own_cgroup();
+	directory = own ? find_namespace_root(mount->directory, levels, own) : NULL;
+	set(mount, directory, directory ? "/" : NULL);
+	free(directory);
+	free(own);
+}
+
+const struct cgroup_mount *cgroup_mount_find(void)
+{
+	static struct cgroup_mount mount;
+	struct statfs fs;
+
+	if (mount.directory)
+		return &mount;
+	cgroup_mount_parse(&mount, "/proc/self/mountinfo");
+	if (mount.directory && (statfs(mount.directory, &fs) || fs.f_type != CGROUP2_SUPER_MAGIC))
+		set(&mount, NULL, NULL);
+	if (mount.directory)
+		descend_to_namespace(&mount);
+	return &mount;
+}
+
+const struct cgroup_mount *cgroup_mount(void)
+{
+	const struct cgroup_mount *mount = cgroup_mount_find();
+
+	if (!mount->directory && mount->has_v1)
+		die("only cgroup v1 is mounted, and cgperf needs v2; boot with %s",
+		    "systemd.unified_cgroup_hierarchy=1");
+	if (!mount->directory)
+		die("cgroup v2 is not mounted here; run 'mount -t cgroup2 none /sys/fs/cgroup'");
+	return mount;
+}

@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <cgperf.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "cli/alloc.h"
+#include "cli/message.h"
+#include "cli/options.h"
+#include "target/target.h"
+
+enum { KEY_CGROUP = 0x1000, KEY_ENTER, KEY_GATE, KEY_GATE_SCOPE };
+
+const char *const gate_names[] = { "ignore", "honor", "only", NULL };
+
+char *target_next_name(const char **list)
+{
+	const char *from = *list;
+	struct cgroup whole;
+	char *name, *to;
+
+	if (!from)
+		return NULL;
+	*list = NULL;
+	name = xstrdup(from);
+	if (strchr(from, ',') && !cgroup_open_path(&whole, from)) {
+		cgroup_close(&whole);
+		return name;
+	}
+	for (to = name; *from && *from != ','; from++) {
+		if (from[0] == '\\' && from[1] == ',')
+			from++;
+		*to++ = *from;
+	}
+	*to = '\0';
+	if (*from)
+		*list = from + 1;
+	return name;
+}
+
+/* Each cgroup that is named stays open. */
+static void make_room_for_descriptors(size_t count)
+{
+	struct rlimit limit;
+
+	if (!getrlimit(RLIMIT_NOFILE, &limit) && limit.rlim_cur < count + 64) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+}
+
+size_t target_add_cgroup(struct target *target, const char *name)
+{
+	struct cgroup cgroup;
+
+	make_room_for_descriptors(target->nr_cgroups);
+	cgroup_open(&cgroup, name);
+	for (size_t i = 0; i < target->nr_cgroups; i++) {
+		if (target->cgroups[i].id == cgroup.id) {
+			cgroup_close(&cgroup);
+			return i;
+		}
+	}
+	*array_push(target->cgroups, target->nr_cgroups) = cgroup;
+	return target->nr_cgroups - 1;
+}
+
+static void add_pids(struct target *target, enum target_kind kind, char *list)
+{
+	if (target->kind && target->kind != kind)
+		die("-p and -t cannot be used together; name the threads with -t");
+	target->kind = kind;
+	while (list) {
+		const pid_t pid = option_number(kind == TARGET_THREADS ? "-t" : "-p",
+						strsep(&list, ","), 1, INT_MAX);
+		size_t i = 0;
+
+		while (i < target->nr_pids && target->pids[i] != pid)
+			i++;
+		if (i == target->nr_pids)
+			*array_push(target->pids, target->nr_pids) = pid;
+		if (list)
+			list[-1] = ',';
+	}
+}
+
+static void check_cpus(const char *list)
+{
+	struct cgperf_cpus *cpus = cgperf_cpus_parse(list), *possible;
+
+	if (!cpus)
+		die("%s", cgperf_reason());
+	possible = cgperf_cpus_possible();
+	if (!possible)
+		die("%s", cgperf_reason());
+	if (!cpus->nr)
+		die("the CPU list is empty; write one such as 0,2-3");
+	for (unsigned int i = 0; i < cpus->nr; i++)
+		if (cgperf_cpus_index(possible, cpus->cpu[i]) < 0)
+			die("there is no CPU %d; this machine's last is %d", cpus->cpu[i],
+			    possible->cpu[possible->nr - 1]);
+	cgperf_cpus_free(possible);
+	cgperf_cpus_free(cpus);
+}
+
+static error_t parse_target(int key, char *arg, struct argp_state *state)
+{
+	struct target *target = state->input;
+	const char *list = arg;
+
+	switch (key) {
+	case KEY_CGROUP:
+		for (char *name; (name = target_next_name(&list)); free(name))
+			target_add_cgroup(target, name);
+		break;
+	case 'a':
+		target->all_cpus = true;
+		break;
+	case 'C':
+		check_cpus(arg);
+		target->cpu_list = arg;
+		break;
+	case 'p':
+		add_pids(target, TARGET_PROCESSES, arg);
+		break;
+	case 't':
+		add_pids(target, TARGET_THREADS, arg);
+		break;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+	return 0;
+}
+
+static const struct argp_option target_options[] = {
+	{ "cgroup", KEY_CGROUP, "NAME,...", 0,
+	  "Cgroups, by path, systemd unit, container name or id, or namespace/pod", 0 },
+	{ "all-cpus", 'a', NULL, 0, "The whole machine", 0 },
+	{ "cpu", 'C', "LIST", 0, "Only these CPUs, such as 0,2-3", 0 },
+	{ "pid", 'p', "PID,...", 0, "Processes, with all their threads", 0 },
+	{ "tid", 't', "TID,...", 0, "These threads alone", 0 },
+	{}
+};
+
+const struct argp target_argp = { .options = target_options, .parser = parse_target };
+
+static error_t parse_command(int key, char *arg, struct argp_state *state)
+{
+	static const char *const scopes[] = { "thread", "process", NULL };
+	struct target *target = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = target;
+		break;
+	case KEY_ENTER:
+		target->enter = true;
+		break;
+	case 'i':
+		target->no_inherit = true;
+		break;
+	case KEY_GATE:
+		target->gate = option_choice("--gate", arg, gate_names);
+		target->gate_given = true;
+		break;
+	case KEY_GATE_SCOPE:
+		target->gate_process = option_choice("--gate-scope", arg, scopes);
+		break;
+	case ARGP_KEY_ARG:
+		target->command = state->argv + state->next - 1;
+		state->next = state->argc;
+		break;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+	return 0;
+}
+
+static const struct argp_option command_options[] = {
+	{ "enter", KEY_ENTER, NULL, 0, "Start the command inside the cgroup", 0 },
+	{ "no-inherit", 'i', NULL, 0, "Leave out child tasks", 0 },
+	{ "gate", KEY_GATE, "MODE", 0,
+	  "What a program's prctl does: ignore, honor (leave out what it disabled) or only (take just what it enabled)",
+	  0 },
+	{ "gate-scope", KEY_GATE_SCOPE, "SCOPE", 0,
+	  "Whom a prctl speaks for: thread (the default) or process", 0 },
+	{}
+};
+
+static const struct argp_child command_children[] = { { .argp = &target_argp }, {} };
+
+const struct argp target_command_argp = {
+	.options = command_options,
+	.parser = parse_command,
+	.children = command_children,
+};
+
+void target_resolve(struct target *target)
+{
+	bool tasks;
+
+	if (target->nr_pids && target->nr_cgroups)
+		die("cgroups cannot be counted together with -p or -t; choose one");
+	if (target->nr_pids && (target->all_cpus || target->cpu_list)) {
+		warning("-p and -t follow tasks on every CPU, so -a and -C are left aside");
+		target->all_cpus = false;
+		target->cpu_list = NULL;
+	}
+	if (target->nr_pids)
+		target_find_tasks(target);
+	else if (target->nr_cgroups)
+		target->kind = TARGET_CGROUPS;
+	else if (target->all_cpus || target->cpu_list)
+		target->kind = TARGET_SYSTEM;
+	else if (target->command)
+		target->kind = TARGET_COMMAND;
+	if (target->enter && (target->nr_cgroups != 1 || !target->command))
+		die("--enter needs exactly one --cgroup, and a command to start in it");
+	tasks = target->nr_pids || target->kind == TARGET_COMMAND;
+	if (!target->gate_given)
+		target->gate = tasks ? GATE_HONOR : GATE_IGNORE;
+	if (target->gate_process && target->gate == GATE_IGNORE)
+		die("--gate-scope has no effect while the gate is ignored; add --gate honor or only");
+}
+
+void target_free(struct target *target)
+{
+	for (size_t i = 0; i < target->nr_cgroups; i++)
+		cgroup_close(&target->cgroups[i]);
+	for (size_t i = 0; target->task_fds && i < target->nr_pids; i++)
+		close(target->task_fds[i]);
+	free(target->cgroups);
+	free(target->pids);
+	free(target->task_fds);
+}

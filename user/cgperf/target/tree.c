@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/alloc.h"
+#include "cli/message.h"
+#include "target/cgroup.h"
+#include "target/tree.h"
+
+static struct cgroup_node **bucket(const struct cgroup_tree *tree, uint64_t id)
+{
+	return &tree->buckets[(id * 0x9e3779b97f4a7c15ULL >> 32) & (tree->nr_buckets - 1)];
+}
+
+static void hash(struct cgroup_tree *tree, struct cgroup_node *node)
+{
+	node->hash_next = *bucket(tree, node->id);
+	*bucket(tree, node->id) = node;
+}
+
+static void rehash(struct cgroup_tree *tree)
+{
+	for (tree->nr_buckets = 64; tree->nr_buckets <= tree->nr_nodes; tree->nr_buckets *= 2)
+		;
+	free(tree->buckets);
+	tree->buckets = xcalloc(tree->nr_buckets, sizeof(*tree->buckets));
+	for (size_t i = 0; i < tree->nr_nodes; i++)
+		hash(tree, tree->nodes[i]);
+}
+
+static struct cgroup_node *lookup(const struct cgroup_tree *tree, uint64_t id)
+{
+	struct cgroup_node *node = *bucket(tree, id);
+
+	while (node && node->id != id)
+		node = node->hash_next;
+	return node;
+}
+
+static struct cgroup_node *add(struct cgroup_tree *tree, uint64_t id, struct cgroup_node *parent,
+			       char *path)
+{
+	struct cgroup_node *node = xcalloc(1, sizeof(*node));
+
+	node->id = id;
+	node->parent = parent;
+	node->path = path;
+	node->base = path[1] ? strrchr(path, '/') + 1 : path;
+	node->depth = parent ? parent->depth + 1 : 0;
+	*array_push(tree->nodes, tree->nr_nodes) = node;
+	if (tree->nr_nodes >= tree->nr_buckets)
+		rehash(tree);
+	else
+		hash(tree, node);
+	return node;
+}
+
+static void scan(struct cgroup_tree *tree, struct cgroup_node *node, int at, const char *name)
+{
+	const struct dirent *entry;
+	struct stat status;
+	DIR *dir;
+	int fd;
+
+	if (fstatat(at, name, &status, 0))
+		return;
+	node->removed = false;
+	/* Most cgroups are leaves, and the link count says so without listing their files. */
+	if (status.st_nlink == 2)
+		return;
+	fd = openat(at, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (fd < 0 && (errno == ENOENT || errno == ENODEV || errno == EACCES))
+		return;
+	dir = fd < 0 ? NULL : fdopendir(fd);
+	if (!dir)
+		die("cannot list cgroup %s: %m", node->path);
+	while ((entry = readdir(dir))) {
+		const char *base = entry->d_name;
+		struct cgroup_node *child;
+		uint64_t id;
+
+		if (entry->d_type != DT_DIR || !strcmp(base, ".") || !strcmp(base, ".."))
+			continue;
+		id = sizeof(long) == sizeof(id) ? entry->d_ino : cgroup_id_at(fd, base);
+		child = lookup(tree, id);
+		if (!child)
+			child = add(tree, id, node,
+				    xasprintf("%s/%s", node->path[1] ? node->path : "", base));
+		scan(tree, child, fd, base);
+	}
+	closedir(dir);
+}
+
+void cgroup_tree_scan(struct cgroup_tree *tree)
+{
+	for (size_t i = 0; i < tree->nr_nodes; i++)
+		tree->nodes[i]->removed = true;
+	/* A removed directory can still be looked at through its descriptor, but is empty. */
+	if (!faccessat(tree->fd, "cgroup.procs", F_OK, 0))
+		scan(tree, tree->nodes[0], tree->fd, ".");
+	tree->fresh = true;
+}
+
+void cgroup_tree_init(struct cgroup_tree *tree, const struct cgroup *top)
+{
+	struct cgroup root;
+
+	if (!top) {
+		cgroup_open_root(&root);
+		cgroup_tree_init(tree, &root);
+		cgroup_close(&root);
+		return;
+	}
+	*tree = (struct cgroup_tree){ .fd = fcntl(top->fd, F_DUPFD_CLOEXEC, 0) };
+	if (tree->fd < 0)
+		die("cannot open cgroup %s: %m", top->path);
+	add(tree, top->id, NULL, xstrdup(top->path));
+	cgroup_tree_scan(tree);
+}
+
+struct cgroup_node *cgroup_tree_find(struct cgroup_tree *tree, uint64_t id)
+{
+	struct cgroup_node *node = lookup(tree, id);
+
+	if (node || tree->fresh)
+		return node;
+	cgroup_tree_scan(tree);
+	return lookup(tree, id);
+}
+
+void cgroup_tree_expire(struct cgroup_tree *tree)
+{
+	tree->fresh = false;
+}
+
+static void free_node(struct cgroup_node *node)
+{
+	free(node->path);
+	free(node);
+}
+
+void cgroup_tree_prune(struct cgroup_tree *tree, void (*release)(void *data))
+{
+	size_t kept = 1;
+
+	for (size_t i = 1; i < tree->nr_nodes; i++) {
+		struct cgroup_node *node = tree->nodes[i];
+
+		if (!node->removed) {
+			tree->nodes[kept++] = node;
+			continue;
+		}
+		if (release)
+			release(node->data);
+		free_node(node);
+	}
+	if (kept == tree->nr_nodes)
+		return;
+	tree->nr_nodes = kept;
+	rehash(tree);
+}
+
+void cgroup_tree_free(struct cgroup_tree *tree)
+{
+	for (size_t i = 0; i < tree->nr_nodes; i++)
+		free_node(tree->nodes[i]);
+	free(tree->nodes);
+	free(tree->buckets);
+	close(tree->fd);
+}
+
+static int path_weight(unsigned char c)
+{
+	return c == '/' ? 1 : c ? c + 1 : 0;
+}
+
+int cgroup_path_compare(const char *a, const char *b)
+{
+	for (; *a && *a == *b; a++)
+		b++;
+	return path_weight(*a) - path_weight(*b);
+}
