@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Builds for a kernel and runs in a guest of it: what demo, test and bench share.
+# They run at the top of the source tree, and write under $O.
+
+out=$(realpath -m "${O:-build}")
+unset O
+# Not empty: use the build with AddressSanitizer and UBSan.
+sanitize=
+
+# declared_guests FILE: the options for scripts/vm in its comment lines "guest: OPTIONS"
+declared_guests()
+{
+	sed -En 's/^(#| \*|\/\/) guest: //p' "$1"
+}
+
+# select_kernel [VM_OPTION...]: sets $kernel, $BUILD and $MODULE; no options mean no guest
+select_kernel()
+{
+	kernel=${1+6.12} cross=()
+	while (($#)); do
+		[[ $1 != -k ]] || kernel=$2
+		shift
+	done
+	BUILD=$out${sanitize:+/sanitize} MODULE=
+	[[ $kernel ]] || return 0
+	kernel_dir=$(scripts/fetch "$kernel") || return
+	MODULE=$out/${kernel_dir##*/}/cgperf.ko
+	[[ $(<"$kernel_dir/arch") == arm64 ]] || return 0
+	BUILD=$out/arm64
+	cross=(ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu- "SYSROOT=$(scripts/fetch sysroot)/root")
+}
+
+# make_in FOLDER ARGUMENT...: one at a time in each folder
+make_in()
+{
+	mkdir -p "$1"
+	flock "$1" make -s O="$(realpath --relative-base=. "$1")" "${cross[@]}" "${@:2}"
+}
+
+# build [TEST...]: the tool, the workloads, the module and these tests, for the selected kernel
+build()
+{
+	local targets=(tool loads examples) options=() test
+
+	for test; do
+		[[ $test != *.c ]] || targets+=("$(realpath --relative-base=. "$BUILD")/${test%.c}")
+	done
+	if [[ $BUILD == "$out/sanitize" ]]; then
+		options=(CC=clang 'SANITIZE=address,undefined,fuzzer-no-link' 'CFLAGS=-O1 -g')
+	else
+		targets+=(lib)
+	fi
+	make_in "$BUILD" "${options[@]}" "${targets[@]}" || return
+	[[ -e Kbuild ]] || MODULE=
+	[[ -z $MODULE ]] || make_in "${MODULE%/*}" KDIR="$kernel_dir/build" module
+}
+
+# run_on 'VM_OPTIONS' [NAME=VALUE...] COMMAND...: in such a guest or, given none, here
+run_on()
+{
+	local options command=(env "BUILD=$BUILD" "MODULE=$MODULE" "${@:2}")
+
+	read -ra options <<<"$1"
+	[[ -z $1 ]] || command=(scripts/vm "${options[@]}" "${command[@]}")
+	"${command[@]}"
+}

@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+#
+# Cgroups, the module and waiting, for tests and benchmarks. scripts/test and scripts/bench
+# set $BUILD, the output folder, and $MODULE, the module for the running kernel.
+
+CG=/sys/fs/cgroup LOAD=$BUILD/selftests/load
+PATH=$BUILD:$PATH
+
+in_guest()
+{
+	[[ -e /run/vm/job ]]
+}
+
+need_guest()
+{
+	in_guest && return
+	echo "${FUNCNAME[1]} changes the running kernel: use scripts/test or scripts/vm" >&2
+	exit 1
+}
+
+# wait_for COMMAND...: repeats it until it succeeds, for a minute at most
+wait_for()
+{
+	local deadline=$((SECONDS + 60))
+
+	until "$@"; do
+		((SECONDS < deadline)) || { echo "waited in vain for: $*" >&2; return 1; }
+		sleep 0.05
+	done
+}
+
+module_load()
+{
+	need_guest
+	[[ -d /sys/module/cgperf ]] || insmod "$MODULE" "$@"
+}
+
+module_unload()
+{
+	need_guest
+	[[ ! -d /sys/module/cgperf ]] || wait_for rmmod cgperf 2>/dev/null
+}
+
+# cgroup_make NAME...
+cgroup_make()
+{
+	need_guest
+	mkdir -p "${@/#/$CG/}"
+}
+
+# cgroup_run NAME COMMAND...
+cgroup_run()
+{
+	need_guest
+	(echo 0 >"$CG/$1/cgroup.procs" && exec "${@:2}")
+}
+
+# cgroup_start NAME COMMAND...: in the background; when this returns, $! is in the cgroup
+cgroup_start()
+{
+	need_guest
+	(echo 0 >"$CG/$1/cgroup.procs" && exec "${@:2}") &
+	echo $! 2>/dev/null >"$CG/$1/cgroup.procs" || :
+}
+
+# cgroup_stat NAME KEY: a figure from cpu.stat, such as usage_usec
+cgroup_stat()
+{
+	local key value
+
+	while read -r key value; do
+		[[ $key != "$2" ]] || { echo "$value"; return; }
+	done <"$CG/$1/cpu.stat"
+	return 1
+}
+
+cgroup_is_empty()
+{
+	[[ $(<"$CG/$1/cgroup.events") == *'populated 0'* ]]
+}
+
+# cgroup_kill NAME: ends all that runs in and below it
+cgroup_kill()
+{
+	need_guest
+	cgroup_is_empty "$1" && return
+	echo 1 >"$CG/$1/cgroup.kill"
+	wait_for cgroup_is_empty "$1"
+}
+
+# cgroup_remove NAME...: with all that is in and below them
+cgroup_remove()
+{
+	local name
+
+	for name; do
+		cgroup_kill "$name"
+	done
+	find "${@/#/$CG/}" -type d -delete
+}
