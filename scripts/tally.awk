@@ -3,14 +3,21 @@
 # Reads logs of selftests/run and counts the checks nested in them. A test that fails
 # without a failed check, runs none, or does not keep to its plan counts as one failure.
 
+function run(	name)
+{
+	name = FILENAME
+	gsub(/^.*\/|\.tap$/, "", name)
+	return name
+}
+
 function failure(what)
 {
 	failed++
-	print "FAILED in " FILENAME ": " what
+	print "FAILED (" run() "): " what
 }
 
 /^# 1\.\.[0-9]+/	{ planned = substr($2, 4) + 0 }
-/^# ok .*# SKIP/	{ ran++; skipped++; print "skipped in " FILENAME ": " substr($0, 6); next }
+/^# ok .*# SKIP/	{ ran++; skipped++; print "skipped (" run() "): " substr($0, 6); next }
 /^# ok /		{ ran++; passed++ }
 /^# not ok /		{ ran++; blamed = 1; failure(substr($0, 10)) }
 

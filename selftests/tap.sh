@@ -20,6 +20,18 @@ chmod 755 "$TMP"
 trap 'rm -rf "$TMP"' EXIT
 tap_count=0 tap_failed=0
 
+# Names the innermost line of the test script that led to a failure.
+tap_blame()
+{
+	local frame
+
+	for ((frame = 1; frame < ${#BASH_SOURCE[@]}; frame++)); do
+		[[ ${BASH_SOURCE[frame]} != selftests/@(tap|guest).sh ]] || continue
+		echo "${BASH_SOURCE[frame]}:${BASH_LINENO[frame - 1]}: status $1" >&2
+		return
+	done
+}
+
 # check NAME COMMAND...: runs the command in a subshell, which the first failing command ends.
 # Its output is shown if it fails. Never call this in a condition: bash would ignore failures.
 check()
@@ -29,7 +41,7 @@ check()
 	shift
 	(
 		set -eE
-		trap 'echo "${BASH_SOURCE[0]}:$LINENO: status $? from: $BASH_COMMAND" >&2' ERR
+		trap 'tap_blame $?' ERR
 		"$@"
 	) >"$log" 2>&1
 	status=$?
