@@ -1,0 +1,324 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * The cgperf protocol: generic netlink family "cgperf", in every network
+ * namespace. Numbers are never changed or reused. Skip attributes and records
+ * that you do not know; the module refuses those that it does not know. Errors
+ * come with an extended ack that names the cause. Times are nanoseconds, and
+ * thread and process ids are those of the caller's pid namespace.
+ *
+ * An observer is a socket that has sent CGPERF_CMD_OBSERVE. The module keeps
+ * rows for it: totals since then for one owner (a cgroup or a thread) on one
+ * CPU under one label. Totals only grow, modulo 2^64; readers subtract. A label
+ * is a word (enum cgperf_word) and perhaps a region. The module counts under
+ * every label, and the reader chooses which rows to add up:
+ *
+ *	gate "ignore"	all rows
+ *	gate "honor"	all but those with CGPERF_WORD_DISABLED
+ *	gate "only"	those with CGPERF_WORD_ENABLED
+ *
+ * prctl(PR_TASK_PERF_EVENTS_ENABLE) and _DISABLE set the word of the calling
+ * thread. A label is inherited by fork and clone, and kept over exec.
+ *
+ * CGPERF_CMD_INFO
+ * ---------------
+ * Needs no privilege. The reply has CGPERF_A_VERSION, CGPERF_A_FEATURES and
+ * CGPERF_A_LIMITS and, for a caller who may observe, CGPERF_A_BYTES.
+ *
+ * CGPERF_CMD_OBSERVE
+ * ------------------
+ * Makes the socket an observer until it is closed. Needs CAP_PERFMON or
+ * CAP_SYS_ADMIN in the initial user namespace; LEND, WATCH and READ then need
+ * only the socket.
+ *
+ *	CGPERF_A_OWNER_KIND	default CGPERF_OWNER_CGROUP
+ *	CGPERF_A_FLAGS		default none
+ *	CGPERF_A_CPUS		default all possible CPUs; offline ones may be named
+ *	CGPERF_A_NR_COUNTERS	slots for lent counters, default 0
+ *
+ * EPERM; EALREADY (it observes already); EUSERS (too many observers); ERANGE (a
+ * CPU that cannot exist); EINVAL; EOPNOTSUPP (see the features); ENOMEM.
+ *
+ * CGPERF_CMD_LEND
+ * ---------------
+ * Lends the counters of one CPU, in place of any lent for it before; rows keep
+ * what they have. The module holds the files until the observer ends.
+ *
+ *	CGPERF_A_CPU
+ *	CGPERF_A_COUNTER_FDS	one for each slot; -1 leaves a slot empty here
+ *
+ * Each is a counting event from perf_event_open(attr, -1, cpu, ...) of a core,
+ * software or tracepoint PMU, lent together with its group's leader. Refused:
+ * task, cgroup, inherited, sampling, AUX, uncore and topdown events, and
+ * context-switches and cgroup-switches (use CGPERF_A_ROW_SWITCHES). Counts are
+ * raw. To learn how long a multiplexed group ran for each owner, give it a
+ * cpu-clock member and lend that too; it costs no clock read. The kernel turns
+ * the counters of a CPU off for good when it goes offline: lend new ones.
+ *
+ * ENOTCONN (not an observer); EBADF; EINVAL; ENODEV (the CPU is offline or not
+ * observed); ENOMEM.
+ *
+ * CGPERF_CMD_WATCH
+ * ----------------
+ * An observer of cgroups names one by CGPERF_A_CGROUP_ID or CGPERF_A_CGROUP_FD;
+ * the reply has CGPERF_A_CGROUP_ID. All cgroups are counted in any case, but a
+ * watched one keeps its rows after it is removed, and selects what is dumped.
+ *
+ * An observer of tasks or threads names CGPERF_A_TID (that thread) or
+ * CGPERF_A_PID (all threads of that process, present and future); there is no
+ * reply. With CGPERF_A_ON_EXEC, counting starts at the process's next exec.
+ *
+ * ENOTCONN; ENOENT (no such cgroup); EBADF; ESRCH; EINVAL; ENOMEM.
+ *
+ * CGPERF_CMD_READ
+ * ---------------
+ * First interrupts each of the observer's CPUs once, to bring rows up to date.
+ *
+ * Without NLM_F_DUMP, the reply has CGPERF_A_SUMMARY and one CGPERF_A_ROW: the
+ * sum over the cgroup named by CGPERF_A_CGROUP_ID or _FD and all below it (by
+ * default over all owners), over all labels, and over all CPUs or CGPERF_A_CPU.
+ *
+ * With NLM_F_DUMP it covers the subtree of the named cgroup; by default those
+ * of all watched cgroups or, if there are none, all owners. The dump is made
+ * whole at the request, so it is consistent however slowly it is received. Each
+ * message holds one record, in this order:
+ *
+ *	CGPERF_A_SUMMARY	once
+ *	CGPERF_A_LENT		for each CPU that has counters
+ *	CGPERF_A_OWNER		for each owner, parents before their children,
+ *	CGPERF_A_ROW		  each followed by its rows in no order
+ *
+ * Owners under which nothing has run may be left out, and empty rows are. Rows
+ * of one owner that agree in CPU, word, region and CGPERF_A_ROW_FOLDED add up.
+ * An owner's rows hold its own share; its total is all its rows plus the totals
+ * of its children, and never falls.
+ *
+ * A removed cgroup or an exited thread is marked CGPERF_A_OWNER_REMOVED. Soon
+ * after, unless it is a watched cgroup or above one, it leaves the dumps and
+ * all its rows are added to its parent's rows marked CGPERF_A_ROW_FOLDED. So
+ * what no dump has shown is the growth of the folded rows less the last figures
+ * seen of the owners that vanished below.
+ *
+ * ENOTCONN; ENOENT; EBADF; EINVAL; ENOMEM.
+ *
+ * CGPERF_CMD_LABEL
+ * ----------------
+ * Sets CGPERF_A_WORD for the calling thread or for one of CGPERF_A_TID,
+ * CGPERF_A_PID (each of its threads), CGPERF_A_CGROUP_ID and CGPERF_A_CGROUP_FD
+ * (it and all below, present and future). A thread's word beats its cgroup's.
+ * Outside the caller's process it needs the privilege of CGPERF_CMD_OBSERVE.
+ *
+ * EPERM; ESRCH; ENOENT; EBADF; EINVAL; ENOMEM.
+ *
+ * CGPERF_CMD_REGION_BEGIN, CGPERF_CMD_REGION_END
+ * ----------------------------------------------
+ * The calling thread enters the region CGPERF_A_NAME (1 to CGPERF_NAME_MAX
+ * bytes, no '/'), or leaves the one it entered last. They need no privilege
+ * and have no reply, so threads may share a socket and send without NLM_F_ACK.
+ * Regions nest, and are known by their path, "outer/inner". Time belongs to the
+ * innermost. Entering the outermost sets the word to enabled, and leaving it
+ * restores the word. A BEGIN that fails with ENAMETOOLONG (the path), EDQUOT
+ * (too many paths in use by this user) or ENOMEM must still be ended.
+ *
+ * EINVAL (a bad name); ENOENT (END outside any region).
+ *
+ * The tracepoint cgperf:cgperf_label
+ * ----------------------------------
+ * While there is any observer, it fires on a CPU whenever the label in force
+ * there changes, be it by a switch to another task. It also fires on each of an
+ * observer's CPUs at every READ, so that a listener can learn where it stands.
+ * Fields: u8 word; u8 process_word (the word under CGPERF_F_PROCESS_SCOPE,
+ * valid while an observer has that flag); __data_loc char[] region (the path,
+ * or ""). An observer of CGPERF_OWNER_TASKS that watches nothing is the
+ * cheapest way to keep it firing.
+ */
+#ifndef _UAPI_LINUX_CGPERF_H
+#define _UAPI_LINUX_CGPERF_H
+
+#include <linux/types.h>
+
+#define CGPERF_GENL_NAME	"cgperf"
+#define CGPERF_GENL_VERSION	1
+
+#define CGPERF_NAME_MAX		63	/* a region's name, without the NUL */
+#define CGPERF_PATH_MAX		255	/* a region's path, without the NUL */
+
+enum cgperf_cmd {
+	CGPERF_CMD_UNSPEC,
+	CGPERF_CMD_INFO,
+	CGPERF_CMD_OBSERVE,
+	CGPERF_CMD_LEND,
+	CGPERF_CMD_WATCH,
+	CGPERF_CMD_READ,
+	CGPERF_CMD_LABEL,
+	CGPERF_CMD_REGION_BEGIN,
+	CGPERF_CMD_REGION_END,
+
+	__CGPERF_CMD_MAX
+};
+
+#define CGPERF_CMD_MAX (__CGPERF_CMD_MAX - 1)
+
+enum cgperf_owner_kind {
+	CGPERF_OWNER_CGROUP,	/* every cgroup of the v2 hierarchy, under its id */
+	CGPERF_OWNER_TASKS,	/* all watched threads as one, CGPERF_TASKS_ID */
+	CGPERF_OWNER_THREAD,	/* each watched thread, a child of CGPERF_TASKS_ID */
+};
+
+#define CGPERF_TASKS_ID		1
+
+enum cgperf_word {
+	CGPERF_WORD_NONE,
+	CGPERF_WORD_ENABLED,
+	CGPERF_WORD_DISABLED,
+};
+
+/* Tell regions apart. Without it, no row names a region. */
+#define CGPERF_F_REGIONS	(1U << 0)
+/* Outside regions, the last word of any thread holds for its whole process. */
+#define CGPERF_F_PROCESS_SCOPE	(1U << 1)
+/* Also watch every thread and process that a watched thread starts. */
+#define CGPERF_F_INHERIT	(1U << 2)
+/* Fold a removed owner only after a dump, up to CGPERF_A_LIMIT_REMOVED owners. */
+#define CGPERF_F_KEEP_REMOVED	(1U << 3)
+/* Account for run-queue waits. For observers of cgroups. */
+#define CGPERF_F_WAITS		(1U << 4)
+
+#define CGPERF_FEATURE_PRCTL	(1U << 0)	/* the prctl is seen; needs kprobes */
+#define CGPERF_FEATURE_WAITS	(1U << 1)	/* needs CONFIG_SCHED_INFO */
+
+enum cgperf_attr {
+	CGPERF_A_UNSPEC,
+	CGPERF_A_PAD,
+	CGPERF_A_VERSION,	/* string: the module's release */
+	CGPERF_A_FEATURES,	/* u32: CGPERF_FEATURE_* */
+	CGPERF_A_LIMITS,	/* nest: enum cgperf_limit_attr */
+	CGPERF_A_BYTES,		/* u64: memory that the module holds */
+	CGPERF_A_OWNER_KIND,	/* u32: enum cgperf_owner_kind */
+	CGPERF_A_FLAGS,		/* u32: CGPERF_F_* */
+	CGPERF_A_CPUS,		/* u32[]: CPU n is bit n % 32 of word n / 32 */
+	CGPERF_A_NR_COUNTERS,	/* u32 */
+	CGPERF_A_CPU,		/* u32 */
+	CGPERF_A_COUNTER_FDS,	/* s32[] */
+	CGPERF_A_CGROUP_ID,	/* u64: the inode number of its directory */
+	CGPERF_A_CGROUP_FD,	/* s32: its open directory */
+	CGPERF_A_PID,		/* u32 */
+	CGPERF_A_TID,		/* u32 */
+	CGPERF_A_ON_EXEC,	/* flag */
+	CGPERF_A_WORD,		/* u32: enum cgperf_word */
+	CGPERF_A_NAME,		/* string */
+	CGPERF_A_SUMMARY,	/* nest: enum cgperf_summary_attr */
+	CGPERF_A_LENT,		/* nest: enum cgperf_lent_attr */
+	CGPERF_A_OWNER,		/* nest: enum cgperf_owner_attr */
+	CGPERF_A_ROW,		/* nest: enum cgperf_row_attr */
+
+	__CGPERF_A_MAX
+};
+
+#define CGPERF_A_MAX (__CGPERF_A_MAX - 1)
+
+enum cgperf_limit_attr {
+	CGPERF_A_LIMIT_UNSPEC,
+	CGPERF_A_LIMIT_PAD,
+	CGPERF_A_LIMIT_BYTES,		/* u64: the parameter max_bytes */
+	CGPERF_A_LIMIT_OBSERVERS,	/* u32 */
+	CGPERF_A_LIMIT_COUNTERS,	/* u32: slots of one observer */
+	CGPERF_A_LIMIT_REMOVED,		/* u32: removed owners kept for one observer */
+	CGPERF_A_LIMIT_REGIONS,		/* u32: paths in use by one user */
+
+	__CGPERF_A_LIMIT_MAX
+};
+
+#define CGPERF_A_LIMIT_MAX (__CGPERF_A_LIMIT_MAX - 1)
+
+/* All u64. If any but the clock has grown, the figures are degraded. */
+enum cgperf_summary_attr {
+	CGPERF_A_SUMMARY_UNSPEC,
+	CGPERF_A_SUMMARY_PAD,
+	CGPERF_A_SUMMARY_CLOCK,		/* CLOCK_MONOTONIC when the CPUs had answered */
+	CGPERF_A_SUMMARY_MISPLACED,	/* times that no memory was at hand for a row or an
+					 * owner, and an ancestor was charged
+					 */
+	CGPERF_A_SUMMARY_LOST,		/* labels and watches, anyone's, that were not
+					 * recorded for want of memory
+					 */
+	CGPERF_A_SUMMARY_REBASED,	/* times that a lent counter stepped back */
+	CGPERF_A_SUMMARY_OVERFLOW,	/* owners folded unseen despite KEEP_REMOVED */
+
+	__CGPERF_A_SUMMARY_MAX
+};
+
+#define CGPERF_A_SUMMARY_MAX (__CGPERF_A_SUMMARY_MAX - 1)
+
+enum cgperf_counter_state {
+	CGPERF_COUNTER_EMPTY,	/* nothing was lent for the slot */
+	CGPERF_COUNTER_ON,	/* counting, or waiting for its turn on the PMU */
+	CGPERF_COUNTER_OFF,	/* it or its leader is disabled, or its CPU went offline */
+	CGPERF_COUNTER_ERROR,	/* its pinned group did not fit the PMU */
+};
+
+enum cgperf_lent_attr {
+	CGPERF_A_LENT_UNSPEC,
+	CGPERF_A_LENT_CPU,		/* u32 */
+	CGPERF_A_LENT_STATES,		/* u8[]: enum cgperf_counter_state, by slot */
+
+	__CGPERF_A_LENT_MAX
+};
+
+#define CGPERF_A_LENT_MAX (__CGPERF_A_LENT_MAX - 1)
+
+enum cgperf_owner_attr {
+	CGPERF_A_OWNER_UNSPEC,
+	CGPERF_A_OWNER_PAD,
+	CGPERF_A_OWNER_ID,		/* u64: never reused */
+	CGPERF_A_OWNER_PARENT,		/* u64: absent at the root */
+	CGPERF_A_OWNER_NAME,		/* string: the directory's name, or the comm */
+	CGPERF_A_OWNER_REMOVED,		/* flag */
+	CGPERF_A_OWNER_PID,		/* u32: threads only; 0 outside the namespace */
+	CGPERF_A_OWNER_TID,		/* u32: likewise; as it was when the watch began */
+
+	__CGPERF_A_OWNER_MAX
+};
+
+#define CGPERF_A_OWNER_MAX (__CGPERF_A_OWNER_MAX - 1)
+
+/*
+ * A slot for one of the cgroups that held the CPU while the row's tasks waited.
+ * A row has a few; a newcomer takes the one that has gained least since the
+ * last dump, and starts from 0. So if the previous dump's row had the same id
+ * with no more time, subtract; if not, all of the time is new. Either way the
+ * result is a lower bound. A cgroup can be its own neighbour.
+ */
+struct cgperf_neighbor {
+	__u64 id;
+	__u64 time;
+};
+
+enum cgperf_row_attr {
+	CGPERF_A_ROW_UNSPEC,
+	CGPERF_A_ROW_PAD,
+	CGPERF_A_ROW_CPU,		/* u32: absent in a sum */
+	CGPERF_A_ROW_WORD,		/* u32: absent for CGPERF_WORD_NONE */
+	CGPERF_A_ROW_REGION,		/* string: the path; absent outside regions */
+	CGPERF_A_ROW_FOLDED,		/* flag: the share of removed children */
+	CGPERF_A_ROW_FIRST_ENABLE,	/* flag: a process's first prctl was ENABLE */
+	CGPERF_A_ROW_TIME,		/* u64: time on the CPU */
+	CGPERF_A_ROW_SWITCHES,		/* u64: times that a task left the CPU */
+	CGPERF_A_ROW_CALLS,		/* u64: times the region was begun; absent if 0 */
+	CGPERF_A_ROW_COUNTS,		/* u64[]: by slot; absent without slots */
+	/* With CGPERF_F_WAITS. A wait is booked where and when it ends. */
+	CGPERF_A_ROW_WAIT,		/* u64: time runnable but not running */
+	CGPERF_A_ROW_WAIT_THROTTLED,	/* u64: the part of that behind cpu.max */
+	CGPERF_A_ROW_WAIT_HISTOGRAM,	/* u64[]: element n counts waits from 2^n to
+					 * 2^(n+1) ns, n < CGPERF_WAIT_BUCKETS; the
+					 * ends are open, and trailing zeros left out
+					 */
+	CGPERF_A_ROW_NEIGHBORS,		/* struct cgperf_neighbor[]: own rows of a dump */
+
+	__CGPERF_A_ROW_MAX
+};
+
+#define CGPERF_A_ROW_MAX (__CGPERF_A_ROW_MAX - 1)
+
+#define CGPERF_WAIT_BUCKETS	36
+
+#endif
