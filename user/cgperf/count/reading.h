@@ -16,7 +16,7 @@ enum span {
 struct count {
 	uint64_t value;		/* times the event's scale gives its unit */
 	uint64_t enabled;
-	uint64_t running;	/* 0 means not counted: see count_state() */
+	uint64_t running;	/* see count_state() */
 };
 
 /* The figures of one owner, on one CPU or on several. */
@@ -28,6 +28,17 @@ struct tally {
 	uint64_t calls;		/* of a region */
 	struct count count[];	/* one for each event, task-clock and the like included */
 };
+
+static inline size_t tally_size(unsigned int nr_events)
+{
+	return sizeof(struct tally) + nr_events * sizeof(struct count);
+}
+
+/* A tally is nothing but 64-bit figures, and may be walked as an array of them. */
+static inline size_t tally_words(unsigned int nr_events)
+{
+	return tally_size(nr_events) / sizeof(uint64_t);
+}
 
 struct cpu_tally {
 	int cpu;
@@ -112,6 +123,7 @@ enum count_state {
 	COUNT_NOT_SUPPORTED,
 };
 
+/* An owner that did not run while the session was enabled has counted 0. */
 enum count_state count_state(const struct reading *reading, const struct tally *tally,
 			     unsigned int event);
 

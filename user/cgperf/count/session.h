@@ -6,13 +6,16 @@
 #ifndef CGPERF_COUNT_SESSION_H
 #define CGPERF_COUNT_SESSION_H
 
+#include <sys/types.h>
+
 #include "count/reading.h"
 
 struct target;
 
 /* The target and the events must outlive the session. */
 struct count_options {
-	const struct target *target;	/* a command is forked already, and waits to exec */
+	const struct target *target;
+	pid_t command;		/* for TARGET_COMMAND: forked already, and waiting to exec */
 	const struct cgperf_events *events;	/* may be empty */
 	bool per_cpu;
 	bool per_thread;
@@ -42,7 +45,10 @@ int count_enable(struct count_session *session, bool enable);
 const struct reading *count_read(struct count_session *session);
 void count_close(struct count_session *session);
 
-/* Appends perf's default events (@detail 0), or what -d, -dd or -ddd add to them (1 to 3). */
-int count_default_events(struct cgperf_events *events, unsigned int detail);
+/*
+ * Appends perf's default events (@detail 0), or all that -d, -dd or -ddd add to them (1 to 3).
+ * For whole CPUs, perf takes cpu-clock where it takes task-clock otherwise.
+ */
+int count_default_events(struct cgperf_events *events, unsigned int detail, bool cpu_clock);
 
 #endif

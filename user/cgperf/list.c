@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/alloc.h"
+#include "cli/message.h"
+#include "cli/options.h"
+#include "cli/terminal.h"
+#include "cli/text.h"
+#include "command.h"
+#include "counter.h"
+#include "names.h"
+
+#define NAME_COLUMNS 44
+
+struct listing {
+	char **patterns;
+	size_t nr_patterns;
+	bool json;
+	int columns;
+	size_t shown, untested;
+};
+
+/* A kind by its name or perf's, a glob, or a part of a name. */
+static bool matches(const char *pattern, const char *name, const char *kind)
+{
+	static const char *const kinds[][2] = {
+		{ "hardware", "hw" }, { "software", "sw" }, { "cache", "hwcache" },
+		{ "pmu", "pmu" }, { "tracepoint", "tracepoint" }, { "vendor", "pfm" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (!strcmp(pattern, kinds[i][0]) || !strcmp(pattern, kinds[i][1]))
+			return !strcmp(kind, kinds[i][0]);
+	return !fnmatch(pattern, name, FNM_CASEFOLD) || strcasestr(name, pattern);
+}
+
+/* Only trying tells whether this machine has a generic event. */
+static bool can_count(struct listing *listing, const char *name)
+{
+	struct cgperf_events *events = cgperf_events_new();
+	int fd = -ENOENT;
+
+	if (!events || cgperf_events_add(events, name))
+		die("%s", cgperf_reason());
+	for (unsigned int i = 0; cgperf_counter_unsupported(fd) && i < cgperf_events_count(events);
+	     i++) {
+		const struct cgperf_event *event = cgperf_events_get(events, i);
+		struct perf_event_attr attr = *event->attr;
+
+		fd = cgperf_counter_open(event, &attr, 0, -1, -1, 0);
+	}
+	cgperf_events_free(events);
+	if (fd >= 0)
+		close(fd);
+	else if (!cgperf_counter_unsupported(fd))
+		listing->untested++;
+	return fd >= 0;
+}
+
+static void print_json(const char *name, const char *kind, const char *note)
+{
+	fputs("{\"event\": ", stdout);
+	text_put_json(stdout, name);
+	printf(", \"kind\": \"%s\", \"note\": ", kind);
+	text_put_json(stdout, note);
+	puts("}");
+}
+
+static void print_line(const char *name, const char *kind, const char *note, int columns)
+{
+	const bool generic = !strcmp(kind, "hardware") || !strcmp(kind, "software");
+	int used = printf("%-*s ", NAME_COLUMNS, name);
+
+	if (!*note) {
+		puts(kind);
+		return;
+	}
+	used += printf("%-10s %s", kind, generic ? "also " : "");
+	printf("%.*s\n", !columns ? -1 : columns > used ? columns - used : 0, note);
+}
+
+static int show(const char *name, const char *kind, const char *note, void *context)
+{
+	struct listing *listing = context;
+	bool wanted = !listing->nr_patterns;
+
+	for (size_t i = 0; !wanted && i < listing->nr_patterns; i++)
+		wanted = matches(listing->patterns[i], name, kind);
+	if (!wanted ||
+	    ((!strcmp(kind, "hardware") || !strcmp(kind, "cache")) && !can_count(listing, name)))
+		return 0;
+	listing->shown++;
+	if (listing->json)
+		print_json(name, kind, note);
+	else
+		print_line(name, kind, note, listing->columns);
+	return ferror(stdout);
+}
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct listing *listing = state->input;
+
+	if (key == 'j')
+		listing->json = true;
+	else if (key == ARGP_KEY_ARG)
+		*array_push(listing->patterns, listing->nr_patterns) = arg;
+	else
+		return ARGP_ERR_UNKNOWN;
+	return 0;
+}
+
+static const struct argp_option options[] = {
+	{ .name = "json", .key = 'j', .doc = "Print one JSON object for each event" },
+	{}
+};
+
+static const struct argp argp = {
+	.options = options,
+	.parser = parse_option,
+	.args_doc = "[KIND|PATTERN...]",
+	.doc = "Show the events that this machine can count.\v"
+	       "KIND is hardware, software, cache, pmu, tracepoint or vendor. "
+	       "PATTERN is a glob or a part of a name.",
+};
+
+int list_main(int argc, char **argv)
+{
+	struct listing listing = { .columns = terminal_columns(stdout) };
+
+	options_parse(&argp, argc, argv, &listing);
+	if (cgperf_generic_walk(show, &listing) || cgperf_pmu_walk(show, &listing) ||
+	    cgperf_vendor_walk(show, &listing) || cgperf_tracepoint_walk("*", show, &listing) ||
+	    fflush(stdout))
+		die("cannot write the list: %m");
+	if (listing.untested)
+		warning("hardware events are left out: %s", cgperf_reason());
+	else if (!listing.shown)
+		warning("no event of this machine matches");
+	free(listing.patterns);
+	return listing.shown ? EXIT_SUCCESS : EXIT_FAILURE;
+}

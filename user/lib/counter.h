@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: LGPL-2.1 */
+/* Stock perf events that count. */
+#ifndef CGPERF_COUNTER_H
+#define CGPERF_COUNTER_H
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "cgperf.h"
+
+struct counter_values {
+	uint64_t count, enabled, running;
+};
+
+/*
+ * perf_event_open() with a reason. If only user space may be counted and @event leaves that open,
+ * it changes @attr to do so.
+ */
+int cgperf_counter_open(const struct cgperf_event *event, struct perf_event_attr *attr, int pid,
+			int cpu, int group, unsigned long flags);
+/* Whether that error means that the machine lacks the event, so that others may still count. */
+bool cgperf_counter_unsupported(int err);
+bool cgperf_counter_is_on(const struct cgperf_event *event, int cpu);
+int cgperf_counter_read(int fd, struct counter_values *values);
+/* What it would have counted, had it run for all the time that it was enabled. */
+uint64_t cgperf_counter_scale(uint64_t count, uint64_t enabled, uint64_t running);
+
+/* Makes room for @nr more descriptors by raising the soft limit, or says how many are needed. */
+int cgperf_counter_reserve(uint64_t nr);
+
+#endif
