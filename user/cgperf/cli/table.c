@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/param.h>
+
+#include "cli/alloc.h"
+#include "cli/table.h"
+
+struct table_entry {
+	struct table_entry *next;
+	uint32_t hash, key_size;
+	char value[]; /* and then the key */
+};
+
+/* Random, so that no input can be made to collide. */
+static uint64_t seed;
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+	const unsigned __int128 product = (unsigned __int128)(hash ^ word) * 0x9e3779b97f4a7c15;
+
+	return product ^ (product >> 64);
+}
+
+static uint32_t hash_of(const char *key, size_t size)
+{
+	uint64_t hash = mix(seed, size), word;
+
+	for (; size >= sizeof(word); key += sizeof(word), size -= sizeof(word)) {
+		memcpy(&word, key, sizeof(word));
+		hash = mix(hash, word);
+	}
+	for (word = 0; size; size--)
+		word = word << 8 | (uint8_t)*key++;
+	return mix(hash, word);
+}
+
+static struct table_entry *entry_of(const void *value)
+{
+	return (void *)((uintptr_t)value - offsetof(struct table_entry, value));
+}
+
+static struct table_entry **bucket(const struct table *table, uint32_t hash)
+{
+	return &table->buckets[hash & (table->capacity - 1)];
+}
+
+static void link_entry(struct table *table, struct table_entry *entry)
+{
+	entry->next = *bucket(table, entry->hash);
+	*bucket(table, entry->hash) = entry;
+}
+
+static void grow(struct table *table)
+{
+	const struct table old = *table;
+
+	if (!seed)
+		memcpy(&seed, (const void *)getauxval(AT_RANDOM), sizeof(seed));
+	table->capacity = MAX(16, 2 * old.capacity);
+	table->buckets = xcalloc(table->capacity, sizeof(*table->buckets));
+	for (size_t i = 0; i < old.capacity; i++) {
+		for (struct table_entry *entry = old.buckets[i], *next; entry; entry = next) {
+			next = entry->next;
+			link_entry(table, entry);
+		}
+	}
+	free(old.buckets);
+}
+
+const void *table_key(const struct table *table, const void *value)
+{
+	return (const char *)value + roundup(table->value_size, 8);
+}
+
+void *table_find(const struct table *table, const void *key, size_t size)
+{
+	const uint32_t hash = hash_of(key, size);
+
+	if (!table->count)
+		return NULL;
+	for (struct table_entry *entry = *bucket(table, hash); entry; entry = entry->next)
+		if (entry->hash == hash && entry->key_size == size &&
+		    !memcmp(table_key(table, entry->value), key, size))
+			return entry->value;
+	return NULL;
+}
+
+void *table_get(struct table *table, const void *key, size_t size)
+{
+	const size_t key_offset = roundup(table->value_size, 8);
+	void *value = table_find(table, key, size);
+	struct table_entry *entry;
+
+	if (value)
+		return value;
+	if (table->count++ == table->capacity)
+		grow(table);
+	entry = xcalloc(1, sizeof(*entry) + key_offset + size);
+	entry->hash = hash_of(key, size);
+	entry->key_size = size;
+	memcpy(entry->value + key_offset, key, size);
+	link_entry(table, entry);
+	return entry->value;
+}
+
+const char *table_intern(struct table *table, const char *text)
+{
+	return table_key(table, table_get(table, text, strlen(text) + 1));
+}
+
+void table_remove(struct table *table, void *value)
+{
+	struct table_entry *entry = entry_of(value), **link = bucket(table, entry->hash);
+
+	while (*link != entry)
+		link = &(*link)->next;
+	*link = entry->next;
+	table->count--;
+	free(entry);
+}
+
+void *table_next(const struct table *table, const void *value)
+{
+	struct table_entry *entry = value ? entry_of(value)->next : NULL;
+	size_t i = value ? bucket(table, entry_of(value)->hash) - table->buckets + 1 : 0;
+
+	while (!entry && i < table->capacity)
+		entry = table->buckets[i++];
+	return entry ? entry->value : NULL;
+}
+
+void table_free(struct table *table)
+{
+	for (void *value = table_next(table, NULL), *next; value; value = next) {
+		next = table_next(table, value);
+		free(entry_of(value));
+	}
+	free(table->buckets);
+	*table = (struct table){ .value_size = table->value_size };
+}

@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "cli/alloc.h"
+#include "perfdata/cursor.h"
+#include "perfdata/header.h"
+
+#define SECTION_MAX (64 << 20)
+#define EVENTS_MAX 65536
+#define EVENT_UPDATE_NAME 2
+#define FEATURES_READ (1 << FEATURE_BUILD_ID | 1 << FEATURE_HOSTNAME | 1 << FEATURE_ARCH | \
+		       1 << FEATURE_EVENT_DESC)
+
+bool recording_fail(struct recording *recording, const char *format, ...)
+{
+	char text[256];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	if (!recording->error)
+		recording->error = xstrdup(text);
+	return false;
+}
+
+bool recording_damaged(struct recording *recording, uint64_t offset, const char *what)
+{
+	return recording_fail(recording, "damaged at offset %" PRIu64 " (%#" PRIx64 "): %s",
+			      offset, offset, what);
+}
+
+static bool add_event(struct recording *recording, const void *attr, size_t attr_size,
+		      struct cursor *ids)
+{
+	struct recorded_event *event;
+
+	if (attr_size < PERF_ATTR_SIZE_VER0 || recording->nr_events == EVENTS_MAX)
+		return false;
+	event = xcalloc(1, sizeof(*event));
+	memcpy(&event->attr, attr, MIN(attr_size, sizeof(event->attr)));
+	event->index = recording->nr_events;
+	*array_push(recording->events, recording->nr_events) = event;
+	while (ids->left >= sizeof(uint64_t)) {
+		const uint64_t id = cursor_u64(ids);
+		struct recorded_event **slot = table_get(&recording->events_by_id, &id, sizeof(id));
+
+		*slot = event;
+	}
+	return true;
+}
+
+static void read_text(struct cursor *in, uint64_t size, char **text)
+{
+	const char *bytes = cursor_take(in, 1, size);
+
+	if (bytes && text) {
+		free(*text);
+		*text = xstrndup(bytes, size);
+	}
+}
+
+static void read_event_names(struct recording *recording, struct cursor *in)
+{
+	const uint32_t count = cursor_u32(in), attr_size = cursor_u32(in);
+
+	for (uint32_t i = 0; i < count && !in->overrun; i++) {
+		uint32_t ids;
+
+		cursor_take(in, 1, attr_size);
+		ids = cursor_u32(in);
+		read_text(in, cursor_u32(in),
+			  i < recording->nr_events ? &recording->events[i]->name : NULL);
+		cursor_take(in, ids, sizeof(uint64_t));
+	}
+}
+
+static bool read_build_id(struct recording *recording, struct cursor *in)
+{
+	struct cursor ahead = *in;
+	struct perf_event_header header;
+	struct build_id_record *record;
+
+	cursor_copy(&ahead, &header, sizeof(header));
+	if (header.size <= sizeof(*record) || header.size > in->left)
+		return false;
+	record = xcalloc(1, header.size + 1);
+	cursor_copy(in, record, header.size);
+	record->header.type = RECORD_BUILD_ID;
+	recording->deliver(recording->context, NULL, &record->header, NULL);
+	free(record);
+	return true;
+}
+
+static bool read_feature(struct recording *recording, uint64_t feature, struct cursor *in)
+{
+	switch (feature) {
+	case FEATURE_BUILD_ID:
+		while (in->left)
+			if (!read_build_id(recording, in))
+				return false;
+		break;
+	case FEATURE_HOSTNAME:
+		read_text(in, cursor_u32(in), &recording->hostname);
+		break;
+	case FEATURE_ARCH:
+		read_text(in, cursor_u32(in), &recording->arch);
+		break;
+	case FEATURE_EVENT_DESC:
+		read_event_names(recording, in);
+		break;
+	}
+	return !in->overrun;
+}
+
+static bool read_attr_record(struct recording *recording, struct cursor *in)
+{
+	struct cursor ahead = *in;
+	const void *attr;
+	uint32_t size;
+
+	cursor_take(&ahead, 1, offsetof(struct perf_event_attr, size));
+	size = cursor_u32(&ahead);
+	attr = cursor_take(in, 1, size);
+	return attr && add_event(recording, attr, size, in);
+}
+
+static bool read_event_update(struct recording *recording, struct cursor *in)
+{
+	const uint64_t type = cursor_u64(in), id = cursor_u64(in);
+	struct recorded_event **event = table_find(&recording->events_by_id, &id, sizeof(id));
+
+	if (event && type == EVENT_UPDATE_NAME)
+		read_text(in, in->left, &(*event)->name);
+	return !in->overrun;
+}
+
+bool header_read_record(struct recording *recording, const struct perf_event_header *record)
+{
+	struct cursor in = { .at = (const char *)record, .left = record->size };
+
+	if (record->type == RECORD_BUILD_ID)
+		return read_build_id(recording, &in);
+	cursor_take(&in, 1, sizeof(*record));
+	if (record->type == RECORD_ATTR)
+		return read_attr_record(recording, &in);
+	if (record->type == RECORD_EVENT_UPDATE)
+		return read_event_update(recording, &in);
+	return read_feature(recording, cursor_u64(&in), &in);
+}
+
+static bool is_in_file(const struct recording *recording, const struct file_section *section)
+{
+	return section->offset <= recording->size &&
+	       section->size <= recording->size - section->offset;
+}
+
+/* Returns the bytes, allocated, or NULL. */
+static char *load(const struct recording *recording, const struct file_section *section)
+{
+	char *bytes;
+
+	if (!is_in_file(recording, section) || section->size > SECTION_MAX)
+		return NULL;
+	bytes = xcalloc(1, section->size + 1);
+	if (pread(recording->fd, bytes, section->size, section->offset) == (ssize_t)section->size)
+		return bytes;
+	free(bytes);
+	return NULL;
+}
+
+static bool read_events(struct recording *recording, const struct file_header *header)
+{
+	const uint64_t attr_size = header->attr_size - sizeof(struct file_section);
+	char *attrs = load(recording, &header->attrs);
+	uint64_t id_bytes = 0;
+
+	if (!attrs)
+		return recording_damaged(recording, offsetof(struct file_header, attrs),
+					 "the list of events lies outside the file");
+	for (uint64_t at = 0; at < header->attrs.size && !recording->error;
+	     at += header->attr_size) {
+		struct file_section section;
+		char *ids;
+
+		memcpy(&section, attrs + at + attr_size, sizeof(section));
+		id_bytes += section.size;
+		ids = id_bytes <= recording->size ? load(recording, &section) : NULL;
+		if (!ids || !add_event(recording, attrs + at, attr_size,
+				       &(struct cursor){ .at = ids, .left = section.size }))
+			recording_damaged(recording, header->attrs.offset + at,
+					  "an event is malformed");
+		free(ids);
+	}
+	free(attrs);
+	return !recording->error;
+}
+
+static bool read_features(struct recording *recording, const struct file_header *header)
+{
+	uint64_t at = header->data.offset + header->data.size;
+
+	for (unsigned int feature = 0; feature < 8 * sizeof(header->features); feature++) {
+		struct file_section section;
+		char *bytes;
+		bool good;
+
+		if (!(header->features[feature / 64] >> feature % 64 & 1))
+			continue;
+		if (pread(recording->fd, &section, sizeof(section), at) != sizeof(section) ||
+		    !is_in_file(recording, &section)) {
+			recording->cut_at = recording->size;
+			break;
+		}
+		at += sizeof(section);
+		if (feature >= 32 || !(FEATURES_READ >> feature & 1))
+			continue;
+		bytes = load(recording, &section);
+		good = bytes && read_feature(recording, feature,
+					     &(struct cursor){ .at = bytes, .left = section.size });
+		free(bytes);
+		if (!good)
+			return recording_damaged(recording, section.offset,
+						 "a section of the header is malformed");
+	}
+	return true;
+}
+
+bool header_is_finished(const struct file_header *header)
+{
+	return header->data.size && header->features[0];
+}
+
+bool header_read_file(struct recording *recording, struct file_header *header)
+{
+	if (pread(recording->fd, header, sizeof(*header), 0) != sizeof(*header))
+		return recording_damaged(recording, recording->size, "it ends inside its header");
+	if (header->features[0] & 1 << FEATURE_DIR_FORMAT)
+		return recording_fail(recording, "its samples are in other files (the header at offset 0 says so); record without --threads");
+	if (header->attr_size < PERF_ATTR_SIZE_VER0 + sizeof(struct file_section) ||
+	    header->attrs.size % header->attr_size)
+		return recording_damaged(recording, offsetof(struct file_header, attr_size),
+					 "the size of an event is impossible");
+	if (header->data.offset < sizeof(*header) || header->data.offset > recording->size ||
+	    header->data.size > INT64_MAX - header->data.offset)
+		return recording_damaged(recording, offsetof(struct file_header, data),
+					 "the records lie outside the file");
+	return read_events(recording, header) &&
+	       (!header_is_finished(header) || read_features(recording, header));
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reads a perf.data file or pipe, trusting nothing in it. */
+#ifndef PERFDATA_RECORDING_H
+#define PERFDATA_RECORDING_H
+
+#include <time.h>
+
+#include "cli/table.h"
+#include "perfdata/decode.h"
+
+struct recorded_event {
+	struct perf_event_attr attr;
+	size_t index;
+	char *name; /* NULL if the recording does not say */
+};
+
+struct recording {
+	/* Called for each of the kernel's records, in time order, and for each build id. */
+	void (*deliver)(void *context, const struct recorded_event *event,
+			const struct perf_event_header *record, const struct sample *sample);
+	/* Called now and then, if not NULL. The total is 0 for a pipe. */
+	void (*progress)(uint64_t done, uint64_t total);
+	void *context;
+
+	struct recorded_event **events;
+	size_t nr_events;
+	char *hostname, *arch; /* or NULL */
+	time_t ended; /* 0 for a pipe */
+	uint64_t unknown_records;
+	uint64_t cut_at; /* the offset where it was cut short, or 0 */
+	char *error;
+
+	int fd;
+	uint64_t size; /* 0 for a pipe */
+	struct table events_by_id;
+};
+
+/* Takes a recording that has only its callbacks set. Returns false with an error. */
+bool recording_read(struct recording *recording, int fd);
+void recording_free(struct recording *recording);
+
+#endif

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/alloc.h"
+#include "cli/options.h"
+#include "profile/filter.h"
+#include "target/container.h"
+#include "target/target.h"
+
+#define ID_PREFIX_MIN 4
+
+void filter_add_cgroups(struct filter *filter, const char *list)
+{
+	const struct cgroup_mount *mount = cgroup_mount_find();
+	const size_t skip = mount && mount->directory ? strlen(mount->directory) : 0;
+	char *name;
+
+	filter->verdicts.value_size = sizeof(bool);
+	while ((name = target_next_name(&list))) {
+		if (skip && !strncmp(name, mount->directory, skip) && strchr("/", name[skip])) {
+			char *path = xasprintf("%s%s", mount->root, name + skip);
+
+			free(name);
+			name = path;
+		}
+		for (size_t end = strlen(name); end && name[end - 1] == '/';)
+			name[--end] = '\0';
+		*array_push(filter->cgroups, filter->nr_cgroups) = name;
+	}
+}
+
+void filter_add_ids(struct table *ids, const char *option, const char *list)
+{
+	char *copy = xstrdup(list), *rest = copy;
+
+	while (rest) {
+		const int32_t id = option_number(option, strsep(&rest, ","), 0, INT32_MAX);
+
+		table_get(ids, &id, sizeof(id));
+	}
+	free(copy);
+}
+
+static bool is_container(const char *path, const char *name)
+{
+	struct container container;
+	bool same;
+
+	container_identify(&container, path);
+	same = (container.label && !strcmp(container.label, name)) ||
+	       (container.name && !strcmp(container.name, name)) ||
+	       (container.id && strlen(name) >= ID_PREFIX_MIN &&
+		!strncmp(container.id, name, strlen(name)));
+	container_free(&container);
+	return same;
+}
+
+/* The cgroup may be long gone, so names are held against its path and not looked up. */
+static bool is_named(const char *path, const char *name)
+{
+	const char *unit_suffix = strchr(name, '.');
+
+	return !strcmp(path + strspn(path, "/"), name + strspn(name, "/")) ||
+	       (unit_suffix && !strcmp(basename(path), name)) ||
+	       (*path && is_container(path, name));
+}
+
+static bool is_under_any(const struct filter *filter, const char *cgroup)
+{
+	char *path = xstrdup(cgroup);
+	bool found = false;
+
+	for (char *end = strchr(path, '\0'); end && !found; end = strrchr(path, '/')) {
+		*end = '\0';
+		for (size_t i = 0; i < filter->nr_cgroups; i++)
+			found |= is_named(path, filter->cgroups[i]);
+	}
+	free(path);
+	return found;
+}
+
+bool filter_admits(struct filter *filter, const char *cgroup, int32_t pid, int32_t tid)
+{
+	bool *verdict;
+
+	if ((filter->pids.count && !table_find(&filter->pids, &pid, sizeof(pid))) ||
+	    (filter->tids.count && !table_find(&filter->tids, &tid, sizeof(tid))))
+		return false;
+	if (!filter->nr_cgroups)
+		return true;
+	verdict = table_find(&filter->verdicts, &cgroup, sizeof(cgroup));
+	if (!verdict) {
+		verdict = table_get(&filter->verdicts, &cgroup, sizeof(cgroup));
+		*verdict = cgroup && is_under_any(filter, cgroup);
+	}
+	return *verdict;
+}
+
+void filter_free(struct filter *filter)
+{
+	for (size_t i = 0; i < filter->nr_cgroups; i++)
+		free(filter->cgroups[i]);
+	free(filter->cgroups);
+	table_free(&filter->pids);
+	table_free(&filter->tids);
+	table_free(&filter->verdicts);
+}

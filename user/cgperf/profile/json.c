@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+
+#include "cli/text.h"
+#include "profile/print.h"
+
+/* The percentage is made of integers, whose format no locale changes. */
+static void put_weight(FILE *out, const char *prefix, struct weight weight, struct weight total)
+{
+	const double percent = weight_percent(weight, total);
+	const unsigned int hundredths = percent < 100 ? 100 * percent + 0.5 : 10000;
+
+	fprintf(out, ", \"%ssamples\": %" PRIu64 ", \"%speriod\": %" PRIu64 ", \"%soverhead\": %u.%02u",
+		prefix, weight.samples, prefix, weight.period, prefix, hundredths / 100,
+		hundredths % 100);
+}
+
+/* A flat list with depths, because parsers limit how deep JSON may nest. */
+static void put_branches(FILE *out, const struct call *call, struct weight total, int depth)
+{
+	for (size_t i = 0; i < call->nr_branches; i++) {
+		fprintf(out, "%s{\"depth\": %d, \"symbol\": ", i || depth > 1 ? ", " : "", depth);
+		text_put_json(out, call->branches[i].name);
+		put_weight(out, "", call->branches[i].weight, total);
+		putc('}', out);
+		put_branches(out, &call->branches[i], total, depth + 1);
+	}
+}
+
+static void put_tree(FILE *out, const char *key, const struct call *root, struct weight total)
+{
+	fprintf(out, ", \"%s\": [", key);
+	put_branches(out, root, total, 1);
+	putc(']', out);
+}
+
+static void put_row(FILE *out, const struct profile *profile, const struct row *row)
+{
+	const struct profile_event *event = &profile->events[row->context->event];
+	const struct query *query = profile->query;
+
+	fputs("{\"event\": ", out);
+	text_put_json(out, event->name);
+	for (size_t i = 0; i < query->nr_keys; i++) {
+		const char *value = row_value(row, query->keys[i]);
+
+		fprintf(out, ", \"%s\": ", key_names[query->keys[i]]);
+		if (value && !key_is_number(query->keys[i]))
+			text_put_json(out, value);
+		else
+			fputs(value ?: "null", out);
+	}
+	if (query_has(query, KEY_SYMBOL))
+		fprintf(out, ", \"kernel\": %s", row->symbol->kernel ? "true" : "false");
+	put_weight(out, "", row->self, event->total);
+	if (query->children)
+		put_weight(out, "children-", row->children, event->total);
+	fprintf(out, ", \"total-samples\": %" PRIu64 ", \"lost-samples\": %" PRIu64,
+		event->total.samples, profile->lost);
+	if (query->callers)
+		put_tree(out, "callers", &row->callers, event->total);
+	if (query->callees)
+		put_tree(out, "callees", &row->callees, event->total);
+	fputs("}\n", out);
+}
+
+void print_json(FILE *out, const struct rows *rows, size_t event)
+{
+	for (size_t i = 0; i < rows->count; i++)
+		if (event == ALL_EVENTS || event == rows->sorted[i]->context->event)
+			put_row(out, rows->profile, rows->sorted[i]);
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PROFILE_PRINT_H
+#define PROFILE_PRINT_H
+
+#include <stdio.h>
+
+#include "profile/rows.h"
+
+#define ALL_EVENTS SIZE_MAX
+
+/* These two take ALL_EVENTS. */
+void print_table(FILE *out, const struct rows *rows, size_t event);
+void print_json(FILE *out, const struct rows *rows, size_t event);
+
+void print_folded(FILE *out, const struct profile *profile, size_t event);
+void print_flamegraph(FILE *out, const struct profile *profile, size_t event);
+
+#endif

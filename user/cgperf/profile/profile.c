@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/utsname.h>
+
+#include "cli/alloc.h"
+#include "profile/profile.h"
+
+const char *const key_names[] = {
+	"cgroup", "comm", "pid", "tid", "cpu", "parent", "dso", "symbol", NULL
+};
+
+/* These two are keys of tables, and have no padding. */
+struct context_key {
+	const char *cgroup, *comm, *parent;
+	int32_t event, pid, tid, cpu;
+};
+
+struct stack_key {
+	const struct context *context;
+	const struct symbol *frames[CHAIN_MAX];
+};
+
+bool query_has(const struct query *query, enum key key)
+{
+	for (size_t i = 0; i < query->nr_keys; i++)
+		if (query->keys[i] == key)
+			return true;
+	return false;
+}
+
+static const char *find_parent(struct profile *profile, const struct symbol **frames, size_t depth)
+{
+	for (size_t i = 0; i < depth; i++) {
+		bool *matches = table_find(&profile->parents, &frames[i], sizeof(frames[i]));
+
+		if (!matches) {
+			matches = table_get(&profile->parents, &frames[i], sizeof(frames[i]));
+			*matches = frames[i]->known &&
+				   !regexec(profile->query->parent, frames[i]->name, 0, NULL, 0);
+		}
+		if (*matches)
+			return frames[i]->name;
+	}
+	return NULL;
+}
+
+static const char *number_text(struct profile *profile, int32_t number)
+{
+	char text[16];
+
+	snprintf(text, sizeof(text), "%d", number);
+	return number < 0 ? NULL : table_intern(&profile->strings, text);
+}
+
+static const struct context *context_of(struct profile *profile, const struct context_key *full)
+{
+	const struct query *query = profile->query;
+	const struct context_key key = {
+		.event = full->event,
+		.cgroup = query_has(query, KEY_CGROUP) ? full->cgroup : NULL,
+		.comm = query_has(query, KEY_COMM) ? full->comm : NULL,
+		.parent = query_has(query, KEY_PARENT) ? full->parent ?: "[other]" : NULL,
+		.pid = query_has(query, KEY_PID) ? full->pid : -1,
+		.tid = query_has(query, KEY_TID) ? full->tid : -1,
+		.cpu = query_has(query, KEY_CPU) ? full->cpu : -1,
+	};
+	const size_t known = profile->contexts.count;
+	struct context *context = table_get(&profile->contexts, &key, sizeof(key));
+
+	if (profile->contexts.count == known)
+		return context;
+	context->event = key.event;
+	context->values[KEY_CGROUP] = key.cgroup;
+	context->values[KEY_COMM] = key.comm;
+	context->values[KEY_PARENT] = key.parent;
+	context->values[KEY_PID] = number_text(profile, key.pid);
+	context->values[KEY_TID] = number_text(profile, key.tid);
+	context->values[KEY_CPU] = number_text(profile, key.cpu);
+	for (size_t i = query->nr_keys; i--;)
+		if (query->keys[i] < KEY_DSO)
+			context->labels[context->nr_labels++] =
+				context->values[query->keys[i]] ?: "[unknown]";
+	return context;
+}
+
+/* A pipe has no header, but has said all this before its first sample. */
+static void learn_origin(struct profile *profile)
+{
+	const struct recording *recording = &profile->recording;
+	struct utsname here;
+
+	uname(&here);
+	machine_set_origin(profile->machine, &(struct origin){
+		.this_host = !recording->hostname || !strcmp(recording->hostname, here.nodename),
+		.arm64 = !strcmp(recording->arch ?: here.machine, "aarch64"),
+		.ended = recording->ended,
+	});
+	profile->origin_known = true;
+}
+
+static void add_sample(struct profile *profile, size_t event, const struct sample *sample)
+{
+	struct query *query = profile->query;
+	struct machine *machine = profile->machine;
+	struct thread *thread = machine_thread(machine, sample->pid, sample->tid);
+	const struct weight weight = { 1, sample->period ?: 1 };
+	struct context_key context = {
+		.cgroup = sample->cgroup ? machine_cgroup(machine, sample->cgroup) : NULL,
+		.comm = thread_comm(thread),
+		.event = event, .pid = sample->pid, .tid = sample->tid, .cpu = sample->cpu,
+	};
+	struct stack_key key;
+	struct stack *stack;
+	size_t depth = 1;
+
+	if (!profile->origin_known)
+		learn_origin(profile);
+	while (profile->nr_events <= event)
+		array_push(profile->events, profile->nr_events);
+	profile->events[event].recorded++;
+	profile->has_cgroups |= sample->cgroup != 0;
+	profile->has_chains |= sample->chain_length || sample->stack_size;
+	if (!filter_admits(&query->filter, context.cgroup, sample->pid, sample->tid))
+		return;
+
+	if (query->chains || query->parent)
+		depth = machine_resolve_chain(machine, thread, sample, key.frames);
+	else
+		key.frames[0] = machine_resolve(machine, thread, sample->cpumode, sample->ip);
+	if (query->parent)
+		context.parent = find_parent(profile, key.frames, depth);
+	if (query->exclude_other && !context.parent)
+		return;
+	if (!query->chains)
+		depth = 1;
+
+	key.context = context_of(profile, &context);
+	stack = table_get(&profile->stacks, &key, offsetof(struct stack_key, frames[depth]));
+	if (!stack->depth) {
+		stack->context = key.context;
+		stack->frames = (const void *)((const char *)table_key(&profile->stacks, stack) +
+					       offsetof(struct stack_key, frames));
+		stack->depth = depth;
+	}
+	weight_add(&stack->weight, weight);
+	weight_add(&profile->events[event].total, weight);
+}
+
+static void add_record(void *context, const struct recorded_event *event,
+		       const struct perf_event_header *record, const struct sample *sample)
+{
+	struct profile *profile = context;
+
+	if (record->type == PERF_RECORD_SAMPLE)
+		add_sample(profile, event->index, sample);
+	else if (record->type == PERF_RECORD_LOST)
+		profile->lost += ((const struct lost_record *)record)->lost;
+	else if (record->type == PERF_RECORD_LOST_SAMPLES)
+		profile->lost_by_events += ((const struct lost_samples_record *)record)->lost;
+	else
+		machine_feed(profile->machine, record);
+}
+
+/* Names are at the end of a file, so one that was cut short has none. */
+static char *event_name(const struct recorded_event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+
+	if (event->name)
+		return xstrdup(event->name);
+	if (attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK)
+		return xstrdup(attr->config ? "task-clock" : "cpu-clock");
+	if (attr->type == PERF_TYPE_HARDWARE && attr->config <= PERF_COUNT_HW_INSTRUCTIONS)
+		return xstrdup(attr->config ? "instructions" : "cycles");
+	return xasprintf("%u/config=%#llx/", attr->type, attr->config);
+}
+
+bool profile_read(struct profile *profile, int fd)
+{
+	struct recording *recording = &profile->recording;
+
+	profile->machine = machine_new();
+	profile->stacks.value_size = sizeof(struct stack);
+	profile->contexts.value_size = sizeof(struct context);
+	profile->parents.value_size = sizeof(bool);
+	recording->deliver = add_record;
+	recording->context = profile;
+	if (!recording_read(recording, fd))
+		return false;
+	while (profile->nr_events < recording->nr_events)
+		array_push(profile->events, profile->nr_events);
+	for (size_t i = 0; i < profile->nr_events; i++)
+		profile->events[i].name = event_name(recording->events[i]);
+	/* What the rings lost is counted again, by event, at the end of a recording. */
+	profile->lost = MAX(profile->lost, profile->lost_by_events);
+	return true;
+}
+
+void profile_free(struct profile *profile)
+{
+	for (size_t i = 0; i < profile->nr_events; i++)
+		free(profile->events[i].name);
+	free(profile->events);
+	table_free(&profile->stacks);
+	table_free(&profile->contexts);
+	table_free(&profile->strings);
+	table_free(&profile->parents);
+	machine_free(profile->machine);
+	recording_free(&profile->recording);
+}

@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A recording, boiled down in one pass to its distinct stacks and their
+ * weights. Every view is made from those, so its cost does not grow with the
+ * number of samples.
+ */
+#ifndef PROFILE_PROFILE_H
+#define PROFILE_PROFILE_H
+
+#include <regex.h>
+
+#include "perfdata/recording.h"
+#include "profile/filter.h"
+#include "symbol/machine.h"
+
+/* The keys before KEY_DSO are the same for all frames of a sample. */
+enum key {
+	KEY_CGROUP, KEY_COMM, KEY_PID, KEY_TID, KEY_CPU, KEY_PARENT, KEY_DSO, KEY_SYMBOL, NR_KEYS
+};
+
+extern const char *const key_names[];
+
+static inline bool key_is_number(enum key key)
+{
+	return key == KEY_PID || key == KEY_TID || key == KEY_CPU;
+}
+
+struct query {
+	enum key keys[NR_KEYS];
+	size_t nr_keys;
+	struct filter filter;
+	const regex_t *parent; /* or NULL */
+	bool exclude_other;
+	bool children, callers, callees;
+	bool chains; /* something needs more than the sampled function */
+};
+
+bool query_has(const struct query *query, enum key key);
+
+struct weight {
+	uint64_t samples, period;
+};
+
+static inline void weight_add(struct weight *sum, struct weight weight)
+{
+	sum->samples += weight.samples;
+	sum->period += weight.period;
+}
+
+static inline double weight_percent(struct weight part, struct weight whole)
+{
+	return whole.period ? 100.0 * part.period / whole.period : 0;
+}
+
+struct context {
+	size_t event;
+	const char *values[KEY_DSO]; /* interned; NULL if not recorded, or not asked for */
+	const char *labels[KEY_DSO]; /* those asked for, last key first: the root of a stack */
+	int nr_labels;
+};
+
+struct stack {
+	struct weight weight;
+	const struct context *context;
+	const struct symbol *const *frames; /* the sampled function first */
+	int depth;
+};
+
+struct profile_event {
+	char *name;
+	uint64_t recorded; /* samples, before the filters */
+	struct weight total;
+};
+
+struct profile {
+	struct query *query;
+	struct recording recording;
+	struct machine *machine;
+	struct profile_event *events;
+	size_t nr_events;
+	uint64_t lost;
+	bool has_cgroups, has_chains;
+
+	struct table stacks, contexts, strings;
+	struct table parents; /* symbol pointer -> whether it matches */
+	uint64_t lost_by_events;
+	bool origin_known;
+};
+
+/* Takes a profile that has its query, and perhaps recording.progress. False: recording.error. */
+bool profile_read(struct profile *profile, int fd);
+void profile_free(struct profile *profile);
+
+#endif

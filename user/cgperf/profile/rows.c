@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/alloc.h"
+#include "profile/rows.h"
+
+/* Call trees show the branches that have at least 1/200 of their event. */
+#define BRANCH_DIVISOR 200
+
+struct row_key {
+	const struct context *context;
+	const void *place; /* a symbol, an object's name, or NULL */
+};
+
+const char *row_value(const struct row *row, enum key key)
+{
+	if (key == KEY_SYMBOL)
+		return row->symbol->name;
+	return key == KEY_DSO ? row->symbol->object : row->context->values[key];
+}
+
+static struct row *row_of(struct rows *rows, const struct stack *stack, int position)
+{
+	const struct query *query = rows->profile->query;
+	const struct symbol *symbol = stack->frames[position];
+	struct row_key key = { .context = stack->context };
+	struct row *row;
+
+	if (query_has(query, KEY_SYMBOL))
+		key.place = symbol;
+	else if (query_has(query, KEY_DSO))
+		key.place = symbol->object;
+	row = table_get(&rows->table, &key, sizeof(key));
+	if (!row->context) {
+		row->context = stack->context;
+		row->symbol = symbol;
+		*array_push(rows->sorted, rows->count) = row;
+	}
+	return row;
+}
+
+static int counted_depth(const struct rows *rows, const struct stack *stack)
+{
+	return rows->profile->query->children ? stack->depth : 1;
+}
+
+static void weigh(struct rows *rows, const struct stack *stack)
+{
+	for (int i = 0; i < counted_depth(rows, stack); i++) {
+		struct row *row = row_of(rows, stack, i);
+
+		if (!i)
+			weight_add(&row->self, stack->weight);
+		if (row->last_stack != stack)
+			weight_add(&row->children, stack->weight);
+		row->last_stack = stack;
+	}
+}
+
+static uint64_t min_period(const struct rows *rows, const struct row *row)
+{
+	return rows->profile->events[row->context->event].total.period / BRANCH_DIVISOR;
+}
+
+/* Unless a row is a function, its tree begins with the function where it is entered or left. */
+static void collect_paths(struct rows *rows, const struct stack *stack)
+{
+	const int overlap = !query_has(rows->profile->query, KEY_SYMBOL);
+
+	for (int i = 0; i < counted_depth(rows, stack); i++) {
+		struct row *row = row_of(rows, stack, i);
+
+		if (row->children.period < min_period(rows, row))
+			continue;
+		if (!row->nr_inner || row->inner[row->nr_inner - 1].stack != stack) {
+			*array_push(row->inner, row->nr_inner) = (struct path){ stack, i - overlap, NULL };
+			array_push(row->outer, row->nr_outer)->stack = stack;
+		}
+		row->outer[row->nr_outer - 1].position = i + overlap;
+	}
+}
+
+static void grow_trees(struct rows *rows)
+{
+	const struct query *query = rows->profile->query;
+	const struct stack *stack;
+
+	table_for_each(&rows->profile->stacks, stack)
+		collect_paths(rows, stack);
+	for (size_t i = 0; i < rows->count; i++) {
+		struct row *row = rows->sorted[i];
+		const uint64_t least = min_period(rows, row);
+
+		if (query->callers)
+			calls_grow(&row->callers, row->inner, row->nr_inner, TO_CALLERS, least);
+		if (query->callees)
+			calls_grow(&row->callees, row->outer, row->nr_outer, TO_CALLEES, least);
+		calls_sort_by_weight(&row->callers);
+		calls_sort_by_weight(&row->callees);
+		free(row->inner);
+		free(row->outer);
+	}
+}
+
+static int compare_rows(const void *left, const void *right, void *context)
+{
+	const struct row *a = *(struct row *const *)left, *b = *(struct row *const *)right;
+	const struct query *query = context;
+	int order = 0;
+
+	if (a->context->event != b->context->event)
+		return a->context->event < b->context->event ? -1 : 1;
+	if (a->children.period != b->children.period)
+		return a->children.period > b->children.period ? -1 : 1;
+	if (a->self.period != b->self.period)
+		return a->self.period < b->self.period ? -1 : 1;
+	for (size_t i = 0; i < query->nr_keys && !order; i++)
+		order = strverscmp(row_value(a, query->keys[i]) ?: "",
+				   row_value(b, query->keys[i]) ?: "");
+	return order;
+}
+
+void rows_make(struct rows *rows, const struct profile *profile)
+{
+	const struct stack *stack;
+
+	*rows = (struct rows){ .profile = profile, .table.value_size = sizeof(struct row) };
+	table_for_each(&profile->stacks, stack)
+		weigh(rows, stack);
+	if (profile->query->callers || profile->query->callees)
+		grow_trees(rows);
+	if (rows->count)
+		qsort_r(rows->sorted, rows->count, sizeof(*rows->sorted), compare_rows, profile->query);
+}
+
+void rows_free(struct rows *rows)
+{
+	for (size_t i = 0; i < rows->count; i++) {
+		calls_free(&rows->sorted[i]->callers);
+		calls_free(&rows->sorted[i]->callees);
+	}
+	free(rows->sorted);
+	table_free(&rows->table);
+}

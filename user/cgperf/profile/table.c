@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "cli/text.h"
+#include "profile/print.h"
+
+#define COLUMN_MAX 60
+#define TREE_INDENT 10
+
+static const char *const titles[NR_KEYS] = {
+	"Cgroup", "Command", "PID", "TID", "CPU", "Parent", "Object", "Symbol"
+};
+
+/* The marks of the forks above a line of a tree. A tree has at most 200 leaves. */
+struct margin {
+	char text[3 * 256 + 1];
+	int length;
+};
+
+/* Prints the cell unless @out is NULL, and returns its own width. */
+static int put_cell(FILE *out, const struct row *row, enum key key, int width, bool is_last)
+{
+	const char *mark = !row || key != KEY_SYMBOL ? "" : row->symbol->kernel ? "[k] " : "[.] ";
+	char *text = text_printable(row ? row_value(row, key) ?: "-" : titles[key]);
+	const int own = text_width(mark) + text_width(text), padding = MAX(width - own, 0);
+
+	if (out && key_is_number(key))
+		fprintf(out, "  %*s%s", padding, "", text);
+	else if (out)
+		fprintf(out, "  %s%s%*s", mark, text, is_last ? 0 : padding, "");
+	free(text);
+	return own;
+}
+
+static void put_cells(FILE *out, const struct query *query, const struct row *row, const int *widths)
+{
+	for (size_t i = 0; i < query->nr_keys; i++)
+		put_cell(out, row, query->keys[i], widths[i], i + 1 == query->nr_keys);
+	putc('\n', out);
+}
+
+/* A call that is its parent's only one continues the column, so deep chains stay narrow. */
+static void put_branches(FILE *out, const struct call *call, struct weight total,
+			 struct margin *margin)
+{
+	const int length = margin->length;
+	const bool forks = call->nr_branches > 1 && length + 4 < (int)sizeof(margin->text);
+
+	for (size_t i = 0; i < call->nr_branches; i++) {
+		const struct call *branch = &call->branches[i];
+		const bool is_last = i + 1 == call->nr_branches;
+
+		fprintf(out, "%*.2f%%  %.*s%s", TREE_INDENT + 6, weight_percent(branch->weight, total),
+			length, margin->text, !forks ? "" : is_last ? "`- " : "|- ");
+		text_put(out, branch->name);
+		putc('\n', out);
+		if (forks)
+			margin->length += sprintf(margin->text + length, is_last ? "   " : "|  ");
+		put_branches(out, branch, total, margin);
+		margin->length = length;
+	}
+}
+
+static void put_tree(FILE *out, const char *title, const struct call *root, struct weight total)
+{
+	if (!root->nr_branches)
+		return;
+	fprintf(out, "%*s%s\n", TREE_INDENT, "", title);
+	put_branches(out, root, total, &(struct margin){});
+}
+
+static void put_heading(FILE *out, const struct profile *profile, const struct profile_event *event)
+{
+	fprintf(out, "# %" PRIu64, event->total.samples);
+	if (event->total.samples != event->recorded)
+		fprintf(out, " of %" PRIu64, event->recorded);
+	fputs(" samples of ", out);
+	text_put(out, event->name);
+	fprintf(out, ", event count %" PRIu64 ", %" PRIu64 " lost\n#\n", event->total.period,
+		profile->lost);
+	fputs(profile->query->children ? "# Children     Self   Samples" : "# Overhead   Samples", out);
+}
+
+static void put_event(FILE *out, const struct profile *profile, struct row *const *rows, size_t count)
+{
+	const struct profile_event *event = &profile->events[rows[0]->context->event];
+	const struct query *query = profile->query;
+	int widths[NR_KEYS];
+
+	for (size_t key = 0; key < query->nr_keys; key++) {
+		widths[key] = text_width(titles[query->keys[key]]);
+		for (size_t i = 0; i < count; i++) {
+			const int own = put_cell(NULL, rows[i], query->keys[key], 0, false);
+
+			widths[key] = MAX(widths[key], MIN(own, COLUMN_MAX));
+		}
+	}
+	put_heading(out, profile, event);
+	put_cells(out, query, NULL, widths);
+	for (size_t i = 0; i < count; i++) {
+		const struct row *row = rows[i];
+
+		fprintf(out, "%9.2f%%", weight_percent(row->children, event->total));
+		if (query->children)
+			fprintf(out, " %7.2f%%", weight_percent(row->self, event->total));
+		fprintf(out, " %9" PRIu64, row->self.samples);
+		put_cells(out, query, row, widths);
+		put_tree(out, "callers:", &row->callers, event->total);
+		put_tree(out, "callees:", &row->callees, event->total);
+		if (row->callers.nr_branches || row->callees.nr_branches)
+			putc('\n', out);
+	}
+}
+
+void print_table(FILE *out, const struct rows *rows, size_t event)
+{
+	for (size_t first = 0, end = 0; first < rows->count; first = end) {
+		const size_t current = rows->sorted[first]->context->event;
+
+		while (end < rows->count && rows->sorted[end]->context->event == current)
+			end++;
+		if (event == ALL_EVENTS && first)
+			putc('\n', out);
+		if (event == ALL_EVENTS || event == current)
+			put_event(out, rows->profile, rows->sorted + first, end - first);
+	}
+}

@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <link.h>
+#include <linux/fs.h>
+#include <linux/magic.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "symbol/locate.h"
+
+#define DEBUG_ROOT "/usr/lib/debug"
+
+/* A recording can name anything, and to open a device or a FIFO may block or do harm. */
+static int open_regular(int flags, const char *format, ...) __attribute__((format(printf, 2, 3)));
+static int open_regular(int flags, const char *format, ...)
+{
+	char path[PATH_MAX];
+	struct stat status;
+	va_list args;
+	int length;
+
+	va_start(args, format);
+	length = vsnprintf(path, sizeof(path), format, args);
+	va_end(args);
+	if (length >= PATH_MAX || stat(path, &status) || !S_ISREG(status.st_mode) || !status.st_size)
+		return -1;
+	return open(path, flags | O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+}
+
+/* perf's build id cache, which cgperf record fills too. */
+static int open_cached(const struct build_id *id, const char *name)
+{
+	const char *cache = getenv("PERF_BUILDID_DIR");
+	char text[BUILD_ID_TEXT_SIZE];
+
+	if (!id->size)
+		return -1;
+	build_id_text(id, text);
+	return open_regular(0, "%s%s/.build-id/%.2s/%s/%s", cache ?: getenv("HOME") ?: "",
+			    cache ? "" : "/.debug", text, text + 2, name);
+}
+
+static int open_own_vdso(void)
+{
+	const ElfW(Ehdr) *vdso = (const void *)getauxval(AT_SYSINFO_EHDR);
+	const int fd = vdso ? memfd_create("vdso", MFD_CLOEXEC) : -1;
+
+	if (fd >= 0 && write(fd, vdso, vdso->e_shoff + vdso->e_shnum * vdso->e_shentsize) < 0) {
+		close(fd);
+		return -1;
+	}
+	return fd;
+}
+
+/* Closes @fd. Any file will do for an @id of size 0. */
+static Elf *elf_with_id(int fd, const struct build_id *id)
+{
+	struct build_id found;
+	Elf *elf;
+
+	if (fd < 0)
+		return NULL;
+	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	found = build_id_of_elf(elf);
+	if (elf_kind(elf) != ELF_K_ELF || (id->size && !build_id_equal(id, &found)) ||
+	    elf_cntl(elf, ELF_C_FDREAD)) {
+		elf_end(elf);
+		elf = NULL;
+	}
+	close(fd);
+	return elf;
+}
+
+static bool has_inode(int fd, const struct stat *status, const struct identity *identity)
+{
+	long generation = 0;
+	struct statfs system;
+
+	if (status->st_ino != identity->inode || fstatfs(fd, &system))
+		return false;
+	if (identity->generation && !ioctl(fd, FS_IOC_GETVERSION, &generation) &&
+	    (uint32_t)generation != (uint32_t)identity->generation)
+		return false;
+	/* On these two, stat() and a mapping give different devices for one file. */
+	return status->st_dev == identity->device || system.f_type == OVERLAYFS_SUPER_MAGIC ||
+	       system.f_type == BTRFS_SUPER_MAGIC;
+}
+
+/* Without a build id it must be the same inode, and not written since. */
+static Elf *recorded_elf(int fd, const struct identity *identity, const struct build_id *id,
+			 time_t ended)
+{
+	struct stat status;
+
+	if (fd >= 0 && !id->size &&
+	    (fstat(fd, &status) || (ended && status.st_mtime > ended) ||
+	     (identity->inode && !has_inode(fd, &status, identity)))) {
+		close(fd);
+		return NULL;
+	}
+	return elf_with_id(fd, id);
+}
+
+/*
+ * perf lists build ids by path, and reads them when the recording ends. If
+ * another file was at the path by then, the id is that one's.
+ */
+static bool is_id_of_a_stranger(const struct origin *origin, const struct identity *identity,
+				const struct build_id *id)
+{
+	struct build_id found;
+	struct stat status;
+	bool stranger;
+	int fd;
+
+	if (identity->build_id.size || !identity->inode || !origin->this_host)
+		return false;
+	fd = open_regular(0, "%s", identity->path);
+	if (fd < 0)
+		return false;
+	found = build_id_of_file(fd);
+	stranger = build_id_equal(id, &found) && !fstat(fd, &status) &&
+		   status.st_ctime <= origin->ended && !has_inode(fd, &status, identity);
+	close(fd);
+	return stranger;
+}
+
+static Elf *locate_file(const struct objects *objects, const struct object *object,
+			struct build_id *id)
+{
+	const struct identity *identity = object->identity;
+	const time_t ended = objects->origin.ended;
+
+	if (id->size && is_id_of_a_stranger(&objects->origin, identity, id))
+		*id = (struct build_id){};
+	if (!id->size && !identity->inode)
+		return identity->kind == OBJECT_MODULE ? NULL :
+		       recorded_elf(open_regular(0, "%s", identity->path), identity, id, ended);
+	return recorded_elf(open_regular(0, "%s", identity->path), identity, id, ended) ?:
+	       elf_with_id(open_cached(id, "elf"), id) ?:
+	       recorded_elf(open_regular(0, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, object->pid,
+					 object->start, object->end), identity, id, ended) ?:
+	       recorded_elf(open_regular(0, "/proc/%d/exe", object->pid), identity, id, ended) ?:
+	       recorded_elf(open_regular(0, "/proc/%d/root%s", object->pid, identity->path),
+			    identity, id, ended);
+}
+
+/* Without a build id, ours will do if the kernel is the same and the process had 64 bits. */
+static Elf *locate_vdso(const struct objects *objects, const struct object *object,
+			const struct build_id *id)
+{
+	struct build_id recorded = {}, running;
+
+	if (!object->identity->base)
+		return NULL;
+	if (id->size)
+		return elf_with_id(open_cached(id, "vdso"), id) ?: elf_with_id(open_own_vdso(), id);
+	if (objects->kernel)
+		recorded = object_build_id(objects, objects->kernel);
+	running = build_id_of_kernel(NULL);
+	if (recorded.size ? !build_id_equal(&recorded, &running) : !objects->origin.this_host)
+		return NULL;
+	return elf_with_id(open_own_vdso(), id);
+}
+
+Elf *locate_image(const struct objects *objects, const struct object *object)
+{
+	struct build_id id = object_build_id(objects, object);
+
+	if (object->identity->kind == OBJECT_VDSO)
+		return locate_vdso(objects, object, &id);
+	return locate_file(objects, object, &id);
+}
+
+Elf *locate_debug_file_by_id(const struct build_id *id, int32_t pid)
+{
+	char text[BUILD_ID_TEXT_SIZE], path[128];
+
+	if (!id->size)
+		return NULL;
+	build_id_text(id, text);
+	snprintf(path, sizeof(path), DEBUG_ROOT "/.build-id/%.2s/%s.debug", text, text + 2);
+	return elf_with_id(open_regular(0, "%s", path), id) ?:
+	       elf_with_id(open_cached(id, "debug"), id) ?:
+	       elf_with_id(open_regular(0, "/proc/%d/root%s", pid, path), id);
+}
+
+Elf *locate_debug_file(const struct object *object, Elf *image)
+{
+	const struct build_id id = build_id_of_elf(image);
+	const char *path = object->identity->path;
+	const int folder = basename(path) - path;
+	Elf *elf = locate_debug_file_by_id(&id, object->pid);
+	GElf_Word checksum;
+	const char *link = dwelf_elf_gnu_debuglink(image, &checksum);
+
+	if (elf || !link || !id.size)
+		return elf;
+	return elf_with_id(open_regular(0, "%.*s%s", folder, path, link), &id) ?:
+	       elf_with_id(open_regular(0, "%.*s.debug/%s", folder, path, link), &id) ?:
+	       elf_with_id(open_regular(0, DEBUG_ROOT "%.*s%s", folder, path, link), &id);
+}
+
+FILE *locate_cached_kallsyms(const struct build_id *id)
+{
+	const int fd = open_cached(id, "kallsyms");
+
+	return fd < 0 ? NULL : fdopen(fd, "r");
+}
+
+/* The number that a live process knows itself by, or 0. */
+static int innermost_pid(int32_t pid)
+{
+	char line[512];
+	int inner = 0;
+	FILE *status;
+
+	snprintf(line, sizeof(line), "/proc/%d/status", pid);
+	status = fopen(line, "re");
+	if (!status)
+		return 0;
+	while (fgets(line, sizeof(line), status))
+		if (!strncmp(line, "NSpid:\t", 7))
+			inner = atoi(strrchr(line, '\t'));
+	fclose(status);
+	return inner;
+}
+
+FILE *locate_perf_map(int32_t pid)
+{
+	int fd = open_regular(O_NOFOLLOW, "/proc/%d/root/tmp/perf-%d.map", pid, innermost_pid(pid));
+
+	if (fd < 0)
+		fd = open_regular(O_NOFOLLOW, "/tmp/perf-%d.map", pid);
+	return fd < 0 ? NULL : fdopen(fd, "r");
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Finds the files behind an object, and takes none that cannot be shown to be the right one. */
+#ifndef SYMBOL_LOCATE_H
+#define SYMBOL_LOCATE_H
+
+#include "symbol/object.h"
+
+/* Each returns NULL if there is none. */
+Elf *locate_image(const struct objects *objects, const struct object *object);
+Elf *locate_debug_file(const struct object *object, Elf *image);
+Elf *locate_debug_file_by_id(const struct build_id *id, int32_t pid);
+FILE *locate_cached_kallsyms(const struct build_id *id);
+FILE *locate_perf_map(int32_t pid);
+
+#endif

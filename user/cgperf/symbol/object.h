@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What can be mapped: a file, the vDSO, a JIT's code, the kernel, a module. Read on first use. */
+#ifndef SYMBOL_OBJECT_H
+#define SYMBOL_OBJECT_H
+
+#include <elfutils/libdw.h>
+
+#include "cli/table.h"
+#include "perfdata/build_id.h"
+#include "symbol/machine.h"
+#include "symbol/symtab.h"
+
+enum object_kind {
+	OBJECT_NOTHING,
+	OBJECT_FILE,
+	OBJECT_VDSO,
+	OBJECT_JIT,
+	OBJECT_KERNEL,
+	OBJECT_MODULE,
+	OBJECT_KERNEL_JIT, /* one function, such as a BPF program */
+};
+
+/* All that the recording says about which object it was. A key: it has no padding. */
+struct identity {
+	const char *path; /* interned */
+	uint64_t device, inode, generation;
+	uint64_t base; /* the pid for a JIT; the address of a module, or of the kernel's anchor */
+	struct build_id build_id;
+	uint8_t kind;
+	uint16_t unused;
+};
+
+struct object {
+	const struct identity *identity;
+	const char *name; /* interned */
+	int32_t pid; /* the last process to map it, and where */
+	uint64_t start, end;
+
+	struct object *content; /* once read: the first object that proved to be the same file */
+	const char *trouble; /* why it has no symbols */
+	struct symtab symtab;
+	struct table unknown; /* offset -> struct symbol */
+
+	Elf *elf; /* for unwinding */
+	Dwarf *dwarf;
+	Dwarf_CFI *eh_frame;
+	bool cfi_opened;
+	struct table frames; /* offset -> Dwarf_Frame pointer */
+};
+
+struct objects {
+	struct origin origin;
+	struct table strings;
+	struct table by_identity; /* -> struct object */
+	struct table by_content; /* name and file -> struct object pointer */
+	struct table build_ids; /* interned path -> struct build_id, from the header */
+	struct table symbols; /* struct symtab_entry pointer -> struct symbol */
+	struct object *kernel;
+	struct kallsyms *kallsyms;
+};
+
+void objects_init(struct objects *objects);
+void objects_free(struct objects *objects);
+struct object *object_get(struct objects *objects, const struct identity *identity);
+/* Its own, or else the one that the header gives for its path. */
+struct build_id object_build_id(const struct objects *objects, const struct object *object);
+const struct symbol *object_symbol(struct objects *objects, struct object *object,
+				   uint64_t offset);
+/* How to find the caller of the code at @offset, or NULL. */
+Dwarf_Frame *object_frame(struct objects *objects, struct object *object, uint64_t offset);
+
+#endif
