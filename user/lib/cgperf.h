@@ -9,6 +9,7 @@
 #ifndef CGPERF_H
 #define CGPERF_H
 
+#include <linux/cgperf.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -82,6 +83,82 @@ int cgperf_self_stop(struct cgperf_self *self);
 /* The scaled count over all started stretches; -ENODATA if it never got a counter. */
 int cgperf_self_read(const struct cgperf_self *self, unsigned int index, uint64_t *count);
 void cgperf_self_close(struct cgperf_self *self);
+
+/* A connection to the module. Opening it fails with ENOENT if that is not loaded. */
+struct cgperf;
+
+struct cgperf *cgperf_open(void);
+void cgperf_close(struct cgperf *cgperf);
+
+struct cgperf_info {
+	char version[64];
+	uint32_t features;		/* CGPERF_FEATURE_* */
+	uint32_t max_observers, max_counters, max_removed, max_regions;
+	uint64_t max_bytes;
+	uint64_t bytes;			/* 0 for a caller who may not observe */
+};
+
+/* Good until the next call. */
+const struct cgperf_info *cgperf_info(struct cgperf *cgperf);
+
+/* What the number beside it means. */
+enum cgperf_subject {
+	CGPERF_SELF,			/* nothing: the calling thread */
+	CGPERF_THREAD,
+	CGPERF_PROCESS,
+	CGPERF_CGROUP_ID,
+	CGPERF_CGROUP_FD,
+};
+
+int cgperf_label(struct cgperf *cgperf, enum cgperf_subject subject, uint64_t id,
+		 enum cgperf_word word);
+
+/*
+ * Makes the connection an observer, with CGPERF_F_* @flags, of @cpus or all. It lends a counter
+ * for each of @events, if any, on every CPU that is or comes online. They must outlive it.
+ */
+int cgperf_observe(struct cgperf *cgperf, enum cgperf_owner_kind kind, uint32_t flags,
+		   const struct cgperf_cpus *cpus, const struct cgperf_events *events);
+/* Why an event of the observer cannot be counted, or NULL. */
+const char *cgperf_unsupported(const struct cgperf *cgperf, unsigned int index);
+int cgperf_watch(struct cgperf *cgperf, enum cgperf_subject subject, uint64_t id, bool on_exec);
+
+/* The records of CGPERF_CMD_READ: <linux/cgperf.h> says what each member means. */
+struct cgperf_owner {
+	uint64_t id, parent;
+	const char *name;
+	uint32_t pid, tid;
+	bool removed;
+};
+
+struct cgperf_count {
+	uint64_t count, enabled, running;	/* not scaled */
+};
+
+struct cgperf_row {
+	int cpu;
+	enum cgperf_word word;
+	const char *region;		/* or NULL */
+	bool folded, first_enable;
+	uint64_t time, switches, calls, wait, wait_throttled;
+	unsigned int nr_counts, nr_buckets, nr_neighbors;
+	const struct cgperf_count *counts;	/* one for each event */
+	const uint64_t *buckets;
+	const struct cgperf_neighbor *neighbors;
+};
+
+struct cgperf_summary {
+	uint64_t clock, misplaced, lost, rebased, overflow;
+	uint64_t unlent;		/* times that a CPU came online and got no counters */
+};
+
+/* Called for each owner with no @row, then for each of its rows. It must not use the connection. */
+typedef void cgperf_visit_fn(const struct cgperf_owner *owner, const struct cgperf_row *row,
+			     void *context);
+
+/* Dumps what is watched, or all. The summary is good until the next call. */
+const struct cgperf_summary *cgperf_read(struct cgperf *cgperf, cgperf_visit_fn *visit,
+					 void *context);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: LGPL-2.1
+/* The module's commands, one function each. */
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "client.h"
+#include "reason.h"
+
+struct cgperf *cgperf_open(void)
+{
+	struct cgperf *cgperf = calloc(1, sizeof(*cgperf));
+	const int err = cgperf ? cgperf_netlink_open(&cgperf->netlink, true) : cgperf_no_memory();
+
+	if (err) {
+		free(cgperf);
+		errno = -err;
+		return NULL;
+	}
+	pthread_mutex_init(&cgperf->lock, NULL);
+	return cgperf;
+}
+
+void cgperf_close(struct cgperf *cgperf)
+{
+	if (!cgperf)
+		return;
+	cgperf_loan_free(&cgperf->loan);
+	cgperf_netlink_close(&cgperf->netlink);
+	free(cgperf->dump.counts);
+	free(cgperf);
+}
+
+/* Holds the lock until call(). */
+static struct nlmsghdr *request(struct cgperf *cgperf, enum cgperf_cmd command, uint16_t flags)
+{
+	pthread_mutex_lock(&cgperf->lock);
+	return cgperf_netlink_request(&cgperf->netlink, command, flags);
+}
+
+static int call(struct cgperf *cgperf, netlink_reply_fn *take, void *context)
+{
+	const int err = cgperf_netlink_call(&cgperf->netlink, take, context);
+
+	pthread_mutex_unlock(&cgperf->lock);
+	return err;
+}
+
+const struct cgperf_info *cgperf_info(struct cgperf *cgperf)
+{
+	request(cgperf, CGPERF_CMD_INFO, 0);
+	return call(cgperf, cgperf_decode_info, &cgperf->info) ? NULL : &cgperf->info;
+}
+
+static int check_subject(enum cgperf_subject subject, uint64_t id)
+{
+	if (subject > CGPERF_CGROUP_FD || (subject != CGPERF_CGROUP_ID && id > INT32_MAX))
+		return cgperf_fail(EINVAL, "that is no thread, process or cgroup");
+	return 0;
+}
+
+static void put_subject(struct nlmsghdr *message, enum cgperf_subject subject, uint64_t id)
+{
+	if (subject == CGPERF_CGROUP_ID)
+		mnl_attr_put_u64(message, CGPERF_A_CGROUP_ID, id);
+	else if (subject == CGPERF_CGROUP_FD)
+		mnl_attr_put_u32(message, CGPERF_A_CGROUP_FD, id);
+	else if (subject != CGPERF_SELF)
+		mnl_attr_put_u32(message, subject == CGPERF_THREAD ? CGPERF_A_TID : CGPERF_A_PID, id);
+}
+
+int cgperf_label(struct cgperf *cgperf, enum cgperf_subject subject, uint64_t id,
+		 enum cgperf_word word)
+{
+	struct nlmsghdr *message;
+
+	if (check_subject(subject, id))
+		return -EINVAL;
+	message = request(cgperf, CGPERF_CMD_LABEL, 0);
+	put_subject(message, subject, id);
+	mnl_attr_put_u32(message, CGPERF_A_WORD, word);
+	return call(cgperf, NULL, NULL);
+}
+
+static int send_observe(struct cgperf *cgperf, enum cgperf_owner_kind kind, uint32_t flags)
+{
+	struct nlmsghdr *message = request(cgperf, CGPERF_CMD_OBSERVE, 0);
+	const struct loan *loan = &cgperf->loan;
+
+	mnl_attr_put_u32(message, CGPERF_A_OWNER_KIND, kind);
+	mnl_attr_put_u32(message, CGPERF_A_FLAGS, flags);
+	mnl_attr_put_u32(message, CGPERF_A_NR_COUNTERS, loan->nr_slots);
+	if (loan->cpu_mask)
+		mnl_attr_put(message, CGPERF_A_CPUS, loan->mask_words * sizeof(*loan->cpu_mask),
+			     loan->cpu_mask);
+	return call(cgperf, NULL, NULL);
+}
+
+static int check_slots(struct cgperf *cgperf)
+{
+	if (!cgperf->loan.nr_slots)
+		return 0;
+	if (!cgperf_info(cgperf))
+		return -errno;
+	if (cgperf->loan.nr_slots <= cgperf->info.max_counters)
+		return 0;
+	return cgperf_fail(E2BIG, "these events need %u counter slots and the module has %u: %s",
+			   cgperf->loan.nr_slots, cgperf->info.max_counters, "name fewer");
+}
+
+int cgperf_observe(struct cgperf *cgperf, enum cgperf_owner_kind kind, uint32_t flags,
+		   const struct cgperf_cpus *cpus, const struct cgperf_events *events)
+{
+	struct loan *loan = &cgperf->loan;
+	struct dump *dump = &cgperf->dump;
+	int err;
+
+	if (cgperf->observing)
+		return cgperf_fail(EALREADY, "this connection observes already");
+	err = cgperf_loan_plan(loan, cpus, events) ?: check_slots(cgperf);
+	dump->counts = err ? NULL : calloc(loan->nr_events + 1, sizeof(*dump->counts));
+	err = err ?: dump->counts ? send_observe(cgperf, kind, flags) : cgperf_no_memory();
+	if (err) {
+		cgperf_loan_free(loan);
+		free(dump->counts);
+		dump->counts = NULL;
+		return err;
+	}
+	cgperf->observing = true;
+	dump->placements = loan->placements;
+	dump->nr_events = loan->nr_events;
+	return cgperf_loan_start(cgperf);
+}
+
+const char *cgperf_unsupported(const struct cgperf *cgperf, unsigned int index)
+{
+	return index < cgperf->loan.nr_events ? cgperf->loan.unsupported[index] : NULL;
+}
+
+int cgperf_watch(struct cgperf *cgperf, enum cgperf_subject subject, uint64_t id, bool on_exec)
+{
+	struct nlmsghdr *message;
+
+	if (check_subject(subject, id))
+		return -EINVAL;
+	message = request(cgperf, CGPERF_CMD_WATCH, 0);
+	if (subject == CGPERF_SELF)
+		put_subject(message, CGPERF_THREAD, gettid());
+	put_subject(message, subject, id);
+	if (on_exec)
+		mnl_attr_put(message, CGPERF_A_ON_EXEC, 0, "");
+	return call(cgperf, NULL, NULL);
+}
+
+const struct cgperf_summary *cgperf_read(struct cgperf *cgperf, cgperf_visit_fn *visit,
+					 void *context)
+{
+	struct dump *dump = &cgperf->dump;
+
+	request(cgperf, CGPERF_CMD_READ, NLM_F_DUMP);
+	dump->visit = visit;
+	dump->context = context;
+	dump->owner.id = 0;
+	dump->summary.unlent = cgperf->loan.failures;
+	return call(cgperf, cgperf_decode_record, dump) ? NULL : &dump->summary;
+}

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: LGPL-2.1
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+
+#include "counter.h"
+#include "decode.h"
+#include "netlink.h"
+#include "reason.h"
+
+#define NUMBER(type)	cgperf_netlink_number(attrs[CGPERF_A_##type])
+#define STRING(type)	cgperf_netlink_string(attrs[CGPERF_A_##type])
+
+static void index_nest(const struct nlattr *nest, const struct nlattr **table, unsigned int max)
+{
+	cgperf_netlink_index(mnl_attr_get_payload(nest), mnl_attr_get_payload_len(nest), table, max);
+}
+
+static void copy_string(char *to, size_t size, const char *from)
+{
+	*(char *)mempcpy(to, from ?: "", strnlen(from ?: "", size - 1)) = '\0';
+}
+
+/* Attributes are aligned to 4 bytes only. Returns how many elements it copied. */
+static unsigned int copy_array(void *to, size_t max, size_t size, const struct nlattr *attr)
+{
+	size_t nr = attr ? mnl_attr_get_payload_len(attr) / size : 0;
+
+	nr = nr < max ? nr : max;
+	if (nr)
+		memcpy(to, mnl_attr_get_payload(attr), nr * size);
+	return nr;
+}
+
+static void decode_limits(const struct nlattr *nest, struct cgperf_info *info)
+{
+	const struct nlattr *attrs[CGPERF_A_LIMIT_MAX + 1];
+
+	index_nest(nest, attrs, CGPERF_A_LIMIT_MAX);
+	info->max_bytes = NUMBER(LIMIT_BYTES);
+	info->max_observers = NUMBER(LIMIT_OBSERVERS);
+	info->max_counters = NUMBER(LIMIT_COUNTERS);
+	info->max_removed = NUMBER(LIMIT_REMOVED);
+	info->max_regions = NUMBER(LIMIT_REGIONS);
+}
+
+int cgperf_decode_info(const struct nlmsghdr *reply, void *context)
+{
+	const struct nlattr *attrs[CGPERF_A_MAX + 1];
+	struct cgperf_info *info = context;
+
+	cgperf_netlink_index_reply(reply, attrs, CGPERF_A_MAX);
+	*info = (struct cgperf_info){ .features = NUMBER(FEATURES), .bytes = NUMBER(BYTES) };
+	copy_string(info->version, sizeof(info->version), STRING(VERSION));
+	if (attrs[CGPERF_A_LIMITS])
+		decode_limits(attrs[CGPERF_A_LIMITS], info);
+	return 0;
+}
+
+static void decode_summary(const struct nlattr *nest, struct cgperf_summary *summary)
+{
+	const struct nlattr *attrs[CGPERF_A_SUMMARY_MAX + 1];
+
+	index_nest(nest, attrs, CGPERF_A_SUMMARY_MAX);
+	summary->clock = NUMBER(SUMMARY_CLOCK);
+	summary->misplaced = NUMBER(SUMMARY_MISPLACED);
+	summary->lost = NUMBER(SUMMARY_LOST);
+	summary->rebased = NUMBER(SUMMARY_REBASED);
+	summary->overflow = NUMBER(SUMMARY_OVERFLOW);
+}
+
+static int decode_owner(const struct nlattr *nest, struct dump *dump)
+{
+	const struct nlattr *attrs[CGPERF_A_OWNER_MAX + 1];
+
+	index_nest(nest, attrs, CGPERF_A_OWNER_MAX);
+	copy_string(dump->name, sizeof(dump->name), STRING(OWNER_NAME));
+	dump->owner = (struct cgperf_owner){
+		.id = NUMBER(OWNER_ID),
+		.parent = NUMBER(OWNER_PARENT),
+		.name = dump->name,
+		.pid = NUMBER(OWNER_PID),
+		.tid = NUMBER(OWNER_TID),
+		.removed = attrs[CGPERF_A_OWNER_REMOVED],
+	};
+	if (!dump->owner.id)
+		return cgperf_fail(EBADMSG, "the module sent an owner without an id");
+	dump->visit(&dump->owner, NULL, dump->context);
+	return 0;
+}
+
+static uint64_t slot_value(const struct nlattr *counts, int slot)
+{
+	uint64_t value = 0;
+
+	if (counts && (size_t)slot < mnl_attr_get_payload_len(counts) / sizeof(value))
+		memcpy(&value, (char *)mnl_attr_get_payload(counts) + slot * sizeof(value),
+		       sizeof(value));
+	return value;
+}
+
+static struct cgperf_count count_of(const struct placement *place, const struct cgperf_row *row,
+				    const struct nlattr *counts)
+{
+	const uint64_t time = row->time;
+
+	switch (place->event->figure) {
+	case CGPERF_FIGURE_TIME:
+		return (struct cgperf_count){ time, time, time };
+	case CGPERF_FIGURE_SWITCHES:
+		return (struct cgperf_count){ row->switches, time, time };
+	case CGPERF_FIGURE_WAIT:
+		return (struct cgperf_count){ row->wait, time, time };
+	default:
+		if (place->slot == NO_SLOT || !cgperf_counter_is_on(place->event, row->cpu))
+			return (struct cgperf_count){};
+		return (struct cgperf_count){
+			.count = slot_value(counts, place->slot),
+			.enabled = time,
+			.running = place->clock_slot == NO_SLOT ? time :
+				   slot_value(counts, place->clock_slot),
+		};
+	}
+}
+
+static int decode_row(const struct nlattr *nest, struct dump *dump)
+{
+	const struct nlattr *attrs[CGPERF_A_ROW_MAX + 1];
+	struct cgperf_neighbor neighbors[MAX_NEIGHBOR_SLOTS];
+	uint64_t buckets[CGPERF_WAIT_BUCKETS];
+	struct cgperf_row row;
+
+	index_nest(nest, attrs, CGPERF_A_ROW_MAX);
+	if (!dump->owner.id || NUMBER(ROW_CPU) > SHRT_MAX)
+		return cgperf_fail(EBADMSG, "the module sent a row without an owner or a CPU");
+	row = (struct cgperf_row){
+		.cpu = NUMBER(ROW_CPU),
+		.word = NUMBER(ROW_WORD),
+		.region = STRING(ROW_REGION),
+		.folded = attrs[CGPERF_A_ROW_FOLDED],
+		.first_enable = attrs[CGPERF_A_ROW_FIRST_ENABLE],
+		.time = NUMBER(ROW_TIME),
+		.switches = NUMBER(ROW_SWITCHES),
+		.calls = NUMBER(ROW_CALLS),
+		.wait = NUMBER(ROW_WAIT),
+		.wait_throttled = NUMBER(ROW_WAIT_THROTTLED),
+		.nr_counts = dump->nr_events,
+		.nr_buckets = copy_array(buckets, CGPERF_WAIT_BUCKETS, sizeof(*buckets),
+					 attrs[CGPERF_A_ROW_WAIT_HISTOGRAM]),
+		.nr_neighbors = copy_array(neighbors, MAX_NEIGHBOR_SLOTS, sizeof(*neighbors),
+					   attrs[CGPERF_A_ROW_NEIGHBORS]),
+		.counts = dump->counts,
+		.buckets = buckets,
+		.neighbors = neighbors,
+	};
+	for (unsigned int i = 0; i < dump->nr_events; i++)
+		dump->counts[i] = count_of(&dump->placements[i], &row, attrs[CGPERF_A_ROW_COUNTS]);
+	dump->visit(&dump->owner, &row, dump->context);
+	return 0;
+}
+
+int cgperf_decode_record(const struct nlmsghdr *reply, void *context)
+{
+	const struct nlattr *attrs[CGPERF_A_MAX + 1];
+	struct dump *dump = context;
+
+	cgperf_netlink_index_reply(reply, attrs, CGPERF_A_MAX);
+	if (attrs[CGPERF_A_ROW])
+		return decode_row(attrs[CGPERF_A_ROW], dump);
+	if (attrs[CGPERF_A_OWNER])
+		return decode_owner(attrs[CGPERF_A_OWNER], dump);
+	if (attrs[CGPERF_A_SUMMARY])
+		decode_summary(attrs[CGPERF_A_SUMMARY], &dump->summary);
+	return 0;
+}

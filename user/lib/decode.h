@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: LGPL-2.1 */
+/* The module's replies as structs. What a newer module adds is skipped. */
+#ifndef CGPERF_DECODE_H
+#define CGPERF_DECODE_H
+
+#include <linux/netlink.h>
+
+#include "cgperf.h"
+
+#define NO_SLOT		(-1)
+#define MAX_NEIGHBOR_SLOTS 32
+
+/* Where a row has an event's count, and its running time if that can fall short. */
+struct placement {
+	const struct cgperf_event *event;
+	int slot, clock_slot;
+};
+
+struct dump {
+	const struct placement *placements;
+	unsigned int nr_events;
+	struct cgperf_count *counts;	/* room for @nr_events */
+	cgperf_visit_fn *visit;
+	void *context;
+	struct cgperf_summary summary;
+	struct cgperf_owner owner;
+	char name[256];
+};
+
+int cgperf_decode_info(const struct nlmsghdr *reply, void *info);
+int cgperf_decode_record(const struct nlmsghdr *reply, void *dump);
+
+#endif
