@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "cli/message.h"
+#include "cli/options.h"
+#include "cli/signals.h"
+#include "command.h"
+#include "sample/archive.h"
+#include "sample/sampler.h"
+#include "sample/writer.h"
+#include "target/workload.h"
+
+#define DEFAULT_STACK_BYTES 8192
+#define MAX_STACK_BYTES 65528
+/* A new mapping's file must be opened while its process lives. */
+#define DRAIN_MS 50
+
+struct recording {
+	struct target target;
+	struct cgperf_events *asked;
+	struct sampling sampling;
+	const char *region;
+	const char *path;	/* NULL for standard output */
+	struct writer writer;
+	struct archive *archive;
+};
+
+enum { OPTION_CALL_GRAPH = 0x100, OPTION_REGION };
+
+static const struct argp_option options[] = {
+	{ "event", 'e', "EVENTS", 0, "Sample these (default: cycles, or else cpu-clock)", 0 },
+	{ "freq", 'F', "HZ", 0, "Samples per second and CPU, or 'max' (default: 4000)", 0 },
+	{ "count", 'c', "N", 0, "Take one sample every N events", 0 },
+	{ "output", 'o', "FILE", 0, "Write to FILE, or with - to a pipe (default: perf.data)", 0 },
+	{ NULL, 'g', NULL, 0, "Record call chains; the same as --call-graph fp", 0 },
+	{ "call-graph", OPTION_CALL_GRAPH, "HOW", 0,
+	  "fp follows frame pointers; dwarf[,BYTES] copies the stack for unwinding", 0 },
+	{ "region", OPTION_REGION, "NAME", 0, "Keep only the samples taken inside this region", 0 },
+	{}
+};
+
+static void parse_call_graph(struct sampling *sampling, const char *arg)
+{
+	const char *bytes = strncmp(arg, "dwarf,", 6) ? NULL : arg + 6;
+
+	if (!bytes && strcmp(arg, "dwarf") && strcmp(arg, "fp"))
+		die("--call-graph takes fp, dwarf or dwarf,BYTES, not '%s'", arg);
+	sampling->call_graph = strcmp(arg, "fp") ? CALL_GRAPH_DWARF : CALL_GRAPH_FP;
+	sampling->stack_bytes = DEFAULT_STACK_BYTES;
+	if (bytes)
+		sampling->stack_bytes = option_number("dwarf,BYTES", bytes, 8, MAX_STACK_BYTES);
+	sampling->stack_bytes = roundup(sampling->stack_bytes, 8);
+}
+
+static uint64_t parse_frequency(const char *arg)
+{
+	const uint64_t most = sample_max_frequency();
+	const uint64_t asked = strcmp(arg, "max") ? (uint64_t)option_number("-F", arg, 1, INT_MAX) :
+						    most;
+
+	if (asked > most)
+		warning("sampling at %" PRIu64 " Hz: see kernel.perf_event_max_sample_rate", most);
+	return asked;
+}
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct recording *recording = state->input;
+	struct sampling *sampling = &recording->sampling;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &recording->target;
+		break;
+	case 'e':
+		if (cgperf_events_add(recording->asked, arg))
+			die("%s", cgperf_reason());
+		break;
+	case 'F':
+		sampling->frequency = parse_frequency(arg);
+		break;
+	case 'c':
+		sampling->period = option_number("-c", arg, 1, LLONG_MAX);
+		break;
+	case 'o':
+		recording->path = strcmp(arg, "-") ? arg : NULL;
+		break;
+	case 'g':
+		sampling->call_graph = sampling->call_graph ?: CALL_GRAPH_FP;
+		break;
+	case OPTION_CALL_GRAPH:
+		parse_call_graph(sampling, arg);
+		break;
+	case OPTION_REGION:
+		recording->region = arg;
+		break;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+	return 0;
+}
+
+static const struct argp_child children[] = { { &target_command_argp, 0, NULL, 0 }, {} };
+static const struct argp argp = {
+	.options = options,
+	.parser = parse_option,
+	.doc = "Sample cgroups, processes or a command into a perf.data file.",
+	.children = children,
+};
+
+static void check_options(struct recording *recording)
+{
+	const struct target *target = &recording->target;
+
+	if (target->kind == TARGET_NONE)
+		die("nothing to record: give a command, --cgroup, -p, -t or -a");
+	if (recording->sampling.frequency && recording->sampling.period)
+		die("-F and -c both set the rate: give one of them");
+	if (recording->region && !*recording->region)
+		die("--region takes the name of a region");
+	if (!recording->path && isatty(STDOUT_FILENO))
+		die("-o - writes binary data: pipe it to 'cgperf report -i -'");
+}
+
+/* Takes standard output for the recording, so that a command's own goes to standard error. */
+static int take_stdout(void)
+{
+	const int fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+
+	if (fd < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+		die("cannot write to standard output: %m");
+	return fd;
+}
+
+static void take_record(void *context, const struct perf_event_header *record)
+{
+	struct recording *recording = context;
+
+	writer_put(&recording->writer, record);
+	archive_feed(recording->archive, record);
+}
+
+static void summarize(const struct recording *recording, const struct sampler_totals *totals)
+{
+	const struct writer *writer = &recording->writer;
+	const char *name = recording->path ?: "standard output";
+	const uint64_t gated = totals->samples + totals->left_out;
+
+	errno = writer->error;
+	if (errno)
+		warning("cannot write %s: %m; it is cut short after %" PRIu64 " bytes", name,
+			writer->bytes);
+	else
+		warning("wrote %" PRIu64 " samples of %s%s to %s (%.1f MB)", totals->samples,
+			writer->events->event->name, writer->events->nr > 1 ? " and others" : "",
+			name, writer->bytes / 1e6);
+	if (totals->left_out)
+		warning("%s left out %" PRIu64 " samples (%.1f%%)",
+			recording->region ? "--region" : "the gate", totals->left_out,
+			100.0 * totals->left_out / gated);
+	if (totals->lost)
+		warning("lost %" PRIu64 " samples (%.1f%%) to full buffers; sample less often",
+			totals->lost, 100.0 * totals->lost / (gated + totals->lost));
+	if (totals->lost_labels || totals->unlabelled)
+		warning("lost %" PRIu64 " label changes, and dropped %" PRIu64 " samples for it",
+			totals->lost_labels, totals->unlabelled);
+	if (totals->throttles)
+		warning("the kernel throttled sampling %" PRIu64 " times; sample less often",
+			totals->throttles);
+}
+
+static void run(struct recording *recording, struct sampler *sampler, struct workload *workload)
+{
+	sampler_start(sampler);
+	writer_end_round(&recording->writer);
+	if (recording->target.command && !recording->writer.error)
+		workload_start(workload);
+	while (!recording->writer.error && !signals_stop_requested() && !workload_ended(workload) &&
+	       !target_ended(&recording->target)) {
+		sampler_wait(sampler, signals_open(), DRAIN_MS);
+		if (sampler_drain(sampler))
+			writer_end_round(&recording->writer);
+	}
+	sampler_stop(sampler);
+	writer_close(&recording->writer);
+}
+
+int record_main(int argc, char **argv)
+{
+	struct recording recording = { .asked = cgperf_events_new(), .path = "perf.data" };
+	struct target *target = &recording.target;
+	struct workload workload = {};
+	struct sample_events events;
+	struct sampler *sampler;
+	bool interrupted;
+	int output;
+
+	options_parse(&argp, argc, argv, &recording);
+	target_resolve(target);
+	check_options(&recording);
+	recording.sampling.events = recording.asked;
+	output = recording.path ? -1 : take_stdout();
+	signals_open();
+	if (target->command)
+		workload_prepare(&workload, target->command, target_entered(target));
+	if (sample_events_choose(&events, &recording.sampling))
+		die("%s", cgperf_reason());
+	sampler = sampler_open(&(struct sampler_options){
+		target, &events, workload.pid, recording.region, { take_record, &recording }
+	});
+	if (!sampler)
+		die("%s", cgperf_reason());
+	if (sampler_notice(sampler) && isatty(STDERR_FILENO))
+		warning("%s", sampler_notice(sampler));
+	writer_open(&recording.writer, recording.path, output, &events, argv);
+	recording.archive = archive_new();
+
+	run(&recording, sampler, &workload);
+
+	interrupted = workload.pid && !signals_stop_requested();
+	workload_stop(&workload, signals_stop_requested() ?: SIGTERM);
+	summarize(&recording, sampler_totals(sampler));
+	sampler_close(sampler);
+	archive_finish(recording.archive);
+	sample_events_free(&events);
+	cgperf_events_free(recording.asked);
+	target_free(target);
+	if (recording.writer.error)
+		return EXIT_FAILURE;
+	return interrupted ? EXIT_SUCCESS : workload.status;
+}

@@ -1,0 +1,261 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/alloc.h"
+#include "cli/message.h"
+#include "perfdata/build_id.h"
+#include "sample/archive.h"
+#include "sample/maps.h"
+#include "sample/proc.h"
+#include "sample/vdso.h"
+
+#define PID_LIMIT (4 << 20)
+
+struct object {
+	struct build_id id;
+	char *name;
+	int fd;		/* -1 until it could be opened */
+	bool stored;
+};
+
+struct use {
+	uint32_t pid;
+	struct object *object;
+};
+
+struct birth {
+	uint32_t pid, parent;
+};
+
+struct archive {
+	char *cache;
+	void *objects;
+	struct use *uses;
+	size_t nr_uses;
+	struct birth *births;
+	size_t nr_births;
+	bool kernel_sampled;
+	int error;
+	bool sampled[PID_LIMIT];
+};
+
+struct archive *archive_new(void)
+{
+	struct archive *archive = xcalloc(1, sizeof(*archive));
+
+	if (getenv("PERF_BUILDID_DIR"))
+		archive->cache = xstrdup(getenv("PERF_BUILDID_DIR"));
+	else if (getenv("HOME"))
+		archive->cache = xasprintf("%s/.debug", getenv("HOME"));
+	return archive;
+}
+
+static char *link_path(const struct archive *archive, const struct build_id *id, const char *file)
+{
+	char text[BUILD_ID_TEXT_SIZE];
+
+	build_id_text(id, text);
+	return xasprintf("%s/.build-id/%.2s/%s%s%s", archive->cache, text, text + 2,
+			 *file ? "/" : "", file);
+}
+
+static bool is_stored(const struct archive *archive, const struct build_id *id, const char *file)
+{
+	char *path = link_path(archive, id, file);
+	const bool found = !access(path, F_OK);
+
+	free(path);
+	return found;
+}
+
+static int compare_objects(const void *a, const void *b)
+{
+	return memcmp(a, b, sizeof(struct build_id));
+}
+
+static int open_checked(const struct mapping *mapping, pid_t tid, const struct build_id *id)
+{
+	const int fd = mapping_open(mapping, tid);
+	struct build_id found;
+
+	if (fd < 0)
+		return -1;
+	found = build_id_of_file(fd);
+	if (build_id_equal(&found, id))
+		return fd;
+	close(fd);
+	return -1;
+}
+
+static void hold(struct archive *archive, const struct mmap2_record *record)
+{
+	const struct build_id id = build_id_of_bytes(record->build_id, record->build_id_size);
+	const struct mapping mapping = {
+		.start = record->start, .end = record->start + record->length, .name = record->name
+	};
+	struct object **known = tfind(&id, &archive->objects, compare_objects);
+	struct object *object = known ? *known : xcalloc(1, sizeof(*object));
+
+	if (!known) {
+		/* The name becomes a directory, and a memfd's is its maker's choice. */
+		const char *base = basename(record->name);
+
+		*object = (struct object){
+			id, xstrdup(*base && *base != '.' ? base : "file"), -1,
+			is_stored(archive, &id, "elf")
+		};
+		tsearch(object, &archive->objects, compare_objects);
+	}
+	if (object->stored)
+		return;
+	if (object->fd < 0)
+		object->fd = open_checked(&mapping, record->tid, &id);
+	*array_push(archive->uses, archive->nr_uses) = (struct use){ record->pid, object };
+}
+
+void archive_feed(struct archive *archive, const struct perf_event_header *record)
+{
+	const uint16_t mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+	const struct task_record *task = (const void *)record;
+	const struct {
+		struct perf_event_header header;
+		uint64_t id, ip;
+		uint32_t pid;
+	} *sample = (const void *)record;
+
+	if (record->type == PERF_RECORD_SAMPLE) {
+		archive->sampled[sample->pid % PID_LIMIT] = true;
+		archive->kernel_sampled |= mode == PERF_RECORD_MISC_KERNEL;
+	} else if (record->type == PERF_RECORD_FORK) {
+		if (task->pid != task->ppid && !(record->misc & PERF_RECORD_MISC_FORK_EXEC))
+			*array_push(archive->births, archive->nr_births) =
+				(struct birth){ task->pid % PID_LIMIT, task->ppid % PID_LIMIT };
+	} else if (record->type == PERF_RECORD_MMAP2) {
+		if (archive->cache && mode == PERF_RECORD_MISC_USER &&
+		    record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
+			hold(archive, (const void *)record);
+	}
+}
+
+static void make_parents(char *path)
+{
+	for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+		*slash = '\0';
+		mkdir(path, 0700);
+	}
+}
+
+/* From @fd, or else from memory. It appears under its name whole or not at all. */
+static bool copy(const char *path, int fd, const void *bytes, size_t size)
+{
+	char *partial = xasprintf("%s.XXXXXX", path), block[1 << 16];
+	const int out = mkostemp(partial, O_CLOEXEC);
+	bool good = out >= 0 && (!size || write(out, bytes, size) == (ssize_t)size);
+	ssize_t count;
+
+	for (off_t at = 0; good && fd >= 0 && (count = pread(fd, block, sizeof(block), at));
+	     at += count)
+		good = count > 0 && write(out, block, count) == count;
+	good = out >= 0 && !close(out) && good && !rename(partial, path);
+	if (!good)
+		unlink(partial);
+	free(partial);
+	return good;
+}
+
+/* perf expects CACHE/.build-id/xx/yyyy to be a link to CACHE/NAME/xxyyyy, which holds the file. */
+static void store(struct archive *archive, const struct object *object, const char *file,
+		  const void *bytes, size_t size)
+{
+	char text[BUILD_ID_TEXT_SIZE];
+	char *relative = xasprintf("../../%s/%s", object->name, build_id_text(&object->id, text));
+	char *directory = xasprintf("%s/%s/%s/", archive->cache, object->name, text);
+	char *link = link_path(archive, &object->id, "");
+	char *path = link_path(archive, &object->id, file);
+
+	make_parents(directory);
+	make_parents(link);
+	errno = ENOSPC;
+	if ((symlink(relative, link) && errno != EEXIST) || !copy(path, object->fd, bytes, size))
+		archive->error = errno;
+	free(path);
+	free(link);
+	free(directory);
+	free(relative);
+}
+
+static void store_kernel(struct archive *archive)
+{
+	struct object kernel = { build_id_of_kernel(NULL), KERNEL_NAME, -1, false };
+	const struct vdso vdso = vdso_own();
+
+	if (vdso.id.size && !is_stored(archive, &vdso.id, "vdso"))
+		store(archive, &(struct object){ vdso.id, VDSO_NAME, -1, false }, "vdso",
+		      vdso.image, vdso.size);
+	if (!archive->kernel_sampled || !kernel.id.size || !proc_kernel_start() ||
+	    is_stored(archive, &kernel.id, "kallsyms"))
+		return;
+	kernel.fd = open("/proc/kallsyms", O_RDONLY | O_CLOEXEC);
+	if (kernel.fd >= 0) {
+		store(archive, &kernel, "kallsyms", NULL, 0);
+		close(kernel.fd);
+	}
+}
+
+/* A child runs what its parent mapped. */
+static void mark_parents(struct archive *archive)
+{
+	for (bool again = true; again;) {
+		again = false;
+		for (size_t i = archive->nr_births; i--;) {
+			const struct birth *birth = &archive->births[i];
+
+			if (archive->sampled[birth->pid] && !archive->sampled[birth->parent]) {
+				archive->sampled[birth->parent] = true;
+				again = true;
+			}
+		}
+	}
+}
+
+static void free_object(void *node)
+{
+	struct object *object = node;
+
+	if (object->fd >= 0)
+		close(object->fd);
+	free(object->name);
+	free(object);
+}
+
+void archive_finish(struct archive *archive)
+{
+	mark_parents(archive);
+	for (size_t i = 0; i < archive->nr_uses; i++) {
+		struct object *object = archive->uses[i].object;
+
+		if (object->stored || object->fd < 0 ||
+		    !archive->sampled[archive->uses[i].pid % PID_LIMIT])
+			continue;
+		store(archive, object, "elf", NULL, 0);
+		object->stored = true;
+	}
+	if (archive->cache)
+		store_kernel(archive);
+	errno = archive->error;
+	if (errno)
+		warning("cannot keep the sampled programs in %s: %m; set PERF_BUILDID_DIR",
+			archive->cache);
+	tdestroy(archive->objects, free_object);
+	free(archive->uses);
+	free(archive->births);
+	free(archive->cache);
+	free(archive);
+}

@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <limits.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "cli/alloc.h"
+#include "perfdata/build_id.h"
+#include "sample/describe.h"
+#include "sample/event.h"
+#include "sample/maps.h"
+#include "sample/proc.h"
+
+struct file {
+	uint64_t key[2];
+	struct build_id id;
+};
+
+/* @fixed is the record up to its name, and starts with a header that lacks only the size. */
+static void emit(struct describer *describer, const void *fixed, size_t size, const char *name)
+{
+	uint64_t words[(sizeof(struct mmap2_record) + PATH_MAX + sizeof(struct identity)) / 8];
+	struct perf_event_header *record = (void *)words;
+	const size_t length = name ? strnlen(name, PATH_MAX - 1) : 0;
+	const size_t total = size + (name ? roundup(length + 1, 8) : 0) + sizeof(struct identity);
+
+	memset(record, 0, total);
+	memcpy(record, fixed, size);
+	memcpy((char *)record + size, name ?: "", length);
+	record->size = total;
+	describer->sink.take(describer->sink.context, record);
+}
+
+static void emit_mapping(struct describer *describer, pid_t pid, const struct mapping *mapping,
+			 const struct build_id *id)
+{
+	struct mmap2_record record = {
+		.header.type = PERF_RECORD_MMAP2,
+		.header.misc = pid < 0 ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER,
+		.pid = pid, .tid = MAX(pid, 0),
+		.start = mapping->start, .length = mapping->end - mapping->start,
+		.pgoff = mapping->offset,
+		.prot = mapping->prot, .flags = mapping->flags,
+	};
+
+	if (pid >= 0 && !(mapping->prot & PROT_EXEC))
+		record.header.misc |= PERF_RECORD_MISC_MMAP_DATA;
+	if (id->size) {
+		record.header.misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
+		record.build_id_size = id->size;
+		memcpy(record.build_id, id->bytes, id->size);
+	} else {
+		record.major = mapping->major;
+		record.minor = mapping->minor;
+		record.inode = mapping->inode;
+	}
+	emit(describer, &record, sizeof(record), mapping->name);
+}
+
+void describe_kernel(struct describer *describer)
+{
+	struct mapping kernel = { .name = KERNEL_NAME "_text", .end = UINT64_MAX }, *modules = NULL;
+	struct build_id id = build_id_of_kernel(NULL);
+	FILE *file = fopen("/proc/modules", "re");
+	size_t nr_modules = 0, room = 0;
+	char *line = NULL, name[64];
+	uint64_t start, size;
+
+	kernel.start = proc_kernel_start();
+	kernel.offset = kernel.start;
+	while (file && getline(&line, &room, file) > 0) {
+		if (sscanf(line, "%63s %" SCNu64 " %*s %*s %*s %" SCNx64,
+			   name, &size, &start) != 3 || !start)
+			continue;
+		*array_push(modules, nr_modules) = (struct mapping){
+			.start = start, .end = start + size, .name = xstrdup(name)
+		};
+		if (start > kernel.start)
+			kernel.end = MIN(kernel.end, start);
+	}
+	if (kernel.start)
+		emit_mapping(describer, -1, &kernel, &id);
+	for (size_t i = 0; i < nr_modules; i++) {
+		struct mapping module = modules[i];
+		char bracketed[sizeof(name) + 2];
+
+		/* A module's size includes its data, which may lie elsewhere. */
+		for (size_t j = 0; j < nr_modules; j++)
+			if (modules[j].start > module.start)
+				module.end = MIN(module.end, modules[j].start);
+		id = build_id_of_kernel(module.name);
+		snprintf(bracketed, sizeof(bracketed), "[%s]", module.name);
+		module.name = bracketed;
+		emit_mapping(describer, -1, &module, &id);
+		free((void *)modules[i].name);
+	}
+	free(modules);
+	free(line);
+	if (file)
+		fclose(file);
+}
+
+static int compare_files(const void *a, const void *b)
+{
+	return memcmp(a, b, sizeof(((struct file *)a)->key));
+}
+
+static struct build_id build_id_of_mapping(struct describer *describer, pid_t tid,
+					   const struct mapping *mapping)
+{
+	struct file file = { .key = { makedev(mapping->major, mapping->minor), mapping->inode } };
+	struct file **known = tfind(&file, &describer->files, compare_files);
+	struct stat status;
+	int fd;
+
+	if (known)
+		return (*known)->id;
+	fd = mapping->inode ? mapping_open(mapping, tid) : -1;
+	if (fd < 0)
+		return file.id;
+	/* Devices are not compared: overlayfs and btrfs give stat() another than the mapping's. */
+	if (!fstat(fd, &status) && status.st_ino == mapping->inode) {
+		file.id = build_id_of_file(fd);
+		tsearch(memcpy(xcalloc(1, sizeof(file)), &file, sizeof(file)), &describer->files,
+			compare_files);
+	}
+	close(fd);
+	return file.id;
+}
+
+/* False if the thread has no memory: it has exited, though others of its process may run on. */
+static bool describe_mappings(struct describer *describer, pid_t pid, pid_t tid)
+{
+	char path[64], *line = NULL;
+	struct mapping mapping;
+	bool found = false;
+	size_t room = 0;
+	FILE *file;
+
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/maps", pid, tid);
+	file = fopen(path, "re");
+	if (!file)
+		return false;
+	while (getline(&line, &room, file) > 0) {
+		found = true;
+		if (mapping_parse(&mapping, line) &&
+		    (mapping.prot & PROT_EXEC || (describer->data && mapping.inode))) {
+			const struct build_id id = build_id_of_mapping(describer, tid, &mapping);
+
+			if (!mapping.inode && *mapping.name == '/')
+				mapping.offset = mapping.start;
+			emit_mapping(describer, pid, &mapping, &id);
+		}
+	}
+	free(line);
+	fclose(file);
+	return found;
+}
+
+static void describe_thread(struct describer *describer, pid_t pid, pid_t tid, pid_t parent)
+{
+	/* FORK_EXEC says that the mappings follow, and are not a copy of the parent's. */
+	const struct task_record fork = {
+		.header = { PERF_RECORD_FORK, PERF_RECORD_MISC_FORK_EXEC, 0 },
+		.pid = pid, .tid = tid, .ppid = parent, .ptid = parent,
+	};
+	const struct comm_record comm = { .header.type = PERF_RECORD_COMM, .pid = pid, .tid = tid };
+	char name[PROC_COMM_SIZE];
+
+	if (!proc_comm(pid, tid, name))
+		return;
+	emit(describer, &fork, sizeof(fork), NULL);
+	emit(describer, &comm, sizeof(comm), name);
+}
+
+void describe_process(struct describer *describer, pid_t pid)
+{
+	size_t count;
+	pid_t *tids = proc_threads(pid, &count);
+	bool mapped = false;
+
+	describe_thread(describer, pid, pid, MAX(proc_status(pid, "PPid"), 0));
+	for (size_t i = 0; i < count; i++) {
+		if (tids[i] != pid)
+			describe_thread(describer, pid, tids[i], pid);
+		mapped = mapped || describe_mappings(describer, pid, tids[i]);
+	}
+	free(tids);
+}
+
+void describe_cgroup(struct describer *describer, uint64_t id, const char *path)
+{
+	const struct cgroup_record record = { .header.type = PERF_RECORD_CGROUP, .id = id };
+
+	emit(describer, &record, sizeof(record), path);
+}
+
+void describer_free(struct describer *describer)
+{
+	tdestroy(describer->files, free);
+}

@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "cli/alloc.h"
+#include "reason.h"
+#include "sample/event.h"
+
+#define DEFAULT_FREQUENCY 4000
+
+#if defined(__x86_64__)
+#define UNWIND_REGISTERS 0xff0fffULL	/* all but ds, es, fs and gs, which cannot be sampled */
+#elif defined(__aarch64__)
+#define UNWIND_REGISTERS 0x1ffffffffULL	/* x0 to x30, sp and pc */
+#else
+#define UNWIND_REGISTERS 0
+#endif
+
+int event_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group,
+	       unsigned long flags)
+{
+	const int fd = syscall(SYS_perf_event_open, attr, pid, cpu, group,
+			       flags | PERF_FLAG_FD_CLOEXEC);
+	struct rlimit limit;
+
+	if (fd >= 0 || errno != EMFILE || getrlimit(RLIMIT_NOFILE, &limit) ||
+	    limit.rlim_cur == limit.rlim_max)
+		return fd;
+	limit.rlim_cur = limit.rlim_max;
+	return setrlimit(RLIMIT_NOFILE, &limit) ? -1 : event_open(attr, pid, cpu, group, flags);
+}
+
+static bool unsupported(int error)
+{
+	return error == ENOENT || error == ENODEV || error == ENXIO || error == EOPNOTSUPP;
+}
+
+int event_fail(const char *name)
+{
+	if (errno == EACCES || errno == EPERM)
+		return cgperf_fail(errno, "no permission to sample %s; %s", name,
+				   "run as root, or lower kernel.perf_event_paranoid");
+	if (unsupported(errno))
+		return cgperf_fail(errno, "this machine cannot sample %s; see 'cgperf list'", name);
+	return cgperf_fail(errno, "cannot sample %s: %s", name, strerror(errno));
+}
+
+/* perf's unwinder reads a file's tables through its mappings that are not executable. */
+void event_set_tracking(struct perf_event_attr *attr, bool on, bool unwinds)
+{
+	attr->mmap = on;
+	attr->mmap2 = on;
+	attr->mmap_data = on && unwinds;
+	attr->build_id = on;
+	attr->comm = on;
+	attr->comm_exec = on;
+	attr->task = on;
+	attr->cgroup = on;
+	attr->ksymbol = on;
+}
+
+uint64_t sample_max_frequency(void)
+{
+	FILE *file = fopen("/proc/sys/kernel/perf_event_max_sample_rate", "re");
+	uint64_t most;
+
+	if (!file || fscanf(file, "%" SCNu64, &most) != 1)
+		most = DEFAULT_FREQUENCY;
+	if (file)
+		fclose(file);
+	return most;
+}
+
+static void set_rate(struct perf_event_attr *attr, const struct sampling *sampling)
+{
+	if (attr->sample_period)
+		return;
+	attr->freq = sampling->frequency ||
+		     (!sampling->period && attr->type != PERF_TYPE_TRACEPOINT);
+	if (attr->freq)
+		attr->sample_freq = MIN(sampling->frequency ?: DEFAULT_FREQUENCY,
+					sample_max_frequency());
+	else
+		attr->sample_period = sampling->period ?: 1;
+}
+
+static void set_fields(struct perf_event_attr *attr, const struct sampling *sampling)
+{
+	attr->sample_id_all = 1;
+	attr->sample_type = IDENTITY_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_CGROUP;
+	/* A software event that is asked for its period ignores a fixed one. */
+	if (attr->freq || attr->sample_period == 1)
+		attr->sample_type |= PERF_SAMPLE_PERIOD;
+	if (attr->type == PERF_TYPE_TRACEPOINT)
+		attr->sample_type |= PERF_SAMPLE_RAW;
+	if (sampling->call_graph != CALL_GRAPH_NONE)
+		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	if (sampling->call_graph == CALL_GRAPH_DWARF) {
+		attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+		attr->sample_regs_user = UNWIND_REGISTERS;
+		attr->sample_stack_user = sampling->stack_bytes;
+		attr->exclude_callchain_user = 1;
+	}
+}
+
+static bool is_cycles(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_HARDWARE && attr->config == PERF_COUNT_HW_CPU_CYCLES;
+}
+
+static void rename_event(struct sample_event *event, char *name)
+{
+	free(event->name);
+	event->name = name;
+}
+
+static int try_event(struct sample_event *event, bool modified)
+{
+	struct perf_event_attr *attr = &event->attr;
+	const int fd = event_open(attr, 0, event->cpus ? event->cpus->cpu[0] : -1, -1, 0);
+
+	if (fd >= 0)
+		return close(fd);
+	if (errno == EACCES && !modified && !attr->exclude_kernel) {
+		attr->exclude_kernel = 1;
+		attr->exclude_hv = 1;
+		if (!try_event(event, true)) {
+			rename_event(event, xasprintf("%s:u", event->name));
+			return 0;
+		}
+		return -errno;
+	}
+	if (!unsupported(errno) || !is_cycles(attr))
+		return event_fail(event->name);
+	attr->type = PERF_TYPE_SOFTWARE;
+	attr->config = PERF_COUNT_SW_CPU_CLOCK;
+	attr->precise_ip = 0;
+	rename_event(event, xasprintf("cpu-clock%s", strchrnul(event->name, ':')));
+	return try_event(event, modified);
+}
+
+static int add_event(struct sample_events *events, const struct cgperf_event *asked,
+		     const struct sampling *sampling)
+{
+	struct sample_event *event;
+
+	if (!asked->attr)
+		return cgperf_fail(EINVAL, "%s can be counted but not sampled", asked->name);
+	event = array_push(events->event, events->nr);
+	*event = (struct sample_event){
+		xstrdup(asked->name), *asked->attr, asked->leader, asked->cpus
+	};
+	event->attr.disabled = 1;
+	set_rate(&event->attr, sampling);
+	set_fields(&event->attr, sampling);
+	event_set_tracking(&event->attr, events->nr == 1, event->attr.sample_stack_user);
+	return try_event(event, asked->modified);
+}
+
+int sample_events_choose(struct sample_events *events, const struct sampling *sampling)
+{
+	const struct cgperf_events *asked = sampling->events;
+	int error = 0;
+
+	*events = (struct sample_events){};
+	if (sampling->call_graph == CALL_GRAPH_DWARF && !UNWIND_REGISTERS)
+		return cgperf_fail(EOPNOTSUPP, "--call-graph dwarf needs x86-64 or arm64; use fp");
+	if (!asked || !cgperf_events_count(asked)) {
+		events->defaults = cgperf_events_new();
+		asked = events->defaults;
+		error = asked ? cgperf_events_add(events->defaults, "cycles") : -ENOMEM;
+	}
+	for (unsigned int i = 0; !error && i < cgperf_events_count(asked); i++)
+		error = add_event(events, cgperf_events_get(asked, i), sampling);
+	return error;
+}
+
+void sample_events_free(struct sample_events *events)
+{
+	for (unsigned int i = 0; i < events->nr; i++)
+		free(events->event[i].name);
+	free(events->event);
+	cgperf_events_free(events->defaults);
+}

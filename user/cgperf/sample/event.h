@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Turns the events that were asked for into attributes that this machine can sample with. */
+#ifndef CGPERF_SAMPLE_EVENT_H
+#define CGPERF_SAMPLE_EVENT_H
+
+#include <cgperf.h>
+#include <linux/perf_event.h>
+#include <sys/types.h>
+
+/* What every record carries, whichever event wrote it. Other records than samples end in it. */
+#define IDENTITY_FIELDS \
+	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)
+
+struct identity {
+	uint32_t pid, tid;
+	uint64_t time;
+	uint32_t cpu, reserved;
+	uint64_t id;
+};
+
+enum call_graph { CALL_GRAPH_NONE, CALL_GRAPH_FP, CALL_GRAPH_DWARF };
+
+struct sampling {
+	const struct cgperf_events *events;	/* NULL or empty for cycles */
+	uint64_t frequency, period;		/* at most one of them */
+	enum call_graph call_graph;
+	uint32_t stack_bytes;			/* for CALL_GRAPH_DWARF */
+};
+
+struct sample_event {
+	char *name;
+	struct perf_event_attr attr;
+	unsigned int leader;
+	const struct cgperf_cpus *cpus;		/* NULL for all */
+};
+
+struct sample_events {
+	struct sample_event *event;	/* the first also asks for task and mapping records */
+	unsigned int nr;
+	struct cgperf_events *defaults;
+};
+
+static inline uint64_t sample_event_id(unsigned int index)
+{
+	return index + 1;
+}
+
+/* Tries each event, and falls back to cpu-clock and to user mode where it must. 0 or -errno. */
+int sample_events_choose(struct sample_events *events, const struct sampling *sampling);
+void sample_events_free(struct sample_events *events);
+uint64_t sample_max_frequency(void);
+
+void event_set_tracking(struct perf_event_attr *attr, bool on, bool unwinds);
+/* perf_event_open(2); raises the limit on open files when it is in the way. */
+int event_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group,
+	       unsigned long flags);
+/* Puts errno of a failed event_open(), and its cure, in cgperf_reason(). Returns -errno. */
+int event_fail(const char *name);
+
+#endif

@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <linux/cgperf.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/alloc.h"
+#include "perfdata/decode.h"
+#include "reason.h"
+#include "sample/gate.h"
+
+#define TRACEPOINT "cgperf:cgperf_label"
+
+struct label {
+	uint32_t common[2];
+	uint8_t word, process_word;
+	uint32_t region;	/* its offset in the low half */
+};
+
+static int find_tracepoint(struct perf_event_attr *attr)
+{
+	struct cgperf_events *events = cgperf_events_new();
+	const bool found = events && !cgperf_events_add(events, TRACEPOINT);
+
+	if (found)
+		*attr = *cgperf_events_get(events, 0)->attr;
+	cgperf_events_free(events);
+	if (!found)
+		return cgperf_fail(ENOENT, "cannot read the tracepoint " TRACEPOINT "; %s",
+				   "mount tracefs on /sys/kernel/tracing, for this user to read");
+	attr->sample_period = 1;
+	attr->sample_type = IDENTITY_FIELDS | PERF_SAMPLE_RAW;
+	attr->sample_id_all = 1;
+	return 0;
+}
+
+static int observe(struct gate_filter *gate)
+{
+	//OBSERVE
+	return cgperf_fail(ENOENT, "the module is not loaded") ?: find_tracepoint(&gate->attr);
+}
+
+int gate_filter_open(struct gate_filter *gate, const struct target *target, const char *region)
+{
+	int error;
+
+	*gate = (struct gate_filter){ .target = target, .region = region };
+	error = target->gate != GATE_IGNORE || region ? observe(gate) : 0;
+	if (!error)
+		return 0;
+	gate_filter_close(gate);
+	if (region || target->gate_given || target->gate_process)
+		return cgperf_fail(-error, "cannot honour %s: %s", region ? "--region" : "--gate",
+				   cgperf_reason());
+	gate->notice = xasprintf("a program's prctl is not honoured: %s", cgperf_reason());
+	return 0;
+}
+
+void gate_filter_close(struct gate_filter *gate)
+{
+	//CLOSE
+	free(gate->verdicts);
+	free(gate->notice);
+	*gate = (struct gate_filter){};
+}
+
+const struct perf_event_attr *gate_filter_attr(const struct gate_filter *gate)
+{
+	return gate->observer ? &gate->attr : NULL;
+}
+
+void gate_filter_start(struct gate_filter *gate, unsigned int nr_rings)
+{
+	if (!gate->observer)
+		return;
+	gate->verdicts = xcalloc(nr_rings, sizeof(*gate->verdicts));
+	gate->nr_rings = nr_rings;
+	gate_filter_refresh(gate);
+}
+
+/* Whether @name is one or more whole parts of @path. */
+static bool is_within(const char *path, const char *name)
+{
+	for (const char *at = path; (at = strstr(at, name)); at++) {
+		const char after = at[strlen(name)];
+
+		if ((at == path || at[-1] == '/') && (!after || after == '/'))
+			return true;
+	}
+	return false;
+}
+
+static bool admits(const struct gate_filter *gate, const struct label *label)
+{
+	const uint8_t word = gate->target->gate_process ? label->process_word : label->word;
+	const char *path = (const char *)label + (label->region & 0xffff);
+
+	if (gate->region && !is_within(path, gate->region))
+		return false;
+	if (gate->target->gate == GATE_ONLY)
+		return word == CGPERF_WORD_ENABLED;
+	return gate->target->gate == GATE_IGNORE || word != CGPERF_WORD_DISABLED;
+}
+
+void gate_filter_feed(struct gate_filter *gate, unsigned int ring,
+		      const struct perf_event_header *label)
+{
+	struct sample sample;
+
+	record_decode(&gate->attr, label, &sample);
+	gate->verdicts[ring] = admits(gate, sample.raw) ? VERDICT_KEEP : VERDICT_LEAVE_OUT;
+}
+
+void gate_filter_lose(struct gate_filter *gate, unsigned int ring)
+{
+	if (gate->observer)
+		gate->verdicts[ring] = VERDICT_UNKNOWN;
+}
+
+void gate_filter_refresh(struct gate_filter *gate)
+{
+	for (unsigned int i = 0; i < gate->nr_rings; i++) {
+		if (gate->verdicts[i] == VERDICT_UNKNOWN) {
+			//READ
+			return;
+		}
+	}
+}

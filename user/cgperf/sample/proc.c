@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/alloc.h"
+#include "sample/proc.h"
+
+/* _text is among the first lines but for per-CPU variables, and the whole file is slow to read. */
+#define KALLSYMS_LINES 10000
+
+int pid_compare(const void *a, const void *b)
+{
+	return *(const pid_t *)a - *(const pid_t *)b;
+}
+
+static pid_t *list_numbers(const char *path, size_t *count)
+{
+	pid_t *numbers = NULL;
+	DIR *dir = opendir(path);
+
+	*count = 0;
+	if (!dir)
+		return NULL;
+	for (const struct dirent *entry; (entry = readdir(dir));)
+		if (atoi(entry->d_name) > 0)
+			*array_push(numbers, *count) = atoi(entry->d_name);
+	closedir(dir);
+	if (numbers)
+		qsort(numbers, *count, sizeof(*numbers), pid_compare);
+	return numbers;
+}
+
+pid_t *proc_processes(size_t *count)
+{
+	return list_numbers("/proc", count);
+}
+
+pid_t *proc_threads(pid_t pid, size_t *count)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	return list_numbers(path, count);
+}
+
+static bool read_text(const char *path, char *text, size_t size)
+{
+	const int fd = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t length;
+
+	if (fd < 0)
+		return false;
+	length = read(fd, text, size);
+	close(fd);
+	if (length > 0)
+		text[length - 1] = '\0';
+	return length > 0;
+}
+
+pid_t proc_status(pid_t tid, const char *key)
+{
+	char path[32], text[512], pattern[32];
+	const char *found;
+
+	snprintf(path, sizeof(path), "/proc/%d/status", tid);
+	snprintf(pattern, sizeof(pattern), "\n%s:", key);
+	found = read_text(path, text, sizeof(text)) ? strstr(text, pattern) : NULL;
+	return found ? atoi(found + strlen(pattern)) : -1;
+}
+
+bool proc_comm(pid_t pid, pid_t tid, char name[PROC_COMM_SIZE])
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/comm", pid, tid);
+	return read_text(path, name, PROC_COMM_SIZE);
+}
+
+uint64_t proc_kernel_start(void)
+{
+	FILE *file = fopen("/proc/kallsyms", "re");
+	uint64_t start = 0;
+	char line[1024];
+
+	if (!file)
+		return 0;
+	for (int i = 0; !start && i < KALLSYMS_LINES && fgets(line, sizeof(line), file); i++)
+		if (strstr(line, " _text\n"))
+			start = strtoull(line, NULL, 16);
+	fclose(file);
+	return start;
+}

@@ -1,0 +1,278 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <poll.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "cli/alloc.h"
+#include "perfdata/decode.h"
+#include "sample/gate.h"
+#include "sample/proc.h"
+#include "sample/sampler.h"
+#include "sample/taps.h"
+#include "target/tree.h"
+
+struct sampler {
+	struct taps taps;
+	struct describer describer;
+	struct gate_filter gate;
+	struct sampler_totals totals;
+	uint64_t lost_reported;
+	struct cgroup_tree cgroups;
+	size_t nr_described;	/* of the cgroups */
+	void *sources;
+	struct pollfd *polled;
+	uint64_t record[(UINT16_MAX + 1) / 8];
+};
+
+/* Of two events that sample the same thread on the same CPU, the first to be heard is kept. */
+struct source {
+	uint32_t key[3];	/* thread, CPU, event */
+	uint64_t id;
+};
+
+static int compare_sources(const void *a, const void *b)
+{
+	return memcmp(a, b, sizeof(((struct source *)a)->key));
+}
+
+static bool is_duplicate(struct sampler *sampler, const struct sample *sample, int event)
+{
+	const struct source source = { { sample->tid, sample->cpu, event }, sample->id };
+	struct source **known = tfind(&source, &sampler->sources, compare_sources);
+
+	if (known)
+		return (*known)->id != source.id;
+	tsearch(memcpy(xcalloc(1, sizeof(source)), &source, sizeof(source)), &sampler->sources,
+		compare_sources);
+	return false;
+}
+
+static void forget_sources(struct sampler *sampler, uint32_t tid)
+{
+	const struct taps *taps = &sampler->taps;
+
+	for (unsigned int i = 0; i < taps->nr_rings * taps->events->nr; i++) {
+		const struct source source = {
+			{ tid, taps->rings[i % taps->nr_rings].cpu, i / taps->nr_rings }, 0
+		};
+		struct source **known = tfind(&source, &sampler->sources, compare_sources);
+		struct source *found = known ? *known : NULL;
+
+		tdelete(&source, &sampler->sources, compare_sources);
+		free(found);
+	}
+}
+
+static void describe_new_cgroups(struct sampler *sampler)
+{
+	while (sampler->nr_described < sampler->cgroups.nr_nodes) {
+		const struct cgroup_node *node = sampler->cgroups.nodes[sampler->nr_described++];
+
+		describe_cgroup(&sampler->describer, node->id, node->path);
+	}
+}
+
+/* Tasks can be sampled on a machine without cgroup v2. */
+static bool cgroup_mounted(void)
+{
+	struct cgroup_mount mount = {};
+	bool found;
+
+	cgroup_mount_parse(&mount, "/proc/self/mountinfo");
+	found = mount.directory;
+	free(mount.directory);
+	free(mount.root);
+	return found;
+}
+
+static bool watches_tasks(const struct target *target)
+{
+	return target->nr_pids || target->kind == TARGET_COMMAND;
+}
+
+static void pass_on(struct sampler *sampler, const struct perf_event_header *record)
+{
+	sampler->describer.sink.take(sampler->describer.sink.context, record);
+}
+
+static void take_sample(struct sampler *sampler, unsigned int ring,
+			struct perf_event_header *record)
+{
+	const struct taps *taps = &sampler->taps;
+	uint64_t *id = (void *)(record + 1);
+	const struct tap *tap = taps_find(taps, *id);
+	struct sample sample;
+
+	if (tap->event == TAP_LABELS) {
+		gate_filter_feed(&sampler->gate, ring, record);
+		return;
+	}
+	record_decode(&taps->events->event[tap->event].attr, record, &sample);
+	if (taps->overlap && is_duplicate(sampler, &sample, tap->event))
+		return;
+	switch (gate_filter_verdict(&sampler->gate, ring)) {
+	case VERDICT_UNKNOWN:
+		sampler->totals.unlabelled++;
+		return;
+	case VERDICT_LEAVE_OUT:
+		sampler->totals.left_out++;
+		return;
+	case VERDICT_KEEP:
+		break;
+	}
+	/* An event on a task does not hear of the cgroups that others make. */
+	if (sampler->cgroups.nr_nodes && watches_tasks(taps->target)) {
+		cgroup_tree_find(&sampler->cgroups, sample.cgroup);
+		describe_new_cgroups(sampler);
+	}
+	*id = sample_event_id(tap->event);
+	sampler->totals.samples++;
+	pass_on(sampler, record);
+}
+
+static void take_other(struct sampler *sampler, unsigned int ring, struct perf_event_header *record)
+{
+	struct identity *identity = (struct identity *)((char *)record + record->size) - 1;
+	struct lost_record *lost = (void *)record;
+
+	identity->id = sample_event_id(MAX(taps_find(&sampler->taps, identity->id)->event, 0));
+	switch (record->type) {
+	case PERF_RECORD_LOST:
+		lost->id = identity->id;
+		sampler->lost_reported += lost->lost;
+		gate_filter_lose(&sampler->gate, ring);
+		break;
+	case PERF_RECORD_THROTTLE:
+		sampler->totals.throttles++;
+		break;
+	case PERF_RECORD_EXIT:
+		if (sampler->sources)
+			forget_sources(sampler, ((struct task_record *)record)->tid);
+		break;
+	}
+	pass_on(sampler, record);
+}
+
+bool sampler_drain(struct sampler *sampler)
+{
+	struct perf_event_header *record = (void *)sampler->record;
+	bool any = false;
+
+	cgroup_tree_expire(&sampler->cgroups);
+	for (unsigned int i = 0; i < sampler->taps.nr_rings; i++) {
+		ring_mark(&sampler->taps.rings[i]);
+		while (ring_take(&sampler->taps.rings[i], record)) {
+			any = true;
+			if (record->type == PERF_RECORD_SAMPLE)
+				take_sample(sampler, i, record);
+			else
+				take_other(sampler, i, record);
+		}
+	}
+	gate_filter_refresh(&sampler->gate);
+	return any;
+}
+
+struct sampler *sampler_open(const struct sampler_options *options)
+{
+	struct sampler *sampler = xcalloc(1, sizeof(*sampler));
+	struct taps *taps = &sampler->taps;
+
+	taps->target = options->target;
+	taps->events = options->events;
+	sampler->describer.sink = options->sink;
+	sampler->describer.data = options->events->event->attr.mmap_data;
+	if (gate_filter_open(&sampler->gate, options->target, options->region) ||
+	    taps_open(taps, options->child, gate_filter_attr(&sampler->gate))) {
+		sampler_close(sampler);
+		return NULL;
+	}
+	sampler->polled = xcalloc(taps->nr_rings + 1, sizeof(*sampler->polled));
+	for (unsigned int i = 0; i < taps->nr_rings; i++)
+		sampler->polled[i + 1] = (struct pollfd){ taps->rings[i].fd, POLLIN, 0 };
+	return sampler;
+}
+
+const char *sampler_notice(const struct sampler *sampler)
+{
+	return sampler->gate.notice;
+}
+
+static void describe_tasks(struct sampler *sampler)
+{
+	const struct target *target = sampler->taps.target;
+	size_t count = target->nr_pids;
+	pid_t *pids = count ? xcalloc(count, sizeof(*pids)) : proc_processes(&count);
+
+	for (size_t i = 0; i < target->nr_pids; i++)
+		pids[i] = proc_status(target->pids[i], "Tgid");
+	if (target->nr_pids)
+		qsort(pids, count, sizeof(*pids), pid_compare);
+	for (size_t i = 0; i < count; i++)
+		if (pids[i] > 0 && (!i || pids[i] != pids[i - 1]))
+			describe_process(&sampler->describer, pids[i]);
+	free(pids);
+}
+
+/* The kernel reports changes from before /proc is read, so that nothing falls between the two. */
+void sampler_start(struct sampler *sampler)
+{
+	const struct target *target = sampler->taps.target;
+	const bool tracked = target->kind != TARGET_PROCESSES;
+
+	describe_kernel(&sampler->describer);
+	if (cgroup_mounted())
+		cgroup_tree_init(&sampler->cgroups, NULL);
+	describe_new_cgroups(sampler);
+	gate_filter_start(&sampler->gate, sampler->taps.nr_rings);
+	if (!tracked)
+		taps_start(&sampler->taps);
+	if (target->kind != TARGET_COMMAND)
+		describe_tasks(sampler);
+	if (tracked)
+		taps_start(&sampler->taps);
+}
+
+void sampler_wait(struct sampler *sampler, int fd, int timeout_ms)
+{
+	sampler->polled[0] = (struct pollfd){ fd, POLLIN, 0 };
+	poll(sampler->polled, sampler->taps.nr_rings + 1, timeout_ms);
+}
+
+void sampler_stop(struct sampler *sampler)
+{
+	struct sampler_totals *totals = &sampler->totals;
+	struct {
+		struct lost_record record;
+		struct identity identity;
+	} rest = { .record = { { PERF_RECORD_LOST, 0, sizeof(rest) }, sample_event_id(0), 0 } };
+
+	taps_stop(&sampler->taps);
+	sampler_drain(sampler);
+	totals->lost = taps_lost(&sampler->taps, false);
+	totals->lost_labels = taps_lost(&sampler->taps, true);
+	/* The kernel tells of a loss only along with the next record. */
+	if (totals->lost + totals->lost_labels > sampler->lost_reported) {
+		rest.record.lost = totals->lost + totals->lost_labels - sampler->lost_reported;
+		pass_on(sampler, &rest.record.header);
+	}
+}
+
+const struct sampler_totals *sampler_totals(const struct sampler *sampler)
+{
+	return &sampler->totals;
+}
+
+void sampler_close(struct sampler *sampler)
+{
+	taps_close(&sampler->taps);
+	gate_filter_close(&sampler->gate);
+	describer_free(&sampler->describer);
+	if (sampler->cgroups.nr_nodes)
+		cgroup_tree_free(&sampler->cgroups);
+	tdestroy(sampler->sources, free);
+	free(sampler->polled);
+	free(sampler);
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CGPERF_SAMPLE_VDSO_H
+#define CGPERF_SAMPLE_VDSO_H
+
+#include "perfdata/build_id.h"
+
+struct vdso {
+	const void *image;
+	size_t size;
+	struct build_id id;
+};
+
+/* This process's, which is that of all others of its word size. Zeroed if there is none. */
+struct vdso vdso_own(void);
+
+#endif

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CGPERF_SAMPLE_WRITER_H
+#define CGPERF_SAMPLE_WRITER_H
+
+#include "perfdata/format.h"
+#include "sample/event.h"
+
+/* Writes perf.data. What is on disk can be read at any moment, up to the last flush. */
+struct writer {
+	const struct sample_events *events;
+	char *const *argv;
+	int fd;
+	bool pipe;
+	int error;		/* of the first write that failed; nothing is written after it */
+	uint64_t bytes;		/* written, in whole records */
+	struct file_header header;
+	char *buffer;
+	size_t used;
+};
+
+/* With no @path, @fd gets the pipe format. An earlier file becomes PATH.old. Exits on failure. */
+void writer_open(struct writer *writer, const char *path, int fd,
+		 const struct sample_events *events, char *const *argv);
+void writer_put(struct writer *writer, const struct perf_event_header *record);
+/* Says that every ring has been drained once more, and flushes. */
+void writer_end_round(struct writer *writer);
+void writer_close(struct writer *writer);
+
+#endif
