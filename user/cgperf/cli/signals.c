@@ -53,3 +53,12 @@ void signals_restore(void)
 	signal(SIGCHLD, old_child);
 	sigprocmask(SIG_SETMASK, &old_mask, NULL);
 }
+
+void signals_exit_if_stopped(void)
+{
+	if (!signals_stop_requested())
+		return;
+	signals_restore();
+	signal(stop_signal, SIG_DFL);
+	raise(stop_signal);
+}

@@ -9,6 +9,8 @@
 int signals_open(void);
 /* Takes what is pending, without waiting. Returns the signal that asked to stop, ever, or 0. */
 int signals_stop_requested(void);
+/* If a signal asked to stop, dies of it, so that a calling script stops too. */
+void signals_exit_if_stopped(void);
 /* For a child, before exec: undoes signals_open(). */
 void signals_restore(void);
 

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CGPERF_OUTPUT_RECORD_H
+#define CGPERF_OUTPUT_RECORD_H
+
+#include <stdio.h>
+
+#include "output/sheet.h"
+
+/* One line of CSV or JSON. */
+struct record {
+	const struct sheet *sheet;
+	const struct entry *owner;	/* never a region */
+	const struct entry *region;	/* or NULL */
+	const struct place *place;	/* or NULL */
+	const struct row *row;
+	const struct cell *cell;
+	const char *event, *unit;
+	int decimals;
+	bool has_own;
+	const char *neighbor;		/* or NULL */
+};
+
+void csv_print(FILE *out, const struct record *record, const char *separator);
+void json_print(FILE *out, const struct record *record);
+
+/* All records of a sheet in perf's order: CSV with @separator, or JSON if that is NULL. */
+void records_print(FILE *out, const struct sheet *sheet, const char *separator);
+
+/* Who it was, in brackets if it was not one cgroup with a known path. */
+const char *neighbor_name(const struct neighbor *neighbor);
+
+#endif

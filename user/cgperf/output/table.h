@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CGPERF_OUTPUT_TABLE_H
+#define CGPERF_OUTPUT_TABLE_H
+
+#include "output/columns.h"
+#include "output/sheet.h"
+
+/* The output for people. It lasts for a whole run, so that intervals line up. */
+struct table {
+	struct columns columns;
+	const struct sheet *sheet;
+	bool plain_numbers;	/* no commas between thousands */
+};
+
+void table_print(struct table *table, const struct sheet *sheet);
+
+/* The layouts other than table.c's own. */
+void grid_print(struct table *table);
+void neighbors_print(struct table *table);
+
+/* Fields that the layouts share. */
+struct number {
+	char text[48];
+};
+
+struct number table_number(const struct table *table, double value, int decimals);
+/* A cgroup's container or pod if it is one, or else @otherwise. Allocated. */
+char *table_cgroup_name(const char *path, const char *otherwise);
+/* Starts a line with the time and the entry's name, where they are needed. */
+void table_start_line(struct table *table, const struct entry *entry, const char *heading);
+void table_add_value(struct table *table, const char *heading, const struct cell *cell,
+		     const struct cgperf_event *event);
+
+#endif

@@ -1,0 +1,315 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/alloc.h"
+#include "cli/message.h"
+#include "cli/options.h"
+#include "count/session.h"
+#include "stat/options.h"
+
+#define UNPAIRED (-1)
+
+enum {
+	KEY_FOR_EACH = 0x100, KEY_TREE, KEY_PER_CORE, KEY_PER_SOCKET, KEY_PER_NODE, KEY_PER_THREAD,
+	KEY_PER_REGION, KEY_NEIGHBORS, KEY_INTERVAL_COUNT, KEY_SUMMARY, KEY_TIMEOUT, KEY_CONTROL,
+	KEY_APPEND, KEY_LOG_FD, KEY_STRICT, KEY_NO_BIG_NUM,
+};
+
+static const struct argp_option argp_options[] = {
+	{ NULL, 0, NULL, 0, "Events:", 2 },
+	{ "event", 'e', "EVENT,...", 0, "What to count; 'cgperf list' shows the choice", 0 },
+	{ "detailed", 'd', NULL, 0, "Add cache events; up to three times", 0 },
+	{ NULL, 'G', "NAME,...", 0, "Pair cgroups with the events before them, as perf does", 0 },
+
+	{ NULL, 0, NULL, 0, "Break the counts down:", 3 },
+	{ "for-each-cgroup", KEY_FOR_EACH, "PATTERN,...", 0,
+	  "By the cgroups that match, new ones too", 0 },
+	{ "tree", KEY_TREE, NULL, 0, "By every cgroup below, with its own and its total share", 0 },
+	{ "no-aggr", 'A', NULL, 0, "By CPU", 0 },
+	{ "per-core", KEY_PER_CORE, NULL, 0, "By core", 0 },
+	{ "per-socket", KEY_PER_SOCKET, NULL, 0, "By socket", 0 },
+	{ "per-node", KEY_PER_NODE, NULL, 0, "By NUMA node", 0 },
+	{ "per-thread", KEY_PER_THREAD, NULL, 0, "By thread, those that exited too", 0 },
+	{ "per-region", KEY_PER_REGION, NULL, 0, "By the regions that programs name", 0 },
+	{ "neighbors", KEY_NEIGHBORS, NULL, 0, "Show who kept each cgroup waiting", 0 },
+
+	{ NULL, 0, NULL, 0, "When to count:", 4 },
+	{ "interval-print", 'I', "MS", 0, "Print the differences at this interval", 0 },
+	{ "interval-count", KEY_INTERVAL_COUNT, "N", 0, "Stop after N intervals", 0 },
+	{ "summary", KEY_SUMMARY, NULL, 0, "Print the totals after the intervals", 0 },
+	{ "timeout", KEY_TIMEOUT, "MS", 0, "Stop after this time", 0 },
+	{ "delay", 'D', "MS", 0, "Start counting this late; -1 waits for --control", 0 },
+	{ "repeat", 'r', "N", 0, "Run the command N times and print the mean; 0 is for ever", 0 },
+	{ "control", KEY_CONTROL, "SPEC", 0,
+	  "Take enable, disable and ping from fifo:CTL[,ACK] or fd:N[,M]", 0 },
+
+	{ NULL, 0, NULL, 0, "Output:", 5 },
+	{ "field-separator", 'x', "SEP", 0, "Print CSV", 0 },
+	{ "json-output", 'j', NULL, 0, "Print JSON, one object per line", 0 },
+	{ "output", 'o', "FILE", 0, "Write to FILE instead of standard error", 0 },
+	{ "append", KEY_APPEND, NULL, 0, "Add to that file", 0 },
+	{ "log-fd", KEY_LOG_FD, "N", 0, "Write to this descriptor", 0 },
+	{ "big-num", 'B', NULL, 0, "Group thousands in the table (the default)", 0 },
+	{ "no-big-num", KEY_NO_BIG_NUM, NULL, 0, "Do not group them", 0 },
+	{ "strict", KEY_STRICT, NULL, 0,
+	  "Fail on a fallback, a degraded figure or an event that was not counted", 0 },
+	{}
+};
+
+/* The n-th name goes with the n-th event, and a first name that is alone with all so far. */
+static void pair(struct stat_options *o, const char *list)
+{
+	const unsigned int nr_events = cgperf_events_count(o->events);
+
+	for (char *name; (name = target_next_name(&list)); free(name)) {
+		const int cgroup = *name ? (int)target_add_cgroup(&o->target, name) : UNPAIRED;
+
+		if (nr_events && o->nr_pairs == nr_events)
+			die("-G has no event left for '%s'; --cgroup counts every event for every cgroup",
+			    name);
+		if (nr_events)
+			*array_push(o->pairs, o->nr_pairs) = cgroup;
+	}
+	if (o->nr_pairs == 1 && nr_events > 1)
+		o->pair_all = nr_events;
+}
+
+static void for_each_cgroup(struct stat_options *o, const char *list)
+{
+	if (pattern_is_meant(list))
+		pattern_add(&o->pattern, list);
+	else
+		for (char *name; (name = target_next_name(&list)); free(name))
+			target_add_cgroup(&o->target, *name ? name : "/");
+}
+
+static void set_places(struct view *view, enum place_kind kind)
+{
+	if (view->places && view->places != kind)
+		die("choose one of -A, --per-core, --per-socket and --per-node");
+	view->places = kind;
+}
+
+static error_t parse(int key, char *arg, struct argp_state *state)
+{
+	struct stat_options *o = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &o->target;
+		break;
+	case 'e':
+		if (cgperf_events_add(o->events, arg))
+			die("%s", cgperf_reason());
+		break;
+	case 'd':
+		o->detail += o->detail < 3;
+		break;
+	case 'G':
+		pair(o, arg);
+		break;
+	case KEY_FOR_EACH:
+		for_each_cgroup(o, arg);
+		break;
+	case KEY_TREE:
+		o->view.tree = true;
+		break;
+	case 'A':
+		set_places(&o->view, PLACE_CPU);
+		break;
+	case KEY_PER_CORE ... KEY_PER_NODE:
+		set_places(&o->view, PLACE_CORE + key - KEY_PER_CORE);
+		break;
+	case KEY_PER_THREAD:
+		o->view.per_thread = true;
+		break;
+	case KEY_PER_REGION:
+		o->view.per_region = true;
+		break;
+	case KEY_NEIGHBORS:
+		o->view.neighbors = true;
+		break;
+	case 'I':
+		o->interval_ms = option_number("-I", arg, 1, INT_MAX);
+		break;
+	case KEY_INTERVAL_COUNT:
+		o->interval_count = option_number("--interval-count", arg, 0, INT_MAX);
+		break;
+	case KEY_SUMMARY:
+		o->summary = true;
+		break;
+	case KEY_TIMEOUT:
+		o->timeout_ms = option_number("--timeout", arg, 1, INT_MAX);
+		break;
+	case 'D':
+		o->delay_ms = option_number("-D", arg, -1, INT_MAX);
+		break;
+	case 'r':
+		o->repeat = option_number("-r", arg, 0, INT_MAX);
+		break;
+	case KEY_CONTROL:
+		o->control = arg;
+		break;
+	case 'x':
+		if (!*arg || strpbrk(arg, "\"\n"))
+			die("-x takes a separator without quotes or newlines, such as -x,");
+		o->separator = strcmp(arg, "\\t") ? arg : "\t";
+		break;
+	case 'j':
+		o->json = true;
+		break;
+	case 'o':
+		o->output = strcmp(arg, "-") ? arg : NULL;
+		break;
+	case KEY_APPEND:
+		o->append = true;
+		break;
+	case KEY_LOG_FD:
+		o->log_fd = option_number("--log-fd", arg, 0, INT_MAX);
+		break;
+	case 'B':
+	case KEY_NO_BIG_NUM:
+		o->plain_numbers = key == KEY_NO_BIG_NUM;
+		break;
+	case KEY_STRICT:
+		o->strict = true;
+		break;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+	return 0;
+}
+
+static const struct argp_child children[] = {
+	{ .argp = &target_command_argp, .header = "What to measure:", .group = 1 },
+	{ .argp = &perf_only_argp },
+	{}
+};
+
+static const struct argp argp = {
+	.options = argp_options,
+	.parser = parse,
+	.args_doc = "[--] [COMMAND [ARG...]]",
+	.doc = "Count time and events for cgroups, processes, threads or a command.\v"
+	       "With --cgroup, -a, -p or -t, a command only sets the duration. Without a command, "
+	       "counting goes on until Ctrl-C or --timeout.",
+	.children = children,
+};
+
+static void choose_events(struct stat_options *o)
+{
+	const bool cpu_clock = o->target.all_cpus || o->target.cpu_list;
+	bool has_wait = false;
+
+	if ((!cgperf_events_count(o->events) && count_default_events(o->events, 0, cpu_clock)) ||
+	    (o->detail && count_default_events(o->events, o->detail, cpu_clock)))
+		die("%s", cgperf_reason());
+	for (unsigned int i = 0; i < cgperf_events_count(o->events); i++)
+		has_wait |= cgperf_events_get(o->events, i)->figure == CGPERF_FIGURE_WAIT;
+	/* The table has a column for it among the neighbours. */
+	if (o->view.neighbors && !has_wait && (o->json || o->separator) &&
+	    cgperf_events_add(o->events, "wait-time"))
+		die("%s", cgperf_reason());
+}
+
+/* An event that -G left without a cgroup is counted for the root, under an empty name. */
+static void finish_pairs(struct stat_options *o)
+{
+	struct target *target = &o->target;
+	const size_t nr_named = target->nr_cgroups;
+
+	while (o->nr_pairs < cgperf_events_count(o->events)) {
+		const int cgroup = o->nr_pairs < o->pair_all ? o->pairs[0] : UNPAIRED;
+
+		*array_push(o->pairs, o->nr_pairs) = cgroup;
+	}
+	for (size_t i = 0; i < o->nr_pairs; i++)
+		if (o->pairs[i] == UNPAIRED)
+			o->pairs[i] = target_add_cgroup(target, cgroup_mount()->root);
+	if (target->nr_cgroups > nr_named)
+		*target->cgroups[nr_named].name = '\0';
+	for (size_t cgroup = 0; cgroup < nr_named; cgroup++) {
+		size_t i = 0;
+
+		while (i < o->nr_pairs && o->pairs[i] != (int)cgroup)
+			i++;
+		if (i == o->nr_pairs)
+			die("-G cannot be used together with --cgroup or --for-each-cgroup");
+	}
+	if (target->nr_cgroups > 1)
+		o->view.pairs = o->pairs;
+	if (o->view.pairs && (o->view.tree || o->view.neighbors))
+		die("--tree and --neighbors need --cgroup, not the pairs of -G");
+}
+
+static void choose_cgroups(struct stat_options *o)
+{
+	struct target *target = &o->target;
+	struct view *view = &o->view;
+
+	if (o->pattern.count && (target->nr_cgroups || target->enter))
+		die("a pattern cannot be used together with --cgroup, -G or --enter");
+	if ((view->tree || view->neighbors) && target->nr_pids)
+		die("--tree and --neighbors are for cgroups, not for -p or -t");
+	if (o->nr_pairs)
+		finish_pairs(o);
+	if (view->neighbors && !target->nr_cgroups && !o->pattern.count)
+		view->tree = true;
+	if ((view->tree || o->pattern.count) && !target->nr_cgroups && !target->enter)
+		target_add_cgroup(target, cgroup_mount()->root);
+	if (o->pattern.count) {
+		o->pattern.subtrees = view->tree;
+		view->shows = pattern_shows;
+		view->context = &o->pattern;
+	}
+}
+
+static void check(const struct stat_options *o)
+{
+	const struct target *target = &o->target;
+	const bool tasks = target->nr_pids || target->kind == TARGET_COMMAND;
+
+	if (o->json && o->separator)
+		die("-j and -x cannot be used together");
+	if (o->output && o->log_fd >= 0)
+		die("-o and --log-fd cannot be used together");
+	if (o->interval_count && !o->interval_ms)
+		die("--interval-count needs -I");
+	if (o->view.places && tasks)
+		die("-A, --per-core, --per-socket and --per-node need -a, -C or a cgroup");
+	if (o->view.per_thread && !tasks)
+		die("--per-thread needs -p, -t or a command as the target");
+	if (o->repeat != 1 && !target->command && !o->timeout_ms && !o->interval_count)
+		die("-r needs a command to repeat, or --timeout");
+	if (o->repeat > 1 && o->view.neighbors)
+		die("--neighbors cannot be averaged over -r; count one longer run");
+	if (o->repeat > 1 && o->view.per_thread && !target->nr_pids)
+		die("--per-thread cannot be averaged over -r, as each run has other threads");
+}
+
+void stat_options_parse(struct stat_options *o, int argc, char **argv)
+{
+	*o = (struct stat_options){ .events = cgperf_events_new(), .repeat = 1, .log_fd = -1 };
+	if (!o->events)
+		die("%s", cgperf_reason());
+	options_parse(&argp, argc, argv, o);
+	choose_events(o);
+	choose_cgroups(o);
+	target_resolve(&o->target);
+	if (o->target.kind == TARGET_NONE)
+		o->target.kind = TARGET_SYSTEM;
+	check(o);
+	o->view.target = &o->target;
+	o->view.interval = o->interval_ms;
+	o->view.repeated = o->repeat > 1;
+}
+
+void stat_options_free(struct stat_options *o)
+{
+	target_free(&o->target);
+	cgperf_events_free(o->events);
+	pattern_free(&o->pattern);
+	free(o->pairs);
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CGPERF_STAT_OPTIONS_H
+#define CGPERF_STAT_OPTIONS_H
+
+#include "output/sheet.h"
+#include "stat/pattern.h"
+#include "target/target.h"
+
+struct stat_options {
+	struct target target;
+	struct cgperf_events *events;
+	struct view view;
+	struct pattern pattern;
+	int *pairs;
+	size_t nr_pairs;
+	size_t pair_all;	/* events that go with the first cgroup unless paired later */
+	unsigned int detail;
+
+	int interval_ms, interval_count, timeout_ms;
+	int delay_ms;		/* -1: until told */
+	int repeat;		/* 0: for ever */
+	bool summary, strict;
+	const char *control;
+
+	const char *separator;
+	bool json, plain_numbers;
+	const char *output;
+	int log_fd;
+	bool append;
+};
+
+/* Exits on anything that is wrong with them. */
+void stat_options_parse(struct stat_options *options, int argc, char **argv);
+void stat_options_free(struct stat_options *options);
+
+/* Refuses, by name, the options of perf stat that cgperf lacks. */
+extern const struct argp perf_only_argp;
+
+#endif
