@@ -4,6 +4,7 @@
 
 #include "cli/alloc.h"
 #include "count/ledger.h"
+#include "count/sorted.h"
 #include "counter.h"
 #include "target/target.h"
 #include "target/tree.h"
@@ -49,36 +50,9 @@ void ledger_user_only(struct ledger *ledger, unsigned int event)
 	ledger->events[event].name = ledger->names[event];
 }
 
-/* Makes room in an array of structs that start with a CPU number, unless @cpu is there. */
-static void *place_for(void *array_pointer, unsigned int *nr, size_t size, int cpu, bool *is_new)
-{
-	unsigned int low = 0, high = *nr;
-	char *array;
-
-	memcpy(&array, array_pointer, sizeof(array));
-	while (low < high) {
-		const unsigned int middle = (low + high) / 2;
-
-		if (*(int *)(array + middle * size) < cpu)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	*is_new = low == *nr || *(int *)(array + low * size) != cpu;
-	if (*is_new) {
-		array = array_grow(array, *nr, size);
-		memmove(array + (low + 1) * size, array + low * size, ((*nr)++ - low) * size);
-		*(int *)(array + low * size) = cpu;
-		memcpy(array_pointer, &array, sizeof(array));
-	}
-	return array + low * size;
-}
-
 void ledger_add_cpu(struct ledger *ledger, int cpu)
 {
-	bool is_new;
-
-	place_for(&ledger->cpus.cpu, &ledger->cpus.nr, sizeof(cpu), cpu, &is_new);
+	sorted_at(ledger->cpus.cpu, ledger->cpus.nr, cpu);
 }
 
 static bool has_own(const struct ledger *ledger, const struct account *account)
@@ -104,6 +78,14 @@ struct account *ledger_open(struct ledger *ledger, enum owner_kind kind, uint64_
 		owner->total[span].sum = tally_new(ledger->reading.nr_events);
 		if (has_own(ledger, account))
 			owner->own[span].sum = tally_new(ledger->reading.nr_events);
+	}
+	if (ledger->reading.has_waits && kind != OWNER_REGION) {
+		account->waits = xcalloc(1 + has_own(ledger, account), sizeof(*account->waits));
+		account->own_waits = has_own(ledger, account) ? account->waits + 1 : NULL;
+		for (int span = 0; span < NR_SPANS; span++) {
+			owner->waits[span] = &account->waits->spans[span];
+			owner->own_waits[span] = &(account->own_waits ?: account->waits)->spans[span];
+		}
 	}
 	*array_push(ledger->accounts, ledger->nr_accounts) = account;
 	ledger->sorted = false;
@@ -147,7 +129,12 @@ static void account_free(const struct ledger *ledger, struct account *account)
 			share_free(&account->owner.own[span]);
 	}
 	for (unsigned int i = 0; i < account->nr_meters; i++)
-		free(account->meters[i].last);
+		free(account->meters[i].total);
+	if (account->waits)
+		wait_book_free(account->waits);
+	if (account->own_waits)
+		wait_book_free(account->own_waits);
+	free(account->waits);
 	free(account->meters);
 	free((char *)account->owner.name);
 	free(account);
@@ -172,60 +159,33 @@ void ledger_free(struct ledger *ledger)
 	free(ledger->scaled);
 }
 
-/* A pending tally is followed by each event's carried time: see scale(). */
-static size_t pending_size(const struct ledger *ledger)
-{
-	const unsigned int nr = ledger->reading.nr_events;
-
-	return tally_size(nr) + nr * sizeof(uint64_t);
-}
-
 static struct meter *meter_on(const struct ledger *ledger, struct account *account, int cpu)
 {
-	const size_t size = pending_size(ledger);
-	bool is_new;
-	struct meter *meter = place_for(&account->meters, &account->nr_meters, sizeof(*meter), cpu,
-					&is_new);
+	const unsigned int nr = ledger->reading.nr_events;
+	const size_t size = tally_size(nr) + nr * sizeof(uint64_t);	/* and the carried times */
+	struct meter *meter = sorted_at(account->meters, account->nr_meters, cpu);
 
-	if (is_new) {
-		char *room = xcalloc(2 + has_own(ledger, account), size);
-
-		meter->last = (void *)room;
-		meter->total = (void *)(room + size);
-		meter->own = has_own(ledger, account) ? (void *)(room + 2 * size) : NULL;
+	if (!meter->total) {
+		meter->total = xcalloc(1 + has_own(ledger, account), size);
+		meter->own = has_own(ledger, account) ? (void *)((char *)meter->total + size) : NULL;
 	}
 	return meter;
 }
 
-static void add_words(struct tally *to, const struct tally *step, size_t words, int sign)
-{
-	for (size_t i = 0; i < words; i++)
-		((uint64_t *)to)[i] += sign * ((const uint64_t *)step)[i];
-}
-
 void ledger_add(struct ledger *ledger, struct account *account, int cpu, const struct tally *step)
 {
-	const size_t words = tally_words(ledger->reading.nr_events);
-	const struct meter *meter = meter_on(ledger, account, cpu);
+	const unsigned int nr = ledger->reading.nr_events;
+	const struct meter *meter;
 
-	add_words(meter->total, step, words, 1);
+	if (!ledger->keeping || account->hidden)
+		return;
+	meter = meter_on(ledger, account, cpu);
+	tally_move(meter->total, step, 1, nr);
 	if (!meter->own)
 		return;
-	add_words(meter->own, step, words, 1);
-	if (account->parent)
-		add_words(meter_on(ledger, account->parent, cpu)->own, step, words, -1);
-}
-
-void ledger_post(struct ledger *ledger, struct account *account, int cpu,
-		 const struct tally *totals)
-{
-	const unsigned int nr = ledger->reading.nr_events;
-	struct tally *last = meter_on(ledger, account, cpu)->last;
-
-	memcpy(ledger->step, totals, tally_size(nr));
-	add_words(ledger->step, last, tally_words(nr), -1);
-	memcpy(last, totals, tally_size(nr));
-	ledger_add(ledger, account, cpu, ledger->step);
+	tally_move(meter->own, step, 1, nr);
+	if (account->owner.parent)
+		tally_move(meter_on(ledger, account->parent, cpu)->own, step, -1, nr);
 }
 
 /* What is below 0 stays, as a debt: stock events cannot read a parent and its child at once. */
@@ -259,13 +219,12 @@ static void shares_add(const struct ledger *ledger, struct share shares[NR_SPANS
 
 	for (struct share *share = shares; share < shares + NR_SPANS; share++) {
 		struct cpu_tally *on_cpu;
-		bool is_new;
 
 		tally_add(share->sum, ledger->scaled, nr);
 		if (!ledger->options->per_cpu || cpu < 0)
 			continue;
-		on_cpu = place_for(&share->cpus, &share->nr_cpus, sizeof(*on_cpu), cpu, &is_new);
-		if (is_new)
+		on_cpu = sorted_at(share->cpus, share->nr_cpus, cpu);
+		if (!on_cpu->tally)
 			on_cpu->tally = tally_new(nr);
 		tally_add(on_cpu->tally, ledger->scaled, nr);
 	}
@@ -294,20 +253,11 @@ static void settle(struct ledger *ledger, struct account *account, const struct 
 	shares_add(ledger, account->owner.own, meter->cpu);
 }
 
-void ledger_settle(struct ledger *ledger, bool keep)
+void ledger_settle(struct ledger *ledger)
 {
-	for (size_t i = 0; i < ledger->nr_accounts; i++) {
-		struct account *account = ledger->accounts[i];
-
-		for (unsigned int m = 0; m < account->nr_meters; m++) {
-			const struct meter *meter = &account->meters[m];
-
-			if (keep)
-				settle(ledger, account, meter);
-			else
-				memset(meter->total, 0, (meter->own ? 2 : 1) * pending_size(ledger));
-		}
-	}
+	for (size_t i = 0; ledger->keeping && i < ledger->nr_accounts; i++)
+		for (unsigned int m = 0; m < ledger->accounts[i]->nr_meters; m++)
+			settle(ledger, ledger->accounts[i], &ledger->accounts[i]->meters[m]);
 }
 
 static int compare_accounts(const void *left, const void *right)
@@ -345,6 +295,7 @@ const struct reading *ledger_reading(struct ledger *ledger)
 		      compare_accounts);
 	ledger->sorted = true;
 	reading->nr_owners = 0;
+	reading->degraded |= reading->mishaps > 0;
 	for (size_t i = 0; i < ledger->nr_accounts; i++) {
 		struct account *account = ledger->accounts[i];
 		struct owner *owner = &account->owner;
@@ -355,7 +306,11 @@ const struct reading *ledger_reading(struct ledger *ledger)
 			set_durations(reading, &owner->total[span], span);
 			set_durations(reading, &owner->own[span], span);
 		}
-		reading->degraded |= owner->degraded;
+		if (account->waits)
+			wait_book_rank(account->waits, ledger->options->live_only);
+		if (account->own_waits)
+			wait_book_rank(account->own_waits, ledger->options->live_only);
+		owner->degraded = reading->degraded;
 		if (!account->hidden)
 			*array_push(ledger->owners, reading->nr_owners) = owner;
 	}
@@ -380,13 +335,17 @@ void ledger_next_interval(struct ledger *ledger)
 		struct account *account = ledger->accounts[i];
 
 		if (account->owner.removed && account->owner.named < 0 &&
-		    (ledger->options->forget_removed || account->hidden)) {
+		    ledger->options->forget_removed) {
 			account_free(ledger, account);
 			continue;
 		}
 		share_clear(&account->owner.total[SPAN_INTERVAL], size);
 		if (has_own(ledger, account))
 			share_clear(&account->owner.own[SPAN_INTERVAL], size);
+		if (account->waits)
+			wait_book_next_interval(account->waits);
+		if (account->own_waits)
+			wait_book_next_interval(account->own_waits);
 		ledger->accounts[kept++] = account;
 	}
 	ledger->nr_accounts = kept;

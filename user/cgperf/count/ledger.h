@@ -1,17 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The ledger turns a source's raw figures into a reading. A source opens an account for each
- * owner and posts what it measured on each CPU; the ledger subtracts, scales and adds up.
+ * owner and posts what it measured on each CPU; the ledger scales and adds up.
  */
 #ifndef CGPERF_COUNT_LEDGER_H
 #define CGPERF_COUNT_LEDGER_H
 
 #include "count/session.h"
+#include "count/waits.h"
 
 /* An account on one CPU. Figures wait in @total and @own, signed, until they can be settled. */
 struct meter {
 	int cpu;
-	struct tally *last, *total, *own;
+	struct tally *total, *own;
 };
 
 struct account {
@@ -23,6 +24,7 @@ struct account {
 	bool adds_to_parent;	/* the parent is nothing but the sum of such accounts */
 	struct meter *meters;	/* by rising CPU */
 	unsigned int nr_meters;
+	struct wait_book *waits, *own_waits;	/* or NULL */
 };
 
 struct ledger {
@@ -36,6 +38,7 @@ struct ledger {
 	const struct owner **owners;
 	struct tally *step, *scaled;
 	bool sorted;
+	bool keeping;		/* or else what is posted is thrown away */
 };
 
 void ledger_init(struct ledger *ledger, const struct count_options *options);
@@ -53,13 +56,10 @@ struct account *ledger_open(struct ledger *ledger, enum owner_kind kind, uint64_
 struct account *ledger_open_named(struct ledger *ledger, unsigned int index);
 void ledger_rename(struct account *account, const char *name);
 
-/* Unscaled figures, descendants included: the change since the last call, or running totals. */
+/* Posts a change of the unscaled figures, descendants included. */
 void ledger_add(struct ledger *ledger, struct account *account, int cpu, const struct tally *step);
-void ledger_post(struct ledger *ledger, struct account *account, int cpu,
-		 const struct tally *totals);
-
-/* Scales what was posted into the interval and the run, or with !@keep throws it away. */
-void ledger_settle(struct ledger *ledger, bool keep);
+/* Scales what was posted into the interval and the run. */
+void ledger_settle(struct ledger *ledger);
 const struct reading *ledger_reading(struct ledger *ledger);
 void ledger_next_interval(struct ledger *ledger);
 

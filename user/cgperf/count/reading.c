@@ -47,6 +47,12 @@ void tally_add(struct tally *sum, const struct tally *part, unsigned int nr_even
 		add((uint64_t *)sum + i, ((const uint64_t *)part)[i]);
 }
 
+void tally_move(struct tally *to, const struct tally *step, int sign, unsigned int nr_events)
+{
+	for (size_t i = 0; i < tally_words(nr_events); i++)
+		((uint64_t *)to)[i] += sign * ((const uint64_t *)step)[i];
+}
+
 uint64_t waits_percentile(const struct waits *waits, double percent)
 {
 	uint64_t all = 0, seen = 0;

@@ -51,19 +51,19 @@ struct share {
 	struct cpu_tally *cpus;	/* rising; CPUs where nothing happened may be missing */
 };
 
-#define WAIT_BUCKETS	40
+#define WAIT_BUCKETS	CGPERF_WAIT_BUCKETS
 #define MAX_NEIGHBORS	8
 
 /* Who held the CPU while a cgroup waited. It may be the cgroup itself. */
 struct neighbor {
-	uint64_t id;		/* 0 for all those that are not told apart */
+	uint64_t id;
 	const char *name;	/* a path; NULL if it is not known */
 	uint64_t wait;
 };
 
 struct waits {
 	uint64_t bucket[WAIT_BUCKETS];	/* how many waits took 2^i to 2^(i+1) ns */
-	uint64_t throttled;		/* held back by its own cpu.max */
+	uint64_t throttled;		/* the part of the wait behind cpu.max */
 	unsigned int nr_neighbors;
 	struct neighbor neighbor[MAX_NEIGHBORS];	/* most to blame first */
 };
@@ -84,7 +84,7 @@ struct owner {
 	const struct owner *parent;	/* cgroup above it in this reading; a region's owner */
 	unsigned int depth;	/* how many parents it has in this reading */
 	bool removed;		/* the cgroup is gone, or the thread has exited */
-	bool degraded;		/* the module lacked room, so some of it was charged elsewhere */
+	bool degraded;		/* some of it may be missing, or charged to an ancestor */
 	struct share total[NR_SPANS];	/* descendants included */
 	/*
 	 * With count_options.tree, what the cgroups shown below it do not account for: its own
@@ -99,7 +99,8 @@ struct reading {
 	uint64_t elapsed[NR_SPANS];	/* wall time while the session was enabled */
 	const char *source;		/* "module" or "stock": to be shown, not tested */
 	bool fallback;			/* the module should have been used, and was not */
-	bool degraded;			/* any owner is, or labels were lost */
+	bool degraded;			/* so are all its owners */
+	uint64_t mishaps;		/* how often the module lacked room or lost a counter */
 	bool gated;			/* tally.left_out was measured */
 	bool enable_came_first;		/* a task's first prctl was ENABLE: suggest --gate only */
 	bool has_waits;
@@ -133,6 +134,8 @@ const struct tally *share_on_cpu(const struct share *share, int cpu);
 /* For sums of the caller's own, such as per core. A new tally is zero; free() it. */
 struct tally *tally_new(unsigned int nr_events);
 void tally_add(struct tally *sum, const struct tally *part, unsigned int nr_events);
+/* For raw figures: adds or, with a @sign of -1, subtracts, modulo 2^64. */
+void tally_move(struct tally *to, const struct tally *step, int sign, unsigned int nr_events);
 
 /* The wait that @percent of all waits do not exceed, to within a bucket; 0 if there were none. */
 uint64_t waits_percentile(const struct waits *waits, double percent);

@@ -8,6 +8,8 @@
 #include "reason.h"
 #include "target/target.h"
 
+#define NO_KPROBES "the module cannot see the prctl on a kernel without CONFIG_KPROBES"
+
 struct count_session {
 	struct count_options options;
 	struct cgperf_cpus *cpus;
@@ -15,7 +17,7 @@ struct count_session {
 	struct source *source;
 	char *notice;
 	uint64_t collected;	/* when */
-	bool enabled, interval_ended;
+	bool interval_ended;
 };
 
 static uint64_t now(void)
@@ -38,8 +40,8 @@ static int collect(struct count_session *session)
 	err = session->source->collect(session->source);
 	if (err)
 		return err;
-	ledger_settle(&session->ledger, session->enabled);
-	for (int span = 0; session->enabled && span < NR_SPANS; span++)
+	ledger_settle(&session->ledger);
+	for (int span = 0; session->ledger.keeping && span < NR_SPANS; span++)
 		session->ledger.reading.elapsed[span] += time - session->collected;
 	session->collected = time;
 	return 0;
@@ -61,13 +63,65 @@ static int choose_cpus(struct count_session *session)
 	return 0;
 }
 
-static int open_source(struct count_session *session)
+static bool gate_is_wanted(const struct target *target)
 {
-	if (session->options.need_module)
-		return cgperf_fail(ENOENT, "the cgperf module is not loaded");
-	session->ledger.reading.fallback = true;
+	return target->gate_process || (target->gate_given && target->gate != GATE_IGNORE);
+}
+
+static bool counts_waits(const struct ledger *ledger)
+{
+	for (unsigned int i = 0; i < ledger->reading.nr_events; i++)
+		if (ledger->events[i].figure == CGPERF_FIGURE_WAIT)
+			return true;
+	return ledger->options->waits;
+}
+
+static int open_stock(struct count_session *session)
+{
 	session->source = stock_open(&session->ledger, session->cpus);
 	return session->source ? 0 : -errno;
+}
+
+static int fall_back(struct count_session *session, int err)
+{
+	const struct count_options *options = &session->options;
+
+	if (err != -ENOENT && err != -EPERM && err != -EUSERS)
+		return err;
+	if (options->per_region)
+		return cgperf_fail(-err, "regions cannot be told apart: %s", cgperf_reason());
+	if (gate_is_wanted(options->target))
+		return cgperf_fail(-err, "the gate cannot be honoured: %s", cgperf_reason());
+	if (options->need_module || session->ledger.reading.source)
+		return err;
+	session->notice = xasprintf("%s; stock events %s", cgperf_reason(),
+				    options->target->kind > TARGET_CGROUPS ?
+				    "cannot honour the gate, and count what a prctl disables" :
+				    "cost more, show no waits and find new cgroups late");
+	session->ledger.reading.fallback = true;
+	return open_stock(session);
+}
+
+static int open_source(struct count_session *session)
+{
+	const struct count_options *options = &session->options;
+	const struct target *target = options->target;
+	uint32_t features;
+
+	session->options.waits = counts_waits(&session->ledger);
+	/* Whole CPUs have no owners to tell apart, and their counts include idle time. */
+	if (target->kind < TARGET_CGROUPS && target->gate == GATE_IGNORE && !options->waits &&
+	    !options->per_region)
+		return open_stock(session);
+	session->source = module_open(&session->ledger, session->cpus, &features);
+	if (!session->source)
+		return fall_back(session, -errno);
+	if (features & CGPERF_FEATURE_PRCTL || target->gate == GATE_IGNORE)
+		return 0;
+	if (gate_is_wanted(target))
+		return cgperf_fail(EOPNOTSUPP, "the gate cannot be honoured: %s", NO_KPROBES);
+	session->notice = xstrdup("the gate is not honoured: " NO_KPROBES);
+	return 0;
 }
 
 struct count_session *count_open(const struct count_options *options)
@@ -78,7 +132,7 @@ struct count_session *count_open(const struct count_options *options)
 	session->options = *options;
 	ledger_init(&session->ledger, &session->options);
 	err = choose_cpus(session) ?: open_source(session) ?: collect(session);
-	session->enabled = !options->disabled;
+	session->ledger.keeping = !options->disabled;
 	if (!err)
 		return session;
 	count_close(session);
@@ -93,10 +147,10 @@ const char *count_notice(const struct count_session *session)
 
 int count_enable(struct count_session *session, bool enable)
 {
-	const int err = enable == session->enabled ? 0 : collect(session);
+	const int err = enable == session->ledger.keeping ? 0 : collect(session);
 
 	if (!err)
-		session->enabled = enable;
+		session->ledger.keeping = enable;
 	return err;
 }
 

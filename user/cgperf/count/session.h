@@ -26,6 +26,11 @@ struct count_options {
 	bool need_module;	/* fail instead of falling back */
 	bool forget_removed;	/* show a removed cgroup or thread once more, then drop it */
 	/*
+	 * For a watcher that runs for good, with @forget_removed: leave out cgroups that have not
+	 * run, give the last figures of a removed one to its parent, and name recent neighbours.
+	 */
+	bool live_only;
+	/*
 	 * With @tree: which cgroups to show, @depth levels below the target's. The share of one
 	 * that is left out goes to the nearest shown above it. NULL shows all.
 	 */

@@ -18,15 +18,9 @@ static const struct perf_event_attr switches_attr = {
 
 static const struct cgperf_event switches = { .name = "time and switches", .attr = &switches_attr };
 
-static bool is_task(const struct site *site)
-{
-	return site->pid >= 0 && !site->flags;
-}
-
 /* The probe that gives tally.time and .switches: an event's, the extra one, or none. */
 static int reference(const struct ledger *ledger)
 {
-	const struct count_options *options = ledger->options;
 	const int nr = ledger->reading.nr_events;
 	bool any = false;
 
@@ -38,8 +32,7 @@ static int reference(const struct ledger *ledger)
 			return i;
 		any |= !!event->attr;
 	}
-	return !any || options->tree || (options->target->cpu_list &&
-					 options->target->kind > TARGET_CGROUPS) ? nr : -1;
+	return !any || ledger->options->tree ? nr : -1;
 }
 
 unsigned int site_descriptors(const struct ledger *ledger)
@@ -151,10 +144,6 @@ void site_collect(struct site *site, struct ledger *ledger, struct account *acco
 		step->time = count->running;
 		step->switches = count->value;
 	}
-	/* A task's event counts as enabled on every CPU, also on those that it does not watch. */
-	for (unsigned int i = 0; is_task(site) && site->cpu >= 0 && i < nr; i++)
-		if (step->count[i].enabled)
-			step->count[i].enabled = step->time;
 	ledger_add(ledger, account, site->cpu, step);
 }
 

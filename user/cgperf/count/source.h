@@ -13,5 +13,7 @@ struct source {
 
 /* @cpus are those to watch, online or not. Both must outlive the source. */
 struct source *stock_open(struct ledger *ledger, const struct cgperf_cpus *cpus);
+struct source *module_open(struct ledger *ledger, const struct cgperf_cpus *cpus,
+			   uint32_t *features);
 
 #endif

@@ -77,7 +77,7 @@ static int open_units(struct stock *stock, size_t first)
 {
 	const struct target *target = stock->ledger->options->target;
 	const struct cgperf_cpus *cpus = &stock->ledger->cpus;
-	const bool anywhere = target->kind > TARGET_CGROUPS && !target->cpu_list;
+	const bool anywhere = target->kind > TARGET_CGROUPS;
 	const uint64_t each = (uint64_t)site_descriptors(stock->ledger) * (anywhere ? 1 : cpus->nr);
 	int err = 0;
 
