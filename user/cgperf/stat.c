@@ -175,7 +175,7 @@ static void open_session(struct stat_run *run)
 		.tree = o->view.tree || o->view.shows,
 		.waits = o->view.neighbors,
 		.disabled = o->delay_ms,
-		.need_module = o->strict,
+		.need_module = o->strict || o->view.neighbors || o->view.per_region,
 		.forget_removed = o->interval_ms && !o->summary,
 		.shows = o->view.shows,
 		.context = o->view.context,

@@ -8,6 +8,8 @@
 
 static error_t parse_root(int key, char *arg, struct argp_state *state)
 {
+	if (key == 'h')
+		argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
 	if (key != ARGP_KEY_INIT)
 		return ARGP_ERR_UNKNOWN;
 	state->child_inputs[0] = state->input;
@@ -19,7 +21,8 @@ static error_t parse_root(int key, char *arg, struct argp_state *state)
 void options_parse(const struct argp *argp, int argc, char **argv, void *input)
 {
 	const struct argp_child children[] = { { .argp = argp }, {} };
-	const struct argp root = { .parser = parse_root, .children = children };
+	const struct argp_option options[] = { { .key = 'h', .flags = OPTION_HIDDEN }, {} };
+	const struct argp root = { .options = options, .parser = parse_root, .children = children };
 	char *const command = argv[0];
 	char name[32];
 	int end;

@@ -5,6 +5,7 @@
 #include "cli/alloc.h"
 #include "output/table.h"
 #include "target/container.h"
+#include "target/target.h"
 
 struct number table_number(const struct table *table, double value, int decimals)
 {
@@ -34,8 +35,9 @@ char *table_cgroup_name(const char *path, const char *otherwise)
 	return name;
 }
 
-static char *entry_name(const struct view *view, const struct entry *entry)
+char *table_entry_name(const struct table *table, const struct entry *entry)
 {
+	const struct view *view = table->sheet->view;
 	const char *name = entry->name;
 
 	if (entry->kind == OWNER_MACHINE || entry->kind == OWNER_TASKS || !*name)
@@ -44,6 +46,8 @@ static char *entry_name(const struct view *view, const struct entry *entry)
 		return xasprintf(entry->parent && entry->parent->path ? "[%s]" : "%s", name);
 	if (entry->kind != OWNER_CGROUP)
 		return xstrdup(name);
+	if (entry->named >= 0 && view->target->cgroups[entry->named].is_alias)
+		name = strrchr(entry->path, '/') + 1;
 	if (view->tree && entry->parent)
 		name = entry->path + strlen(entry->parent->path) + !!entry->parent->path[1];
 	return table_cgroup_name(entry->path, name);
@@ -71,7 +75,7 @@ void table_start_line(struct table *table, const struct entry *entry, const char
 			  view->per_region ? "region" : "";
 	mark = entry->degraded ? " (degraded)" : !entry->removed ? "" :
 	       entry->path ? " (removed)" : " (exited)";
-	name = entry_name(view, entry);
+	name = table_entry_name(table, entry);
 	columns_add(&table->columns, heading,
 		    STYLE_KEY | STYLE_NAME | STYLE_LEFT | (entry->degraded ? STYLE_ALERT : 0),
 		    *heading || sheet->nr_entries > 1 ? "%*s%s%s" : NULL, indentation(view, entry),

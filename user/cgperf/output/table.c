@@ -38,7 +38,7 @@ static void print_title(const struct table *table, const struct entry *entry)
 
 	fputs(table->columns.color ? "\n  \033[1m" : "\n  ", out);
 	if (entry->kind == OWNER_CGROUP) {
-		char *name = table_cgroup_name(entry->path, entry->name);
+		char *name = table_entry_name(table, entry);
 
 		fputs("cgroup ", out);
 		text_put(out, name);
@@ -100,9 +100,9 @@ static void add_event(struct table *table, const struct entry *entry, const stru
 		columns_add(&table->columns, heading, 0, NULL);
 	else
 		table_add_value(table, heading, cell, event);
+	add_metric(table, cell->metric.heading ?: "", &cell->metric, cell->metric.heading);
 	columns_add(&table->columns, "own", STYLE_CLOSE | (cell->own ? 0 : STYLE_DIM),
 		    sheet->view->tree && entry->path && !cell_excuse(cell) ? " %s" : NULL, own.text);
-	add_metric(table, cell->metric.heading ?: "", &cell->metric, cell->metric.heading);
 	add_doubts(table, cell, "");
 	free(heading);
 }

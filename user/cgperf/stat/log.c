@@ -85,16 +85,18 @@ void log_print(struct log *log, const struct sheet *sheet)
 {
 	const bool table = is_table(log->options);
 
+	/* Intervals have no end under which the notes could stand. */
+	if (!table || sheet->stamp >= 0)
+		notes_print(&log->notes, sheet);
 	if (table)
 		table_print(&log->table, sheet);
 	else
 		records_print(log->out, sheet, log->options->separator);
-	if (fflush(log->out) || ferror(log->out))
-		fail(log);
-	notes_print(&log->notes, sheet);
-	if (table && sheet->stamp < 0)
+	if (table && sheet->stamp < 0) {
 		putc('\n', log->out);
-	if (fflush(log->out))
+		notes_print(&log->notes, sheet);
+	}
+	if (fflush(log->out) || ferror(log->out))
 		fail(log);
 }
 

@@ -75,8 +75,8 @@ int cgroup_open_path(struct cgroup *cgroup, const char *path)
 	char *spelled = directory_of(path), *directory = realpath(spelled, NULL);
 	const int error = directory ? open_directory(cgroup, directory) : -errno;
 
-	if (!error)
-		cgroup->name = xstrdup(path);
+	cgroup->name = error ? NULL : xstrdup(path);
+	cgroup->is_alias = false;
 	free(directory);
 	free(spelled);
 	return error;

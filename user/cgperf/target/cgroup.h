@@ -11,6 +11,7 @@ struct cgroup {
 	int fd;		/* its directory */
 	char *path;
 	char *name;	/* what the user typed, if that was a path; or else the path */
+	bool is_alias;	/* it was not a path */
 };
 
 struct cgroup_mount {

@@ -168,6 +168,7 @@ void cgroup_open(struct cgroup *cgroup, const char *name)
 		char *path = find_path(name);
 
 		error = cgroup_open_path(cgroup, path);
+		cgroup->is_alias = true;
 		free(path);
 	}
 	if (error)

@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <cgperf.h>
+#include <errno.h>
+#include <linux/capability.h>
+#include <linux/cgperf.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "cli/options.h"
+#include "cli/terminal.h"
+#include "cli/text.h"
+#include "command.h"
+#include "target/cgroup.h"
+
+#define MIB (1024.0 * 1024)
+
+enum verdict { OK, NOTE, PROBLEM };
+
+struct doctor {
+	struct cgperf *module;
+	struct cgperf_info info;
+	bool privileged;
+	bool has_problem;
+};
+
+static void __attribute__((format(printf, 5, 6)))
+say(struct doctor *doctor, enum verdict verdict, const char *topic, const char *cure,
+    const char *format, ...)
+{
+	static const char *const names[] = { "ok", "note", "problem" };
+	static const int colors[] = { 32, 33, 31 };
+	char finding[512];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(finding, sizeof(finding), format, args);
+	va_end(args);
+	if (terminal_has_color(stdout))
+		printf("\033[%dm%-8s\033[0m", colors[verdict], names[verdict]);
+	else
+		printf("%-8s", names[verdict]);
+	printf(" %-20s", topic);
+	text_put(stdout, finding);
+	putchar('\n');
+	if (cure)
+		printf("%29s-> %s\n", "", cure);
+	doctor->has_problem |= verdict == PROBLEM;
+}
+
+/* Empty if it cannot be read. Good until the next call. */
+static const char *first_line(const char *path)
+{
+	static char line[256];
+	FILE *file = fopen(path, "re");
+
+	if (!file || !fgets(line, sizeof(line), file))
+		*line = '\0';
+	if (file)
+		fclose(file);
+	line[strcspn(line, "\n")] = '\0';
+	return line;
+}
+
+static void check_module(struct doctor *d)
+{
+	static const char reload[] = "sudo rmmod cgperf && sudo modprobe cgperf";
+	const struct cgperf_info *info;
+
+	d->module = cgperf_open();
+	info = d->module ? cgperf_info(d->module) : NULL;
+	if (!info) {
+		if (!d->module && errno == ENOENT)
+			say(d, PROBLEM, "module",
+			    "sudo modprobe cgperf, or in the source: make && sudo insmod build/cgperf.ko",
+			    "not loaded, so only stock events can be counted");
+		else
+			say(d, PROBLEM, "module", reload, "%s", cgperf_reason());
+		say(d, OK, "version", NULL, "the tool is " CGPERF_VERSION);
+		cgperf_close(d->module);
+		d->module = NULL;
+		return;
+	}
+	d->info = *info;
+	if (info->bytes > info->max_bytes / 10 * 9)
+		say(d, PROBLEM, "module",
+		    "echo BYTES | sudo tee /sys/module/cgperf/parameters/max_bytes",
+		    "holds %.1f of its %.1f MiB; figures degrade when that is used up",
+		    info->bytes / MIB, info->max_bytes / MIB);
+	else
+		say(d, OK, "module", NULL, "loaded, and may use %.0f MiB", info->max_bytes / MIB);
+	if (strcmp(info->version, CGPERF_VERSION))
+		say(d, NOTE, "version", reload, "the tool is %s and the module %s; they work together",
+		    CGPERF_VERSION, info->version);
+	else
+		say(d, OK, "version", NULL, "tool and module are " CGPERF_VERSION);
+}
+
+static bool has_capability(int capability)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct data[_LINUX_CAPABILITY_U32S_3];
+
+	return !syscall(SYS_capget, &header, data) &&
+	       data[CAP_TO_INDEX(capability)].effective & CAP_TO_MASK(capability);
+}
+
+static void check_privileges(struct doctor *d)
+{
+	const char *map = first_line("/proc/self/uid_map");
+
+	if (*map && !strstr(map, " 4294967295")) {
+		say(d, PROBLEM, "privileges", "run cgperf on the host: sudo cgperf ...",
+		    "in a user namespace, where even root may not observe");
+		return;
+	}
+	d->privileged = has_capability(CAP_PERFMON) || has_capability(CAP_SYS_ADMIN);
+	if (!d->privileged)
+		say(d, PROBLEM, "privileges", "sudo cgperf ...",
+		    "observing needs CAP_PERFMON or CAP_SYS_ADMIN");
+	else if (d->module && cgperf_observe(d->module, CGPERF_OWNER_CGROUP, 0, NULL, NULL))
+		say(d, PROBLEM, "privileges", "pgrep -a cgperf, and stop those that are not needed",
+		    "%s", cgperf_reason());
+	else
+		say(d, OK, "privileges", NULL, "may observe");
+}
+
+/* 0 or an errno value. */
+static int try_event(const char *name)
+{
+	struct cgperf_self *self = cgperf_self_open(name);
+
+	if (!self)
+		return errno;
+	cgperf_self_close(self);
+	return 0;
+}
+
+static void check_paranoid(struct doctor *d)
+{
+	static const char topic[] = "perf_event_paranoid";
+	const int error = try_event("page-faults:u");
+	const char *level = first_line("/proc/sys/kernel/perf_event_paranoid");
+
+	if (!*level)
+		say(d, PROBLEM, topic, "boot a kernel with CONFIG_PERF_EVENTS=y",
+		    "this kernel has no perf events");
+	else if (error && (d->privileged || atoi(level) <= 2))
+		say(d, PROBLEM, topic, "in a container, allow perf_event_open: --cap-add PERFMON",
+		    "is %s, but no event opens: %s", level, strerror(error));
+	else if (error)
+		say(d, PROBLEM, topic, "sudo sysctl kernel.perf_event_paranoid=2",
+		    "is %s, so you cannot count even your own commands", level);
+	else if (d->privileged || atoi(level) <= 0)
+		say(d, OK, topic, NULL, "is %s, which does not limit you", level);
+	else
+		say(d, NOTE, topic, "sudo sysctl kernel.perf_event_paranoid=0",
+		    "is %s, so you can count only your own tasks%s", level,
+		    atoi(level) > 1 ? ", in user mode" : "");
+}
+
+static void check_cgroups(struct doctor *d)
+{
+	const struct cgroup_mount *mount = cgroup_mount_find();
+
+	if (!mount->directory)
+		say(d, PROBLEM, "cgroups", mount->has_v1 ?
+		    "add systemd.unified_cgroup_hierarchy=1 to the kernel's command line" :
+		    "sudo mount -t cgroup2 none /sys/fs/cgroup",
+		    mount->has_v1 ? "only v1 is mounted" : "v2 is not mounted");
+	else if (mount->has_v1)
+		say(d, NOTE, "cgroups", NULL, "hybrid; only the v2 hierarchy at %s is counted",
+		    mount->directory);
+	else
+		say(d, OK, "cgroups", NULL, "v2 at %s", mount->directory);
+}
+
+static void check_pmu(struct doctor *d)
+{
+	if (try_event("page-faults:u"))
+		say(d, NOTE, "PMU", NULL, "not checked, as no event can be opened");
+	else if (try_event("cycles:u"))
+		say(d, NOTE, "PMU", "in a virtual machine, turn its PMU on (QEMU: -cpu host,pmu=on)",
+		    "none; time and software events work, hardware events do not");
+	else
+		say(d, OK, "PMU", NULL, "hardware events can be counted");
+}
+
+static void check_kprobes(struct doctor *d)
+{
+	if (!d->module)
+		say(d, NOTE, "kprobes", NULL, "not checked without the module");
+	else if (!(d->info.features & CGPERF_FEATURE_PRCTL))
+		say(d, PROBLEM, "kprobes", "boot a kernel with CONFIG_KPROBES=y, or use cgperf enable",
+		    "not available, so --gate cannot see a program's prctl");
+	else if (!strcmp(first_line("/sys/kernel/debug/kprobes/enabled"), "0"))
+		say(d, PROBLEM, "kprobes", "echo 1 | sudo tee /sys/kernel/debug/kprobes/enabled",
+		    "turned off, so --gate cannot see a program's prctl");
+	else
+		say(d, OK, "kprobes", NULL, "--gate sees a program's prctl");
+	if (d->module && !(d->info.features & CGPERF_FEATURE_WAITS))
+		say(d, NOTE, "waits", "boot a kernel with CONFIG_SCHEDSTATS=y",
+		    "not measured, so there is no wait-time and no --neighbors");
+}
+
+static void check_lockdown(struct doctor *d)
+{
+	const bool must_sign = *first_line("/sys/module/module/parameters/sig_enforce") == 'Y';
+	const char *modes = first_line("/sys/kernel/security/lockdown");
+
+	if (strstr(modes, "[confidentiality]"))
+		say(d, PROBLEM, "lockdown", "boot with lockdown=integrity",
+		    "confidentiality, which forbids kprobes and sampling the kernel");
+	else if ((strstr(modes, "[integrity]") || must_sign) && !d->module)
+		say(d, PROBLEM, "lockdown", "enrol DKMS's key: sudo mokutil --import /var/lib/dkms/mok.pub",
+		    "only signed modules load (Secure Boot?); others fail with EKEYREJECTED or EPERM");
+	else if (strstr(modes, "[integrity]"))
+		say(d, OK, "lockdown", NULL, "integrity, and the module is loaded");
+	else if (*modes)
+		say(d, OK, "lockdown", NULL, "none");
+	else
+		say(d, NOTE, "lockdown", "sudo mount -t securityfs none /sys/kernel/security",
+		    "not checked, as /sys/kernel/security/lockdown cannot be read");
+}
+
+int doctor_main(int argc, char **argv)
+{
+	static const struct argp argp = {
+		.doc = "Check that this machine is set up for cgperf, and say how to mend what is not."
+	};
+	struct doctor doctor = {};
+
+	options_parse(&argp, argc, argv, NULL);
+	check_module(&doctor);
+	check_privileges(&doctor);
+	check_paranoid(&doctor);
+	check_cgroups(&doctor);
+	check_pmu(&doctor);
+	check_kprobes(&doctor);
+	check_lockdown(&doctor);
+	cgperf_close(doctor.module);
+	return doctor.has_problem || fflush(stdout);
+}
