@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * The root is at the top, so that one deep stack cannot push it off the screen.
  * Each frame is a nested <svg> with a width in percent, so the browser clips the
  * names and fits the graph to its window. No name ever reaches the script.
  */
@@ -18,7 +19,7 @@
 
 static const char style[] =
 	"<style>text{font:12px sans-serif;fill:#111}.f{cursor:pointer}"
-	".f rect{stroke:#fff;stroke-width:.5}"
+	".f rect{stroke:#fff;stroke-width:.3}"
 	".f:hover rect{stroke:#000;stroke-width:2}</style>\n"
 	"<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n";
 
@@ -82,7 +83,7 @@ static void put_frame(FILE *out, const struct call *call, struct weight total, d
 	put_xml(out, call->name);
 	fputs("</text></svg>\n", out);
 	for (size_t i = 0; i < call->nr_branches; i++) {
-		put_frame(out, &call->branches[i], total, x, y - FRAME_HEIGHT);
+		put_frame(out, &call->branches[i], total, x, y + FRAME_HEIGHT);
 		x += weight_percent(call->branches[i].weight, total);
 	}
 }
@@ -120,9 +121,9 @@ void print_flamegraph(FILE *out, const struct profile *profile, size_t event)
 		"<text x=\"8\" y=\"20\" style=\"font-size:16px\">", height, style);
 	put_xml(out, profile->events[event].name);
 	fprintf(out, ": %" PRIu64 " samples, %" PRIu64 " lost</text>\n"
-		"<text x=\"8\" y=\"38\">Click a frame to zoom in, and the bottom one to zoom out. The kernel is blue.</text>\n",
+		"<text x=\"8\" y=\"38\">Click a frame to zoom in, and the top one to zoom out. The kernel is blue.</text>\n",
 		root.weight.samples, profile->lost);
-	put_frame(out, &root, root.weight, 0, height - FRAME_HEIGHT);
+	put_frame(out, &root, root.weight, 0, TOP_MARGIN);
 	fprintf(out, "%s</svg>\n", script);
 	calls_free(&root);
 	free(paths);
