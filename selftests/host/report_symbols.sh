@@ -12,6 +12,7 @@ BASE=0x7f0000000000 PROGRAM=$TMP/program DATA=$TMP/data
 CXX_NAME=_ZN5space5ShapeIiE4areaEv
 RUST_NAME=_ZN4core3fmt5write17h0123456789abcdefE
 RUST_V0_NAME=_RNvNtCs1234_7mycrate3foo3bar
+OTHER_ID=00112233445566778899aabbccddeeff00112233
 pid=$JIT_PID
 
 cat >"$TMP/source.c" <<-END
@@ -104,7 +105,7 @@ debug_files()
 	objcopy --add-gnu-debuglink="$PROGRAM.debug" "$PROGRAM"
 	resolves 'hidden exported'
 	cache_as "$PROGRAM.debug" debug
-	cc -DHIDDEN=wrong -shared -fPIC -o "$PROGRAM.debug" "$TMP/source.c"
+	cc -DHIDDEN=wrongs -Wl,--build-id=0x$OTHER_ID -shared -fPIC -o "$PROGRAM.debug" "$TMP/source.c"
 	resolves 'hidden exported'
 	rm -r "$PERF_BUILDID_DIR"
 	resolves '? exported'
@@ -118,7 +119,7 @@ replaced()
 	resolves hidden
 	mv "$PROGRAM" "$PROGRAM.old"
 	resolves '?'
-	cc -DHIDDEN=wrongs -o "$PROGRAM" "$TMP/source.c" "$@"
+	cc -DHIDDEN=wrongs -Wl,--build-id=0x$OTHER_ID -o "$PROGRAM" "$TMP/source.c" "$@"
 	touch -r "$PROGRAM.old" "$PROGRAM"
 	resolves '?'
 	matches "$(<"$TMP/said")" "no symbols for $PROGRAM: .*replaced"
@@ -195,7 +196,7 @@ overlapping_maps()
 # The saved kallsyms is from a boot with another random layout, so it cannot place modules.
 another_kernel()
 {
-	local id=00112233445566778899aabbccddeeff00112233 text=0xffffffff85000000
+	local id=$OTHER_ID text=0xffffffff85000000
 
 	build
 	cc -c -DHIDDEN=hidden -o "$PROGRAM.o" "$TMP/source.c"
