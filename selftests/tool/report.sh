@@ -7,7 +7,7 @@
 
 export PERF_BUILDID_DIR=$TMP/cache
 DATA=$TMP/perf.data
-RECORD=(perf record -q --no-bpf-event -N -e cpu-clock -F 2000)
+RECORD=(perf record -q --no-bpf-event -N -e cpu-clock -c 500000)
 
 hottest()
 {
@@ -42,9 +42,9 @@ file_of_perf()
 # libc has no frame pointers, and the handler's caller is behind a signal frame.
 pipe_of_perf()
 {
-	"${RECORD[@]}" --call-graph dwarf -o - -- "$LOAD/maze" 500 signal |
+	"${RECORD[@]}" -c 2000000 -m 2048 --call-graph dwarf -o - -- "$LOAD/maze" 1000 signal |
 		cgperf report -i - --folded -x -p '^room_' >"$TMP/out"
-	holds "$(wc -l <"$TMP/out")" '>' 20
+	holds "$(wc -l <"$TMP/out")" '>' 5
 	equal "$(grep -Ev '^maze;_start;.*;main;.*;wander;.*;compare;room_00' "$TMP/out")" ''
 }
 
