@@ -1,0 +1,38 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The other tests mean something only if scripts/vm tells a sick guest from a sound one.
+
+. selftests/tap.sh
+
+# ends_with STATUS REGEX VM_ARGUMENT...
+ends_with()
+{
+	local output status=0
+
+	output=$(scripts/vm "${@:3}" 2>&1) || status=$?
+	matches "$output" "$2"
+	equal "$status" "$1"
+}
+
+writes_only_where_allowed()
+{
+	mkdir "$TMP/open" "$TMP/shut"
+	scripts/vm -w "$TMP/open" touch "$TMP"/{open,shut}/file
+	equal "$(cd "$TMP" && echo ./*/file)" ./open/file
+}
+
+gives_a_shell()
+{
+	matches "$(printf 'tty; exit\n' | scripts/vm -t 120)" /dev/hvc0
+}
+
+check "the command's status and words come back" \
+	ends_with 3 "a 'b" sh -c "sleep 1000 & echo \"\$0\" >&2; exit 3" "a 'b"
+check "a crash is 122" ends_with 122 'sysrq triggered crash' sh -c 'echo c >/proc/sysrq-trigger'
+check "a warning is 123" ends_with 123 'WARNING: test' sh -c 'echo "<4>WARNING: test" >/dev/kmsg'
+check "a hang is 124" ends_with 124 hung -t 10 sleep 1000
+check "an unknown kernel is 125" ends_with 125 'neither a known name' -k nonesuch true
+check "the guest writes only where it is allowed to" writes_only_where_allowed
+check "no command gives a shell" gives_a_shell
+finish
