@@ -3,26 +3,29 @@
 #include <cgperf.h>
 #include <stdlib.h>
 
+#include "cli/alloc.h"
 #include "cli/message.h"
 #include "cli/options.h"
 #include "command.h"
 #include "target/target.h"
 
-static error_t parse_option(int key, char *arg, struct argp_state *state)
+/* The options of every command that has a target, less those for CPUs. */
+static void parse_target(int argc, char **argv, struct target *target)
 {
-	if (key != ARGP_KEY_INIT)
-		return ARGP_ERR_UNKNOWN;
-	state->child_inputs[0] = state->input;
-	return 0;
+	struct argp argp = target_argp;
+	struct argp_option *options = NULL;
+	size_t nr = 0;
+
+	for (const struct argp_option *option = argp.options; option->name; option++)
+		if (option->key != 'a' && option->key != 'C')
+			*array_push(options, nr) = *option;
+	*array_push(options, nr) = (struct argp_option){};
+	argp.options = options;
+	argp.doc = "Label threads, processes or cgroups, as the prctl labels its calling thread.";
+	options_parse(&argp, argc, argv, target);
+	target_resolve(target);
+	free(options);
 }
-
-static const struct argp_child children[] = { { .argp = &target_argp }, {} };
-
-static const struct argp argp = {
-	.parser = parse_option,
-	.children = children,
-	.doc = "Label threads, processes or cgroups, as prctl(PR_TASK_PERF_EVENTS_ENABLE) and _DISABLE label the calling thread.",
-};
 
 static int label(int argc, char **argv, enum cgperf_word word)
 {
@@ -31,10 +34,9 @@ static int label(int argc, char **argv, enum cgperf_word word)
 	int status = EXIT_SUCCESS;
 	struct cgperf *cgperf;
 
-	options_parse(&argp, argc, argv, &target);
-	target_resolve(&target);
-	if (target.kind <= TARGET_SYSTEM || target.cpu_list)
-		die("name what to %s with -t, -p or --cgroup; a label holds on all CPUs", verb);
+	parse_target(argc, argv, &target);
+	if (target.kind == TARGET_NONE)
+		die("name what to %s with -t, -p or --cgroup", verb);
 	cgperf = cgperf_open();
 	if (!cgperf)
 		die("%s", cgperf_reason());

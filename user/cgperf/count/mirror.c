@@ -208,13 +208,16 @@ static void post_waits_to(const struct mirror *mirror, struct wait_book *book,
 	for (const struct cell *cell = node->cells; cell < node->cells + node->nr_cells; cell++) {
 		for (unsigned int i = 0; i < cell->nr_suspects; i++) {
 			const struct suspect *s = &cell->suspects[i];
+			const uint64_t gain = s->now < s->last ? s->now : s->now - s->last;
 			const struct node *named;
 
-			if (!s->now || s->now == s->last)
+			if (!gain)
 				continue;
 			named = as_shown(node_find(&mirror->table, s->id));
-			wait_book_blame(book, named ? named->id : s->id, named ? named->path : NULL,
-					s->now > s->last ? s->now - s->last : s->now);
+			if (named && named->path)
+				wait_book_blame(book, named->id, named->path, gain);
+			else
+				wait_book_blame(book, 0, NULL, gain);
 		}
 	}
 }

@@ -56,8 +56,8 @@ struct share {
 
 /* Who held the CPU while a cgroup waited. It may be the cgroup itself. */
 struct neighbor {
-	uint64_t id;
-	const char *name;	/* a path; NULL if it is not known */
+	uint64_t id;		/* 0 for all that are gone or out of sight */
+	const char *name;	/* a path, or NULL for those */
 	uint64_t wait;
 };
 

@@ -28,10 +28,15 @@ static struct blame *blame_for(struct wait_book *book, uint64_t id, const char *
 	struct blame *least = book->blames;
 
 	for (unsigned int i = 0; i < book->nr_blames; i++) {
-		if (book->blames[i].id == id)
-			return &book->blames[i];
-		if (book->blames[i].wait[RECENT] < least->wait[RECENT])
-			least = &book->blames[i];
+		struct blame *blame = &book->blames[i];
+
+		/* A service that was restarted is still the same neighbour. */
+		if (blame->id == id || (name && blame->name && !strcmp(blame->name, name))) {
+			blame->id = id;
+			return blame;
+		}
+		if (blame->wait[RECENT] < least->wait[RECENT])
+			least = blame;
 	}
 	if (book->nr_blames < MAX_BLAMES)
 		least = array_push(book->blames, book->nr_blames);

@@ -1,0 +1,285 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <limits.h>
+#include <poll.h>
+#include <regex.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/alloc.h"
+#include "cli/message.h"
+#include "cli/options.h"
+#include "cli/signals.h"
+#include "command.h"
+#include "count/session.h"
+#include "export/http.h"
+#include "export/metrics.h"
+#include "export/textfile.h"
+#include "target/target.h"
+
+#define ONCE_MS		1000
+#define TEXTFILE_MS	15000
+
+struct filter {
+	regex_t *patterns;
+	size_t nr;
+};
+
+struct exporter {
+	const char *address, *textfile;
+	bool once, no_waits;
+	int interval_ms;
+	unsigned int depth;
+	struct filter include, exclude;
+	struct metrics_options metrics;
+	struct cgperf_events *events;
+	struct target target;
+	struct count_session *session;	/* NULL while the module is not up */
+	int last_error;
+};
+
+static bool filter_matches(const struct filter *filter, const char *path)
+{
+	for (size_t i = 0; i < filter->nr; i++)
+		if (!regexec(&filter->patterns[i], path, 0, NULL, 0))
+			return true;
+	return false;
+}
+
+static void filter_add(struct filter *filter, const char *pattern)
+{
+	regex_t *regex = array_push(filter->patterns, filter->nr);
+	const int err = regcomp(regex, pattern, REG_EXTENDED | REG_NOSUB);
+	char cause[128];
+
+	if (!err)
+		return;
+	regerror(err, regex, cause, sizeof(cause));
+	die("bad regular expression '%s': %s", pattern, cause);
+}
+
+static void filter_free(struct filter *filter)
+{
+	while (filter->nr)
+		regfree(&filter->patterns[--filter->nr]);
+	free(filter->patterns);
+}
+
+/* The root is always shown, so that the series add up to the machine. */
+static bool shows(const char *path, unsigned int depth, void *context)
+{
+	const struct exporter *exporter = context;
+
+	return !depth || (depth <= exporter->depth && !filter_matches(&exporter->exclude, path) &&
+			  (!exporter->include.nr || filter_matches(&exporter->include, path)));
+}
+
+static void complain_once(struct exporter *exporter)
+{
+	const int error = errno;
+
+	if (error != exporter->last_error)
+		warning("%s; exporting cgperf_module_up 0 meanwhile", cgperf_reason());
+	exporter->last_error = error;
+}
+
+static bool open_session(struct exporter *exporter)
+{
+	const struct count_options options = {
+		.target = &exporter->target,
+		.events = exporter->events,
+		.per_cpu = exporter->metrics.per_cpu,
+		.tree = true,
+		.waits = !exporter->no_waits,
+		.need_module = true,
+		.forget_removed = true,
+		.live_only = true,
+		.shows = shows,
+		.context = exporter,
+	};
+	const struct reading *reading;
+
+	exporter->session = count_open(&options);
+	reading = exporter->session ? count_read(exporter->session) : NULL;
+	for (unsigned int i = 0; reading && i < reading->nr_events; i++)
+		if (reading->unsupported[i])
+			warning("%s is not supported: %s", reading->events[i]->name,
+				reading->unsupported[i]);
+	return exporter->session;
+}
+
+static void write_metrics(FILE *out, void *context)
+{
+	struct exporter *exporter = context;
+	const struct reading *reading = NULL;
+
+	if (exporter->session || open_session(exporter))
+		reading = count_read(exporter->session);
+	if (reading) {
+		exporter->last_error = 0;
+	} else {
+		complain_once(exporter);
+		count_close(exporter->session);
+		exporter->session = NULL;
+	}
+	metrics_write(out, reading, &exporter->metrics);
+}
+
+/* Returns false if a signal asks to stop. */
+static bool pause_for(int ms)
+{
+	struct pollfd signals = { .fd = signals_open(), .events = POLLIN };
+
+	while (!signals_stop_requested() && poll(&signals, 1, ms))
+		;
+	return !signals_stop_requested();
+}
+
+static int write_once(struct exporter *exporter)
+{
+	if (exporter->session)
+		pause_for(exporter->interval_ms ?: ONCE_MS);
+	if (exporter->textfile)
+		return !textfile_replace(exporter->textfile, write_metrics, exporter);
+	write_metrics(stdout, exporter);
+	if (fflush(stdout) || ferror(stdout))
+		die("cannot write the metrics: %m");
+	return EXIT_SUCCESS;
+}
+
+/* A disk that fills up later must not end the counting. */
+static int keep_textfile(struct exporter *exporter)
+{
+	bool written = textfile_replace(exporter->textfile, write_metrics, exporter), going = written;
+
+	while (going) {
+		going = pause_for(exporter->interval_ms ?: TEXTFILE_MS);
+		written = textfile_replace(exporter->textfile, write_metrics, exporter);
+	}
+	return written ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static void check_options(const struct exporter *exporter)
+{
+	const struct cgperf_events *events = exporter->events;
+
+	if (exporter->address && (exporter->textfile || exporter->once))
+		die("--listen cannot be used with --textfile or --once; choose one");
+	if (exporter->interval_ms && !exporter->textfile && !exporter->once)
+		die("--interval goes with --textfile or --once; over HTTP, each scrape reads anew");
+	if (exporter->metrics.histogram && exporter->no_waits)
+		die("--histogram is one of waits, so it cannot be used with --no-waits");
+	for (unsigned int i = 0; i < cgperf_events_count(events); i++) {
+		const char *name = cgperf_events_get(events, i)->name;
+
+		for (unsigned int j = 0; j < i; j++)
+			if (!strcmp(name, cgperf_events_get(events, j)->name))
+				die("event %s is named twice; rename one with /name=NAME/", name);
+	}
+}
+
+enum {
+	KEY_LISTEN = 0x100, KEY_TEXTFILE, KEY_ONCE, KEY_DEPTH, KEY_INCLUDE, KEY_EXCLUDE,
+	KEY_HISTOGRAM, KEY_NO_WAITS,
+};
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct exporter *exporter = state->input;
+
+	switch (key) {
+	case KEY_LISTEN:
+		exporter->address = arg;
+		break;
+	case KEY_TEXTFILE:
+		exporter->textfile = arg;
+		break;
+	case KEY_ONCE:
+		exporter->once = true;
+		break;
+	case 'I':
+		exporter->interval_ms = option_number("--interval", arg, 1, INT_MAX);
+		break;
+	case KEY_DEPTH:
+		exporter->depth = option_number("--depth", arg, 0, INT_MAX);
+		break;
+	case KEY_INCLUDE:
+		filter_add(&exporter->include, arg);
+		break;
+	case KEY_EXCLUDE:
+		filter_add(&exporter->exclude, arg);
+		break;
+	case 'e':
+		if (cgperf_events_add(exporter->events, arg))
+			die("%s", cgperf_reason());
+		break;
+	case 'A':
+		exporter->metrics.per_cpu = true;
+		break;
+	case KEY_HISTOGRAM:
+		exporter->metrics.histogram = true;
+		break;
+	case KEY_NO_WAITS:
+		exporter->no_waits = true;
+		break;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+	return 0;
+}
+
+static const struct argp_option options[] = {
+	{ "listen", KEY_LISTEN, "[HOST:]PORT", 0, "Serve HTTP there, not on " HTTP_DEFAULT_ADDRESS, 1 },
+	{ "textfile", KEY_TEXTFILE, "FILE", 0, "Keep replacing FILE, for node_exporter", 1 },
+	{ "once", KEY_ONCE, NULL, 0, "Count for one interval, print and exit", 1 },
+	{ "interval", 'I', "MS", 0, "For --textfile (15000) or --once (1000)", 1 },
+	{ "depth", KEY_DEPTH, "N", 0, "Series only for cgroups down to N levels below the root", 2 },
+	{ "include", KEY_INCLUDE, "REGEX", 0, "Series only for cgroups whose path matches", 2 },
+	{ "exclude", KEY_EXCLUDE, "REGEX", 0, "No series for cgroups whose path matches", 2 },
+	{ "event", 'e', "EVENT,...", 0, "Also export these events", 3 },
+	{ "per-cpu", 'A', NULL, 0, "Add the cpu label", 3 },
+	{ "histogram", KEY_HISTOGRAM, NULL, 0, "Also export a histogram of single waits", 3 },
+	{ "no-waits", KEY_NO_WAITS, NULL, 0, "Do not measure waits, throttling and neighbours", 3 },
+	{}
+};
+
+static const struct argp argp = {
+	.options = options,
+	.parser = parse_option,
+	.doc = "Export every cgroup's CPU time, waits and counters as Prometheus metrics.",
+};
+
+int export_main(int argc, char **argv)
+{
+	struct exporter exporter = { .depth = UINT_MAX, .events = cgperf_events_new() };
+	int listener = -1, status = EXIT_SUCCESS;
+
+	if (!exporter.events)
+		die("%s", cgperf_reason());
+	options_parse(&argp, argc, argv, &exporter);
+	check_options(&exporter);
+	cgroup_open_root(array_push(exporter.target.cgroups, exporter.target.nr_cgroups));
+	target_resolve(&exporter.target);
+	signals_open();
+	if (!exporter.once && !exporter.textfile)
+		listener = http_listen(exporter.address ?: HTTP_DEFAULT_ADDRESS);
+	if (!open_session(&exporter)) {
+		if (errno != ENOENT)
+			die("%s", cgperf_reason());
+		complain_once(&exporter);
+	}
+
+	if (exporter.once)
+		status = write_once(&exporter);
+	else if (exporter.textfile)
+		status = keep_textfile(&exporter);
+	else
+		http_serve(listener, write_metrics, &exporter);
+
+	count_close(exporter.session);
+	target_free(&exporter.target);
+	cgperf_events_free(exporter.events);
+	filter_free(&exporter.include);
+	filter_free(&exporter.exclude);
+	return status;
+}

@@ -1,0 +1,308 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A series holds a cgroup's own share since the start, so that sum() counts nothing twice. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/alloc.h"
+#include "cli/message.h"
+#include "cli/text.h"
+#include "export/metrics.h"
+#include "target/container.h"
+
+#define NSEC_PER_SEC	1000000000
+/* The histogram's bounds are every other power of two, from 4 microseconds to 4 seconds. */
+#define FIRST_BOUND	12
+#define LAST_BOUND	32
+
+struct series {
+	const struct owner *owner;
+	char *labels;
+};
+
+struct page {
+	FILE *out;
+	const struct reading *reading;
+	const struct metrics_options *options;
+	struct series *series;
+	size_t nr_series;
+	const char *family;	/* the one being written */
+};
+
+/* One cgroup, on one CPU or all. */
+struct sample {
+	const struct series *series;
+	const struct tally *tally;
+	int cpu;
+};
+
+static void put_label(FILE *out, const char *before, const char *value)
+{
+	char *printable;
+
+	if (!value)
+		return;
+	printable = text_printable(value);
+	fputs(before, out);
+	fputs("=\"", out);
+	for (const char *c = printable; *c; c++) {
+		if (*c == '\\' || *c == '"')
+			putc_unlocked('\\', out);
+		putc_unlocked(*c, out);
+	}
+	putc_unlocked('"', out);
+	free(printable);
+}
+
+/* Two names can look the same once their bytes are escaped. Their series must not. */
+static void put_path(FILE *out, const char *before, const char *path, uint64_t id)
+{
+	char *printable = text_printable(path);
+
+	put_label(out, before, path);
+	if (strcmp(printable, path))
+		fprintf(out, ",%s_inode=\"%" PRIu64 "\"", before + (*before == ','), id);
+	free(printable);
+}
+
+static char *make_labels(const struct owner *owner)
+{
+	struct container container;
+	char *labels;
+	size_t size;
+	FILE *out = open_memstream(&labels, &size);
+
+	if (!out)
+		die("out of memory");
+	container_identify(&container, owner->name);
+	put_path(out, "id", owner->name, owner->id);
+	put_label(out, ",name", container.pod ? container.id : container.name ?: container.id);
+	put_label(out, ",pod", container.pod);
+	put_label(out, ",namespace", container.namespace);
+	put_label(out, ",container", container.pod ? container.name : NULL);
+	container_free(&container);
+	if (fclose(out))
+		die("out of memory");
+	return labels;
+}
+
+static void begin_family(struct page *page, const char *name, const char *type, const char *help)
+{
+	page->family = name;
+	fprintf(page->out, "# HELP cgperf_%s %s\n# TYPE cgperf_%s %s\n", name, help, name, type);
+}
+
+/* More labels may follow, until one of the end_ functions. */
+static void begin_line(const struct page *page, const struct sample *sample, const char *suffix)
+{
+	fprintf(page->out, "cgperf_%s%s{%s", page->family, suffix, sample->series->labels);
+	if (sample->cpu >= 0)
+		fprintf(page->out, ",cpu=\"%d\"", sample->cpu);
+}
+
+static void end_count(const struct page *page, uint64_t count)
+{
+	fprintf(page->out, "} %" PRIu64 "\n", count);
+}
+
+static void end_seconds(const struct page *page, uint64_t ns)
+{
+	fprintf(page->out, "} %" PRIu64 ".%09" PRIu64 "\n", ns / NSEC_PER_SEC, ns % NSEC_PER_SEC);
+}
+
+static void put_time(const struct page *page, const struct sample *sample)
+{
+	begin_line(page, sample, "");
+	end_seconds(page, sample->tally->time);
+}
+
+static void put_switches(const struct page *page, const struct sample *sample)
+{
+	begin_line(page, sample, "");
+	end_count(page, sample->tally->switches);
+}
+
+static void put_wait(const struct page *page, const struct sample *sample)
+{
+	begin_line(page, sample, "");
+	end_seconds(page, sample->tally->wait);
+}
+
+static const struct waits *waits_of(const struct sample *sample)
+{
+	return sample->series->owner->own_waits[SPAN_RUN];
+}
+
+static void put_throttled(const struct page *page, const struct sample *sample)
+{
+	begin_line(page, sample, "");
+	end_seconds(page, waits_of(sample)->throttled);
+}
+
+static void put_neighbors(const struct page *page, const struct sample *sample)
+{
+	const struct waits *waits = waits_of(sample);
+
+	for (unsigned int i = 0; i < waits->nr_neighbors; i++) {
+		const struct neighbor *neighbor = &waits->neighbor[i];
+		const bool self = neighbor->id == sample->series->owner->id;
+
+		begin_line(page, sample, "");
+		put_path(page->out, ",neighbor", self ? "self" : neighbor->name ?: "unknown",
+			 neighbor->id);
+		end_seconds(page, neighbor->wait);
+	}
+}
+
+static void put_histogram(const struct page *page, const struct sample *sample)
+{
+	uint64_t below = 0;
+
+	for (int bound = 1; bound <= WAIT_BUCKETS; bound++) {
+		below += waits_of(sample)->bucket[bound - 1];
+		if (bound < FIRST_BOUND || bound > LAST_BOUND || bound % 2)
+			continue;
+		begin_line(page, sample, "_bucket");
+		fprintf(page->out, ",le=\"%.10g\"", (double)(1ULL << bound) / NSEC_PER_SEC);
+		end_count(page, below);
+	}
+	begin_line(page, sample, "_bucket");
+	fputs(",le=\"+Inf\"", page->out);
+	end_count(page, below);
+	begin_line(page, sample, "_sum");
+	end_seconds(page, sample->tally->wait);
+	begin_line(page, sample, "_count");
+	end_count(page, below);
+}
+
+static void begin_event(const struct page *page, const struct sample *sample, unsigned int event)
+{
+	begin_line(page, sample, "");
+	put_label(page->out, ",event", page->reading->events[event]->name);
+}
+
+static void put_counts(const struct page *page, const struct sample *sample)
+{
+	for (unsigned int i = 0; i < page->reading->nr_events; i++) {
+		const struct cgperf_event *event = page->reading->events[i];
+		const uint64_t value = sample->tally->count[i].value;
+
+		if (count_state(page->reading, sample->tally, i) != COUNT_COUNTED)
+			continue;
+		begin_event(page, sample, i);
+		if (!strcmp(event->unit, "msec") || !strcmp(event->unit, "ns"))
+			end_seconds(page, value);
+		else if (event->scale != 1)
+			fprintf(page->out, "} %.17g\n", value * event->scale);
+		else
+			end_count(page, value);
+	}
+}
+
+static void put_running(const struct page *page, const struct sample *sample)
+{
+	for (unsigned int i = 0; i < page->reading->nr_events; i++) {
+		if (page->reading->unsupported[i])
+			continue;
+		begin_event(page, sample, i);
+		end_seconds(page, sample->tally->count[i].running);
+	}
+}
+
+static void put_ratios(const struct page *page, const struct sample *sample)
+{
+	for (unsigned int i = 0; i < page->reading->nr_events; i++) {
+		const struct count *count = &sample->tally->count[i];
+
+		if (page->reading->unsupported[i] || !count->enabled)
+			continue;
+		begin_event(page, sample, i);
+		fprintf(page->out, "} %.6g\n", (double)count->running / count->enabled);
+	}
+}
+
+enum { BY_CPU = 1, WAITS = 2, HISTOGRAM = 4, EVENTS = 8 };
+
+static const struct family {
+	const char *name, *type;
+	void (*put)(const struct page *page, const struct sample *sample);
+	unsigned int traits;
+	const char *help;
+} families[] = {
+	{ "cpu_seconds_total", "counter", put_time, BY_CPU,
+	  "Time that the cgroup's own tasks were on a CPU." },
+	{ "context_switches_total", "counter", put_switches, BY_CPU,
+	  "Times that one of the cgroup's own tasks left a CPU." },
+	{ "wait_seconds_total", "counter", put_wait, BY_CPU | WAITS,
+	  "Time that the cgroup's own tasks were runnable but not running." },
+	{ "throttled_seconds_total", "counter", put_throttled, WAITS,
+	  "The part of the wait that was spent behind cpu.max." },
+	{ "neighbor_wait_seconds_total", "counter", put_neighbors, WAITS,
+	  "The part of the wait during which the neighbor held the CPU; a lower bound." },
+	{ "wait_duration_seconds", "histogram", put_histogram, WAITS | HISTOGRAM,
+	  "Length of single waits for a CPU." },
+	{ "events_total", "counter", put_counts, BY_CPU | EVENTS,
+	  "Count of the event, scaled for multiplexing; seconds for a clock." },
+	{ "event_running_seconds_total", "counter", put_running, BY_CPU | EVENTS,
+	  "The part of the cgroup's CPU time during which the event had a counter." },
+	{ "event_running_ratio", "gauge", put_ratios, BY_CPU | EVENTS,
+	  "Share of the cgroup's CPU time so far during which the event had a counter." },
+};
+
+static void put_family(struct page *page, const struct family *family)
+{
+	if ((family->traits & WAITS && !page->reading->has_waits) ||
+	    (family->traits & HISTOGRAM && !page->options->histogram) ||
+	    (family->traits & EVENTS && !page->reading->nr_events))
+		return;
+	begin_family(page, family->name, family->type, family->help);
+	for (const struct series *s = page->series; s < page->series + page->nr_series; s++) {
+		const struct share *share = &s->owner->own[SPAN_RUN];
+
+		if (!(family->traits & BY_CPU && page->options->per_cpu)) {
+			family->put(page, &(struct sample){ s, share->sum, -1 });
+			continue;
+		}
+		for (unsigned int i = 0; i < share->nr_cpus; i++)
+			family->put(page, &(struct sample){ s, share->cpus[i].tally,
+							    share->cpus[i].cpu });
+	}
+}
+
+static void put_health(struct page *page)
+{
+	const struct reading *reading = page->reading;
+
+	begin_family(page, "degradations_total", "counter",
+		     "Times that the module lacked room or lost a counter, which costs exactness.");
+	fprintf(page->out, "cgperf_%s %" PRIu64 "\n", page->family, reading->mishaps);
+	if (reading->nr_events)
+		begin_family(page, "event_supported", "gauge", "Whether the event can be counted.");
+	for (unsigned int i = 0; i < reading->nr_events; i++) {
+		fprintf(page->out, "cgperf_%s", page->family);
+		put_label(page->out, "{event", reading->events[i]->name);
+		end_count(page, !reading->unsupported[i]);
+	}
+}
+
+void metrics_write(FILE *out, const struct reading *reading, const struct metrics_options *options)
+{
+	struct page page = { .out = out, .reading = reading, .options = options };
+
+	begin_family(&page, "module_up", "gauge", "Whether the cgperf module is being read.");
+	fprintf(out, "cgperf_%s %d\n", page.family, !!reading);
+	if (!reading)
+		return;
+	put_health(&page);
+
+	container_expire();
+	for (size_t i = 0; i < reading->nr_owners; i++)
+		if (!reading->owners[i]->removed)
+			*array_push(page.series, page.nr_series) =
+				(struct series){ reading->owners[i], make_labels(reading->owners[i]) };
+	for (size_t i = 0; i < ARRAY_SIZE(families); i++)
+		put_family(&page, &families[i]);
+	for (size_t i = 0; i < page.nr_series; i++)
+		free(page.series[i].labels);
+	free(page.series);
+}

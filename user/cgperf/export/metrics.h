@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CGPERF_EXPORT_METRICS_H
+#define CGPERF_EXPORT_METRICS_H
+
+#include <stdio.h>
+
+#include "count/reading.h"
+
+struct metrics_options {
+	bool per_cpu;
+	bool histogram;
+};
+
+/* Prometheus's text format. Without a @reading, it only says that the module is not up. */
+void metrics_write(FILE *out, const struct reading *reading, const struct metrics_options *options);
+
+#endif
