@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
-#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +9,7 @@
 
 #include "cli/alloc.h"
 #include "cli/message.h"
+#include "cli/table.h"
 #include "perfdata/build_id.h"
 #include "sample/archive.h"
 #include "sample/maps.h"
@@ -36,7 +36,7 @@ struct birth {
 
 struct archive {
 	char *cache;
-	void *objects;
+	struct table objects;	/* by build id */
 	struct use *uses;
 	size_t nr_uses;
 	struct birth *births;
@@ -50,6 +50,7 @@ struct archive *archive_new(void)
 {
 	struct archive *archive = xcalloc(1, sizeof(*archive));
 
+	archive->objects.value_size = sizeof(struct object);
 	if (getenv("PERF_BUILDID_DIR"))
 		archive->cache = xstrdup(getenv("PERF_BUILDID_DIR"));
 	else if (getenv("HOME"))
@@ -75,11 +76,6 @@ static bool is_stored(const struct archive *archive, const struct build_id *id, 
 	return found;
 }
 
-static int compare_objects(const void *a, const void *b)
-{
-	return memcmp(a, b, sizeof(struct build_id));
-}
-
 static int open_checked(const struct mapping *mapping, pid_t tid, const struct build_id *id)
 {
 	const int fd = mapping_open(mapping, tid);
@@ -100,10 +96,9 @@ static void hold(struct archive *archive, const struct mmap2_record *record)
 	const struct mapping mapping = {
 		.start = record->start, .end = record->start + record->length, .name = record->name
 	};
-	struct object **known = tfind(&id, &archive->objects, compare_objects);
-	struct object *object = known ? *known : xcalloc(1, sizeof(*object));
+	struct object *object = table_get(&archive->objects, &id, sizeof(id));
 
-	if (!known) {
+	if (!object->name) {
 		/* The name becomes a directory, and a memfd's is its maker's choice. */
 		const char *base = basename(record->name);
 
@@ -111,7 +106,6 @@ static void hold(struct archive *archive, const struct mmap2_record *record)
 			id, xstrdup(*base && *base != '.' ? base : "file"), -1,
 			is_stored(archive, &id, "elf")
 		};
-		tsearch(object, &archive->objects, compare_objects);
 	}
 	if (object->stored)
 		return;
@@ -225,22 +219,13 @@ static void mark_parents(struct archive *archive)
 	}
 }
 
-static void free_object(void *node)
-{
-	struct object *object = node;
-
-	if (object->fd >= 0)
-		close(object->fd);
-	free(object->name);
-	free(object);
-}
-
 void archive_finish(struct archive *archive)
 {
+	struct object *object;
+
 	mark_parents(archive);
 	for (size_t i = 0; i < archive->nr_uses; i++) {
-		struct object *object = archive->uses[i].object;
-
+		object = archive->uses[i].object;
 		if (object->stored || object->fd < 0 ||
 		    !archive->sampled[archive->uses[i].pid % PID_LIMIT])
 			continue;
@@ -253,7 +238,12 @@ void archive_finish(struct archive *archive)
 	if (errno)
 		warning("cannot keep the sampled programs in %s: %m; set PERF_BUILDID_DIR",
 			archive->cache);
-	tdestroy(archive->objects, free_object);
+	table_for_each(&archive->objects, object) {
+		if (object->fd >= 0)
+			close(object->fd);
+		free(object->name);
+	}
+	table_free(&archive->objects);
 	free(archive->uses);
 	free(archive->births);
 	free(archive->cache);

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
 #include <limits.h>
-#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/stat.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "cli/alloc.h"
@@ -17,11 +15,6 @@
 #include "sample/event.h"
 #include "sample/maps.h"
 #include "sample/proc.h"
-
-struct file {
-	uint64_t key[2];
-	struct build_id id;
-};
 
 /* @fixed is the record up to its name, and starts with a header that lacks only the size. */
 static void emit(struct describer *describer, const void *fixed, size_t size, const char *name)
@@ -107,32 +100,22 @@ void describe_kernel(struct describer *describer)
 		fclose(file);
 }
 
-static int compare_files(const void *a, const void *b)
-{
-	return memcmp(a, b, sizeof(((struct file *)a)->key));
-}
-
 static struct build_id build_id_of_mapping(struct describer *describer, pid_t tid,
 					   const struct mapping *mapping)
 {
-	struct file file = { .key = { makedev(mapping->major, mapping->minor), mapping->inode } };
-	struct file **known = tfind(&file, &describer->files, compare_files);
+	const uint64_t key[] = { mapping->major, mapping->minor, mapping->inode };
+	struct build_id *id = table_find(&describer->files, key, sizeof(key));
+	const int fd = !id && mapping->inode ? mapping_open(mapping, tid) : -1;
 	struct stat status;
-	int fd;
 
-	if (known)
-		return (*known)->id;
-	fd = mapping->inode ? mapping_open(mapping, tid) : -1;
-	if (fd < 0)
-		return file.id;
 	/* Devices are not compared: overlayfs and btrfs give stat() another than the mapping's. */
-	if (!fstat(fd, &status) && status.st_ino == mapping->inode) {
-		file.id = build_id_of_file(fd);
-		tsearch(memcpy(xcalloc(1, sizeof(file)), &file, sizeof(file)), &describer->files,
-			compare_files);
+	if (fd >= 0 && !fstat(fd, &status) && status.st_ino == mapping->inode) {
+		id = table_get(&describer->files, key, sizeof(key));
+		*id = build_id_of_file(fd);
 	}
-	close(fd);
-	return file.id;
+	if (fd >= 0)
+		close(fd);
+	return id ? *id : (struct build_id){};
 }
 
 /* False if the thread has no memory: it has exited, though others of its process may run on. */
@@ -202,7 +185,12 @@ void describe_cgroup(struct describer *describer, uint64_t id, const char *path)
 	emit(describer, &record, sizeof(record), path);
 }
 
+void describer_init(struct describer *describer, struct sink sink, bool data)
+{
+	*describer = (struct describer){ sink, data, { .value_size = sizeof(struct build_id) } };
+}
+
 void describer_free(struct describer *describer)
 {
-	tdestroy(describer->files, free);
+	table_free(&describer->files);
 }

@@ -8,6 +8,8 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "cli/table.h"
+
 /* A record is good only during the call. */
 struct sink {
 	void (*take)(void *context, const struct perf_event_header *record);
@@ -16,10 +18,11 @@ struct sink {
 
 struct describer {
 	struct sink sink;
-	bool data;	/* also the mappings of files that are not executable */
-	void *files;	/* the build ids read so far */
+	bool data;		/* also the mappings of files that are not executable */
+	struct table files;	/* build ids, by device and inode */
 };
 
+void describer_init(struct describer *describer, struct sink sink, bool data);
 void describe_kernel(struct describer *describer);
 /* Its threads and its mappings. A process that is gone is passed over. */
 void describe_process(struct describer *describer, pid_t pid);

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -26,15 +25,7 @@
 int event_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group,
 	       unsigned long flags)
 {
-	const int fd = syscall(SYS_perf_event_open, attr, pid, cpu, group,
-			       flags | PERF_FLAG_FD_CLOEXEC);
-	struct rlimit limit;
-
-	if (fd >= 0 || errno != EMFILE || getrlimit(RLIMIT_NOFILE, &limit) ||
-	    limit.rlim_cur == limit.rlim_max)
-		return fd;
-	limit.rlim_cur = limit.rlim_max;
-	return setrlimit(RLIMIT_NOFILE, &limit) ? -1 : event_open(attr, pid, cpu, group, flags);
+	return syscall(SYS_perf_event_open, attr, pid, cpu, group, flags | PERF_FLAG_FD_CLOEXEC);
 }
 
 static bool unsupported(int error)

@@ -11,7 +11,9 @@
 #include "cli/message.h"
 #include "sample/features.h"
 #include "sample/vdso.h"
-#include "sysfs.h"
+
+#define TRACEFS "/sys/kernel/tracing"
+#define OLD_TRACEFS "/sys/kernel/debug/tracing"
 
 static void put_u32(FILE *out, uint32_t value)
 {
@@ -45,13 +47,21 @@ static void put_string(FILE *out, const char *text)
 
 static void put_tracefs_file(FILE *out, const char *system, const char *event, const char *name)
 {
-	char *text = cgperf_sysfs_read("kernel/tracing/events/%s/%s/%s", system, event, name) ?:
-		     cgperf_sysfs_read("kernel/debug/tracing/events/%s/%s/%s", system, event, name);
+	char *path = xasprintf("%s/events/%s/%s/%s",
+			       access(TRACEFS "/events", F_OK) ? OLD_TRACEFS : TRACEFS,
+			       system, event, name);
+	FILE *file = fopen(path, "re");
+	char *text = NULL;
+	size_t room;
+	const ssize_t size = file ? getdelim(&text, &room, '\0', file) : 0;
 
-	put_u64(out, text ? strlen(text) + 1 : 0);
-	if (text)
-		fprintf(out, "%s\n", text);
+	put_u64(out, MAX(size, 0));
+	if (size > 0)
+		fputs(text, out);
+	if (file)
+		fclose(file);
 	free(text);
+	free(path);
 }
 
 static bool is_tracepoint(const struct sample_event *event)

@@ -36,8 +36,23 @@ static int find_tracepoint(struct perf_event_attr *attr)
 
 static int observe(struct gate_filter *gate)
 {
-	//OBSERVE
-	return cgperf_fail(ENOENT, "the module is not loaded") ?: find_tracepoint(&gate->attr);
+	const struct target *target = gate->target;
+	const uint32_t flags = target->gate_process ? CGPERF_F_PROCESS_SCOPE : 0;
+	const struct cgperf_info *info;
+	struct cgperf_cpus *cpus;
+	int error;
+
+	gate->observer = cgperf_open();
+	info = gate->observer ? cgperf_info(gate->observer) : NULL;
+	if (!info)
+		return -errno;
+	if (!(info->features & CGPERF_FEATURE_PRCTL) && !gate->region)
+		return cgperf_fail(EOPNOTSUPP, "this kernel has no kprobes to see the prctl with");
+	/* It watches nothing: the tracepoint fires for as long as there is any observer. */
+	cpus = target->cpu_list ? cgperf_cpus_parse(target->cpu_list) : NULL;
+	error = cgperf_observe(gate->observer, CGPERF_OWNER_TASKS, flags, cpus, NULL);
+	cgperf_cpus_free(cpus);
+	return error ?: find_tracepoint(&gate->attr);
 }
 
 int gate_filter_open(struct gate_filter *gate, const struct target *target, const char *region)
@@ -58,7 +73,7 @@ int gate_filter_open(struct gate_filter *gate, const struct target *target, cons
 
 void gate_filter_close(struct gate_filter *gate)
 {
-	//CLOSE
+	cgperf_close(gate->observer);
 	free(gate->verdicts);
 	free(gate->notice);
 	*gate = (struct gate_filter){};
@@ -69,11 +84,12 @@ const struct perf_event_attr *gate_filter_attr(const struct gate_filter *gate)
 	return gate->observer ? &gate->attr : NULL;
 }
 
-void gate_filter_start(struct gate_filter *gate, unsigned int nr_rings)
+void gate_filter_start(struct gate_filter *gate, const struct ring *rings, unsigned int nr_rings)
 {
 	if (!gate->observer)
 		return;
 	gate->verdicts = xcalloc(nr_rings, sizeof(*gate->verdicts));
+	gate->rings = rings;
 	gate->nr_rings = nr_rings;
 	gate_filter_refresh(gate);
 }
@@ -117,11 +133,24 @@ void gate_filter_lose(struct gate_filter *gate, unsigned int ring)
 		gate->verdicts[ring] = VERDICT_UNKNOWN;
 }
 
+static void ignore_row(const struct cgperf_owner *owner, const struct cgperf_row *row, void *unused)
+{
+	(void)owner, (void)row, (void)unused;
+}
+
+uint64_t gate_filter_unrecorded(const struct gate_filter *gate)
+{
+	const struct cgperf_summary *summary =
+		gate->observer ? cgperf_read(gate->observer, ignore_row, NULL) : NULL;
+
+	return summary ? summary->lost : 0;
+}
+
 void gate_filter_refresh(struct gate_filter *gate)
 {
 	for (unsigned int i = 0; i < gate->nr_rings; i++) {
-		if (gate->verdicts[i] == VERDICT_UNKNOWN) {
-			//READ
+		if (gate->rings[i].sampled && gate->verdicts[i] == VERDICT_UNKNOWN) {
+			cgperf_read(gate->observer, ignore_row, NULL);
 			return;
 		}
 	}

@@ -7,6 +7,7 @@
 #define CGPERF_SAMPLE_GATE_H
 
 #include "sample/event.h"
+#include "sample/ring.h"
 #include "target/target.h"
 
 enum verdict { VERDICT_UNKNOWN, VERDICT_KEEP, VERDICT_LEAVE_OUT };
@@ -14,8 +15,9 @@ enum verdict { VERDICT_UNKNOWN, VERDICT_KEEP, VERDICT_LEAVE_OUT };
 struct gate_filter {
 	const struct target *target;
 	const char *region;
-	struct cgperf_observer *observer;	/* NULL if all is kept */
+	struct cgperf *observer;		/* NULL if all is kept */
 	struct perf_event_attr attr;
+	const struct ring *rings;
 	enum verdict *verdicts;			/* for each ring */
 	unsigned int nr_rings;
 	char *notice;
@@ -26,13 +28,15 @@ int gate_filter_open(struct gate_filter *gate, const struct target *target, cons
 void gate_filter_close(struct gate_filter *gate);
 /* The event to open on each CPU, or NULL. Start the filter once it is open. */
 const struct perf_event_attr *gate_filter_attr(const struct gate_filter *gate);
-void gate_filter_start(struct gate_filter *gate, unsigned int nr_rings);
+void gate_filter_start(struct gate_filter *gate, const struct ring *rings, unsigned int nr_rings);
 
 void gate_filter_feed(struct gate_filter *gate, unsigned int ring,
 		      const struct perf_event_header *label);
 void gate_filter_lose(struct gate_filter *gate, unsigned int ring);
 /* If any CPU's label is unknown, has them all say theirs. */
 void gate_filter_refresh(struct gate_filter *gate);
+/* Labels that the module had no memory for. */
+uint64_t gate_filter_unrecorded(const struct gate_filter *gate);
 
 static inline enum verdict gate_filter_verdict(const struct gate_filter *gate, unsigned int ring)
 {

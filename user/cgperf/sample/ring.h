@@ -9,6 +9,7 @@
 /* The buffer that all events of one CPU write to. */
 struct ring {
 	int cpu;
+	bool sampled;	/* or else it only hears of tasks and mappings */
 	int fd;		/* readable when it is a quarter full */
 	struct perf_event_mmap_page *page;
 	__u64 head;

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <poll.h>
-#include <search.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "cli/alloc.h"
+#include "cli/table.h"
 #include "perfdata/decode.h"
 #include "sample/gate.h"
 #include "sample/proc.h"
@@ -21,48 +20,28 @@ struct sampler {
 	uint64_t lost_reported;
 	struct cgroup_tree cgroups;
 	size_t nr_described;	/* of the cgroups */
-	void *sources;
+	struct table sources;	/* by thread: an event id for each ring and event */
 	struct pollfd *polled;
 	uint64_t record[(UINT16_MAX + 1) / 8];
 };
 
 /* Of two events that sample the same thread on the same CPU, the first to be heard is kept. */
-struct source {
-	uint32_t key[3];	/* thread, CPU, event */
-	uint64_t id;
-};
-
-static int compare_sources(const void *a, const void *b)
+static bool is_duplicate(struct sampler *sampler, const struct sample *sample, unsigned int ring,
+			 int event)
 {
-	return memcmp(a, b, sizeof(((struct source *)a)->key));
+	uint64_t *ids = table_get(&sampler->sources, &sample->tid, sizeof(sample->tid));
+	uint64_t *first = &ids[ring * sampler->taps.events->nr + event];
+
+	*first = *first ?: sample->id;
+	return *first != sample->id;
 }
 
-static bool is_duplicate(struct sampler *sampler, const struct sample *sample, int event)
+static void forget_sources(struct sampler *sampler, int32_t tid)
 {
-	const struct source source = { { sample->tid, sample->cpu, event }, sample->id };
-	struct source **known = tfind(&source, &sampler->sources, compare_sources);
+	uint64_t *ids = table_find(&sampler->sources, &tid, sizeof(tid));
 
-	if (known)
-		return (*known)->id != source.id;
-	tsearch(memcpy(xcalloc(1, sizeof(source)), &source, sizeof(source)), &sampler->sources,
-		compare_sources);
-	return false;
-}
-
-static void forget_sources(struct sampler *sampler, uint32_t tid)
-{
-	const struct taps *taps = &sampler->taps;
-
-	for (unsigned int i = 0; i < taps->nr_rings * taps->events->nr; i++) {
-		const struct source source = {
-			{ tid, taps->rings[i % taps->nr_rings].cpu, i / taps->nr_rings }, 0
-		};
-		struct source **known = tfind(&source, &sampler->sources, compare_sources);
-		struct source *found = known ? *known : NULL;
-
-		tdelete(&source, &sampler->sources, compare_sources);
-		free(found);
-	}
+	if (ids)
+		table_remove(&sampler->sources, ids);
 }
 
 static void describe_new_cgroups(struct sampler *sampler)
@@ -110,7 +89,7 @@ static void take_sample(struct sampler *sampler, unsigned int ring,
 		return;
 	}
 	record_decode(&taps->events->event[tap->event].attr, record, &sample);
-	if (taps->overlap && is_duplicate(sampler, &sample, tap->event))
+	if (taps->overlap && is_duplicate(sampler, &sample, ring, tap->event))
 		return;
 	switch (gate_filter_verdict(&sampler->gate, ring)) {
 	case VERDICT_UNKNOWN:
@@ -148,8 +127,7 @@ static void take_other(struct sampler *sampler, unsigned int ring, struct perf_e
 		sampler->totals.throttles++;
 		break;
 	case PERF_RECORD_EXIT:
-		if (sampler->sources)
-			forget_sources(sampler, ((struct task_record *)record)->tid);
+		forget_sources(sampler, ((struct task_record *)record)->tid);
 		break;
 	}
 	pass_on(sampler, record);
@@ -182,13 +160,13 @@ struct sampler *sampler_open(const struct sampler_options *options)
 
 	taps->target = options->target;
 	taps->events = options->events;
-	sampler->describer.sink = options->sink;
-	sampler->describer.data = options->events->event->attr.mmap_data;
+	describer_init(&sampler->describer, options->sink, options->events->event->attr.mmap_data);
 	if (gate_filter_open(&sampler->gate, options->target, options->region) ||
 	    taps_open(taps, options->child, gate_filter_attr(&sampler->gate))) {
 		sampler_close(sampler);
 		return NULL;
 	}
+	sampler->sources.value_size = taps->nr_rings * taps->events->nr * sizeof(uint64_t);
 	sampler->polled = xcalloc(taps->nr_rings + 1, sizeof(*sampler->polled));
 	for (unsigned int i = 0; i < taps->nr_rings; i++)
 		sampler->polled[i + 1] = (struct pollfd){ taps->rings[i].fd, POLLIN, 0 };
@@ -226,7 +204,7 @@ void sampler_start(struct sampler *sampler)
 	if (cgroup_mounted())
 		cgroup_tree_init(&sampler->cgroups, NULL);
 	describe_new_cgroups(sampler);
-	gate_filter_start(&sampler->gate, sampler->taps.nr_rings);
+	gate_filter_start(&sampler->gate, sampler->taps.rings, sampler->taps.nr_rings);
 	if (!tracked)
 		taps_start(&sampler->taps);
 	if (target->kind != TARGET_COMMAND)
@@ -258,6 +236,7 @@ void sampler_stop(struct sampler *sampler)
 		rest.record.lost = totals->lost + totals->lost_labels - sampler->lost_reported;
 		pass_on(sampler, &rest.record.header);
 	}
+	totals->lost_labels += gate_filter_unrecorded(&sampler->gate);
 }
 
 const struct sampler_totals *sampler_totals(const struct sampler *sampler)
@@ -272,7 +251,7 @@ void sampler_close(struct sampler *sampler)
 	describer_free(&sampler->describer);
 	if (sampler->cgroups.nr_nodes)
 		cgroup_tree_free(&sampler->cgroups);
-	tdestroy(sampler->sources, free);
+	table_free(&sampler->sources);
 	free(sampler->polled);
 	free(sampler);
 }

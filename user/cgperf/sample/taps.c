@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "cli/alloc.h"
@@ -63,8 +64,9 @@ static int open_everywhere(struct taps *taps, const struct perf_event_attr *attr
 {
 	int fd = 0;
 
-	for (unsigned int i = 0; fd >= 0 && i < taps->nr_rings; i++)
-		fd = open_tap(taps, &taps->rings[i], *attr, (struct subject){ pid, 0 }, event, -1);
+	for (const struct ring *ring = taps->rings; ring < taps->rings + taps->nr_rings; ring++)
+		if (fd >= 0 && (ring->sampled || event == TAP_TRACKER))
+			fd = open_tap(taps, ring, *attr, (struct subject){ pid, 0 }, event, -1);
 	return fd < 0 ? fd : 0;
 }
 
@@ -100,7 +102,8 @@ static int open_events(struct taps *taps, struct subject subject)
 
 			if (event->leader == i)
 				leader = -1;
-			if (event->cpus && cgperf_cpus_index(event->cpus, ring->cpu) < 0)
+			if (!ring->sampled ||
+			    (event->cpus && cgperf_cpus_index(event->cpus, ring->cpu) < 0))
 				continue;
 			if (needs_tracker(taps))
 				event_set_tracking(&attr, false, false);
@@ -217,23 +220,27 @@ static int open_target(struct taps *taps, pid_t child)
 	}
 }
 
+/* One for every CPU, since what runs on those of -C may have started on any. */
 static int open_rings(struct taps *taps, size_t bytes)
 {
 	const char *list = taps->target->cpu_list;
 	struct cgperf_cpus *online = cgperf_cpus_online();
 	struct cgperf_cpus *asked = list ? cgperf_cpus_parse(list) : NULL;
 	int error = online && (asked || !list) ? 0 : -errno;
+	bool any = false;
 
 	taps->rings = error ? NULL : xcalloc(online->nr, sizeof(*taps->rings));
 	for (unsigned int i = 0; !error && i < online->nr; i++) {
-		if (asked && cgperf_cpus_index(asked, online->cpu[i]) < 0)
-			continue;
-		error = ring_open(&taps->rings[taps->nr_rings], online->cpu[i], bytes);
+		struct ring *ring = &taps->rings[i];
+
+		ring->sampled = !asked || cgperf_cpus_index(asked, online->cpu[i]) >= 0;
+		any |= ring->sampled;
+		error = ring_open(ring, online->cpu[i], ring->sampled ? bytes : RING_BYTES);
 		taps->nr_rings += !error;
 	}
 	cgperf_cpus_free(asked);
 	cgperf_cpus_free(online);
-	if (!error && !taps->nr_rings)
+	if (!error && !any)
 		return cgperf_fail(ENODEV, "none of the CPUs %s is online", list);
 	return error;
 }
@@ -254,9 +261,13 @@ static size_t descriptors_needed(const struct taps *taps)
 int taps_open(struct taps *taps, pid_t child, const struct perf_event_attr *labels)
 {
 	const bool busy = labels || taps->events->event->attr.sample_stack_user;
-	/* Without privilege, large rings for the first CPUs would leave none for the last. */
-	int error = open_rings(taps, busy && !geteuid() ? BUSY_RING_BYTES : RING_BYTES);
+	struct rlimit files;
+	int error;
 
+	if (!getrlimit(RLIMIT_NOFILE, &files))
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
+	/* Without privilege, large rings for the first CPUs would leave none for the last. */
+	error = open_rings(taps, busy && !geteuid() ? BUSY_RING_BYTES : RING_BYTES);
 	if (error)
 		return error;
 	error = labels ? open_everywhere(taps, labels, -1, TAP_LABELS) : 0;
@@ -267,6 +278,9 @@ int taps_open(struct taps *taps, pid_t child, const struct perf_event_attr *labe
 		return cgperf_fail(EMFILE, "sampling this needs %zu open files; raise ulimit -n",
 				   descriptors_needed(taps));
 	}
+	if (error == -ENOENT && taps->target->nr_cgroups)
+		return cgperf_fail(ENOENT, "the cgroup has no perf_event controller; %s",
+				   "enable any controller in the root's cgroup.subtree_control");
 	errno = -error;
 	return error ? event_fail("this target") : 0;
 }
