@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "cli/message.h"
+#include "cli/text.h"
+#include "top/canvas.h"
+
+void canvas_open(struct canvas *canvas, int width, int height)
+{
+	*canvas = (struct canvas){ .width = width, .height = height };
+	canvas->out = open_memstream(&canvas->text, &canvas->size);
+	if (!canvas->out)
+		die("out of memory");
+}
+
+char *canvas_close(struct canvas *canvas)
+{
+	if (fclose(canvas->out))
+		die("out of memory");
+	return canvas->text;
+}
+
+void canvas_style(struct canvas *canvas, enum style style)
+{
+	if (canvas->height)
+		fputc(style, canvas->out);
+}
+
+void canvas_print(struct canvas *canvas, const char *format, ...)
+{
+	const int room = canvas->width - canvas->column;
+	char *text, *fitted;
+	va_list arguments;
+
+	if (canvas->width && room <= 0)
+		return;
+	va_start(arguments, format);
+	if (vasprintf(&text, format, arguments) < 0)
+		die("out of memory");
+	va_end(arguments);
+	fitted = canvas->width ? text_fit(text, room) : text_printable(text);
+	fputs(fitted, canvas->out);
+	canvas->column += text_width(fitted);
+	free(fitted);
+	free(text);
+}
+
+void canvas_field(struct canvas *canvas, const char *text, int width)
+{
+	const int end = canvas->column + width;
+	char *fitted;
+
+	if (width <= 0)
+		return;
+	fitted = text_fit(text, width);
+	canvas_print(canvas, "%s", canvas->width ? fitted : text);
+	if (canvas->column < end)
+		canvas_print(canvas, "%*s", end - canvas->column, "");
+	free(fitted);
+}
+
+void canvas_end_line(struct canvas *canvas)
+{
+	fprintf(canvas->out, "%*s\n", canvas->width > canvas->column ?
+		canvas->width - canvas->column : 0, "");
+	canvas->column = 0;
+	canvas->line++;
+}

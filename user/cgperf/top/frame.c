@@ -1,0 +1,347 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <time.h>
+
+#include "cli/alloc.h"
+#include "top/canvas.h"
+#include "top/frame.h"
+#include "top/heat.h"
+
+#define MIN_NAME_WIDTH 24
+#define MAX_NAME_WIDTH 56
+#define OBJECT_WIDTH 22
+#define BATCH_FUNCTIONS 20
+#define FOOTER_LINES 3
+
+static const char *const help[] = {
+	"Up Down PgUp PgDn Home End   move (also j and k)",
+	"Left Right Space             fold and unfold",
+	"< >                          sort by the column to the left or right",
+	"/                            filter by path or name; Esc clears",
+	"c                            heat map of cgroups by CPU, and back",
+	"Enter                        hottest functions of the row; Esc goes back",
+	"q                            quit",
+	"",
+	"Each row includes those below it, and covers the last interval.",
+	"CPU%       time on a CPU; 100 is one whole CPU",
+	"WAIT%      time that its tasks waited for a CPU, on the same scale",
+	"P99        99 of 100 waits were shorter than this",
+	"THROT%     time held back by its own cpu.max",
+	"SWITCH/s   context switches per second",
+	"IPC        instructions per cycle",
+	"-          not counted",
+};
+
+/* Which columns fit beside the names. The one that sorts always does. */
+struct layout {
+	int name_width;
+	size_t nr_columns;
+	size_t column[64];
+};
+
+static struct layout lay_out(const struct listing *list, int width)
+{
+	struct layout layout = {};
+	int room = width ? width - MIN_NAME_WIDTH - list->columns[list->sort].width : INT_MAX;
+
+	layout.name_width = width;
+	for (size_t i = 1; i < list->nr_columns && layout.nr_columns < ARRAY_SIZE(layout.column);
+	     i++) {
+		if (i != list->sort)
+			room -= list->columns[i].width;
+		if (i == list->sort || room >= 0) {
+			layout.column[layout.nr_columns++] = i;
+			layout.name_width -= list->columns[i].width;
+		}
+	}
+	layout.name_width = MIN(MAX(layout.name_width, 4), MAX_NAME_WIDTH);
+	return layout;
+}
+
+static char *tasks_title(const struct target *target)
+{
+	const bool threads = target->kind == TARGET_THREADS;
+
+	if (target->nr_pids > 1)
+		return xasprintf("%zu %s", target->nr_pids, threads ? "threads" : "processes");
+	return xasprintf("%s %d", threads ? "thread" : "process", target->pids[0]);
+}
+
+static char *title_of(const struct view *view, const struct owner *owner, bool whole)
+{
+	if (owner->kind == OWNER_CGROUP)
+		return cgroup_title(owner->name, whole);
+	if (owner->kind == OWNER_THREAD)
+		return xasprintf("%s-%" PRIu64, owner->name, owner->id);
+	return tasks_title(view->target);
+}
+
+static void draw_name(struct canvas *canvas, const struct view *view, const struct row *row,
+		      int width)
+{
+	const int indent = MIN((int)row->depth * 2, width / 2);
+	char *title = title_of(view, row->owner, !row->depth);
+	char *text = xasprintf("%s%s", title, row->owner->removed ? " (gone)" : "");
+
+	canvas_print(canvas, "%*s ", indent + 1, row->folded ? "+" : row->has_children ? "-" : "");
+	canvas_field(canvas, text, width - indent - 2);
+	free(text);
+	free(title);
+}
+
+/* In a pipe the name comes last, so that the figures are fields for awk. */
+static void draw_path(struct canvas *canvas, const struct view *view, const struct owner *owner)
+{
+	char *title = title_of(view, owner, true);
+	const bool named = owner->kind == OWNER_CGROUP && strcmp(title, owner->name);
+
+	canvas_print(canvas, "  %s", named ? owner->name : title);
+	if (named)
+		canvas_print(canvas, " (%s)", title);
+	if (owner->removed)
+		canvas_print(canvas, " (gone)");
+	free(title);
+}
+
+static void draw_headings(struct canvas *canvas, const struct view *view,
+			  const struct layout *layout, const struct heat *heat)
+{
+	const struct listing *list = &view->list;
+	const char *name = view->target->nr_pids ? "THREAD" : "CGROUP";
+
+	canvas_style(canvas, list->sort ? STYLE_HEADING : STYLE_SORTED);
+	if (canvas->height)
+		canvas_print(canvas, "  %-*s", layout->name_width - 2, name);
+	for (size_t i = 0; i < layout->nr_columns; i++) {
+		const struct column *column = &list->columns[layout->column[i]];
+		const bool sorts = layout->column[i] == list->sort;
+
+		canvas_style(canvas, sorts ? STYLE_SORTED : STYLE_HEADING);
+		canvas_print(canvas, "%*s", column->width, column->heading);
+	}
+	canvas_style(canvas, STYLE_HEADING);
+	if (heat)
+		heat_draw_headings(canvas, heat);
+	if (!canvas->height)
+		canvas_print(canvas, "  %s", name);
+	canvas_end_line(canvas);
+}
+
+static void draw_row(struct canvas *canvas, const struct view *view, const struct layout *layout,
+		     const struct heat *heat, const struct row *row, bool selected)
+{
+	const struct listing *list = &view->list;
+	const struct tally *tally = row->owner->total[SPAN_INTERVAL].sum;
+	char text[CELL_SIZE];
+
+	canvas_style(canvas, selected ? STYLE_SELECTED : tally->time ? STYLE_PLAIN : STYLE_DIM);
+	if (canvas->height)
+		draw_name(canvas, view, row, layout->name_width);
+	for (size_t i = 0; i < layout->nr_columns; i++) {
+		const struct column *column = &list->columns[layout->column[i]];
+		const double value = column_value(column, list->reading, row->owner);
+
+		canvas_print(canvas, " %*s", column->width - 1, column_text(column, value, text));
+	}
+	if (heat)
+		heat_draw_row(canvas, heat, row->owner);
+	if (!canvas->height)
+		draw_path(canvas, view, row->owner);
+	canvas_end_line(canvas);
+}
+
+static void draw_table(struct canvas *canvas, struct view *view, size_t lines)
+{
+	const struct listing *list = &view->list;
+	struct layout layout = lay_out(list, canvas->width);
+	const struct heat *heat = NULL;
+	struct heat map;
+
+	if (view->page == PAGE_CPUS) {
+		const int names = MAX(MIN(canvas->width * 3 / 8, MAX_NAME_WIDTH), 4);
+		const int used = names + list->columns[COLUMN_CPU].width;
+
+		layout = (struct layout){ names, 1, { COLUMN_CPU } };
+		map = heat_lay_out(list->reading, canvas->width ? canvas->width - used : INT_MAX);
+		heat = &map;
+	}
+	view->page_rows = lines;
+	view->first_row = MIN(view->first_row, list->nr_rows - MIN(lines, list->nr_rows));
+	view->first_row = MIN(view->first_row, view->selected);
+	if (view->selected >= view->first_row + lines)
+		view->first_row = view->selected + 1 - lines;
+	draw_headings(canvas, view, &layout, heat);
+	for (size_t i = view->first_row; i < MIN(list->nr_rows, view->first_row + lines); i++)
+		draw_row(canvas, view, &layout, heat, &list->rows[i], i == view->selected);
+}
+
+static const struct owner *find_sampled(const struct view *view)
+{
+	const struct reading *reading = view->list.reading;
+
+	for (size_t i = 0; i < reading->nr_owners; i++)
+		if (reading->owners[i]->kind == view->sampled.kind &&
+		    reading->owners[i]->id == view->sampled.id)
+			return reading->owners[i];
+	return NULL;
+}
+
+static void draw_sampled_row(struct canvas *canvas, const struct view *view)
+{
+	const struct layout layout = lay_out(&view->list, canvas->width);
+	const struct row row = { .owner = find_sampled(view) };
+
+	draw_headings(canvas, view, &layout, NULL);
+	if (row.owner)
+		draw_row(canvas, view, &layout, NULL, &row, false);
+	else
+		canvas_line(canvas, STYLE_DIM, "  (gone)");
+}
+
+static void draw_functions(struct canvas *canvas, struct view *view)
+{
+	const struct ranking *ranking = functions_ranking(view->functions);
+	size_t lines = BATCH_FUNCTIONS, shown = 0;
+
+	canvas_line(canvas, STYLE_PLAIN, "%s", "");
+	canvas_line(canvas, STYLE_HEADING, " SHARE%% SAMPLES  %-*s FUNCTION",
+		    OBJECT_WIDTH, "OBJECT");
+	if (canvas->height)
+		lines = MAX(canvas->height - FOOTER_LINES - canvas->line, 0);
+	if (view->page == PAGE_FUNCTIONS)
+		view->page_rows = lines;
+	while (shown < ranking->nr && ranking->functions[shown]->weight)
+		shown++;
+	view->first_function = MIN(view->first_function, shown - MIN(lines, shown));
+	for (size_t i = view->first_function; i < MIN(shown, view->first_function + lines); i++) {
+		const struct function *function = ranking->functions[i];
+		const double share = 100 * function->weight / ranking->weight;
+
+		canvas_style(canvas, share >= 10 ? STYLE_BOLD : STYLE_PLAIN);
+		canvas_print(canvas, "%7.1f", share);
+		canvas_print(canvas, " %7" PRIu64 "  ", function->samples);
+		canvas_field(canvas, function->symbol->object, OBJECT_WIDTH);
+		canvas_print(canvas, " %s", function->symbol->name);
+		canvas_end_line(canvas);
+	}
+	if (!shown && lines)
+		canvas_line(canvas, STYLE_DIM, "  no samples yet");
+}
+
+static void draw_title(struct canvas *canvas, const struct view *view)
+{
+	const struct reading *reading = view->list.reading;
+	const time_t now = time(NULL);
+	const bool tasks = view->target->nr_pids;
+	const size_t count = reading->nr_owners - tasks;
+	char clock[16];
+
+	strftime(clock, sizeof(clock), "%T", localtime(&now));
+	canvas_style(canvas, STYLE_BOLD);
+	canvas_print(canvas, "cgperf top");
+	canvas_style(canvas, STYLE_PLAIN);
+	canvas_print(canvas, "  %s  %u CPU%s  %zu %s%s  over %.1f s", clock, reading->cpus->nr,
+		     reading->cpus->nr == 1 ? "" : "s", count, tasks ? "thread" : "cgroup",
+		     count == 1 ? "" : "s", reading->elapsed[SPAN_INTERVAL] / 1e9);
+	if (*view->list.filter)
+		canvas_print(canvas, "  filter: %s", view->list.filter);
+	canvas_line(canvas, STYLE_WARM, "%s%s", reading->fallback ? "  no module" : "",
+		    reading->degraded ? "  degraded" : "");
+}
+
+static void draw_neighbors(struct canvas *canvas, const struct owner *owner)
+{
+	const struct waits *waits = owner->waits[SPAN_INTERVAL];
+	const uint64_t wait = owner->total[SPAN_INTERVAL].sum->wait;
+
+	for (unsigned int i = 0; waits && wait && i < MIN(waits->nr_neighbors, 3); i++) {
+		const struct neighbor *neighbor = &waits->neighbor[i];
+		const double share = MIN(100.0 * neighbor->wait / wait, 100);
+		char *title = neighbor->id == owner->id ? xstrdup("itself") :
+			      cgroup_title(neighbor->name ?: "others", false);
+
+		if (share >= 0.5)
+			canvas_print(canvas, "%s%s %.0f%%", i ? ", " : "waited for ", title, share);
+		free(title);
+	}
+}
+
+/* On two lines. */
+static void draw_message(struct canvas *canvas, const char *message)
+{
+	int first = strnlen(message, canvas->width);
+
+	while (first && message[first] && message[first] != ' ')
+		first--;
+	canvas_line(canvas, STYLE_WARM, "%.*s", first, message);
+	canvas_line(canvas, STYLE_WARM, "%s", message + first + (message[first] == ' '));
+}
+
+static void draw_footer(struct canvas *canvas, const struct view *view)
+{
+	const struct listing *list = &view->list;
+	const struct owner *owner = list->nr_rows ? list->rows[view->selected].owner : NULL;
+	const struct ranking *ranking = view->functions ? functions_ranking(view->functions) : NULL;
+
+	if (view->page == PAGE_FUNCTIONS)
+		owner = find_sampled(view);
+	while (canvas->line < canvas->height - FOOTER_LINES)
+		canvas_line(canvas, STYLE_PLAIN, "%s", "");
+	canvas_style(canvas, STYLE_BOLD);
+	if (owner && owner->kind == OWNER_CGROUP && !view->message)
+		canvas_field(canvas, owner->name, canvas->width);
+	if (view->message) {
+		draw_message(canvas, view->message);
+	} else {
+		canvas_end_line(canvas);
+		if (ranking)
+			canvas_print(canvas, "%" PRIu64 " samples of %s, %" PRIu64 " lost",
+				     ranking->samples, ranking->event, ranking->lost);
+		else if (owner)
+			draw_neighbors(canvas, owner);
+		canvas_end_line(canvas);
+	}
+	if (view->typing)
+		canvas_line(canvas, STYLE_HEADING, " filter: %s_", list->filter);
+	else if (view->page == PAGE_FUNCTIONS)
+		canvas_line(canvas, STYLE_HEADING, " Esc back  ? help  q quit");
+	else
+		canvas_line(canvas, STYLE_HEADING,
+			    " Enter functions  %s< > sort  / filter  Space fold  ? help  q quit",
+			    view->target->nr_pids ? "" :
+			    view->page == PAGE_CPUS ? "c tree  " : "c CPUs  ");
+}
+
+static void draw_help(struct canvas *canvas)
+{
+	canvas_line(canvas, STYLE_HEADING, " Help: any key goes back");
+	for (size_t i = 0; i < ARRAY_SIZE(help); i++)
+		canvas_line(canvas, STYLE_PLAIN, " %s", help[i]);
+}
+
+char *frame_draw(struct view *view, int width, int height)
+{
+	const int body = MAX(height - 2 - FOOTER_LINES, 1);
+	struct canvas canvas;
+
+	canvas_open(&canvas, width, height);
+	draw_title(&canvas, view);
+	if (view->help) {
+		draw_help(&canvas);
+		return canvas_close(&canvas);
+	}
+	if (view->page == PAGE_FUNCTIONS)
+		draw_sampled_row(&canvas, view);
+	else if (height)
+		draw_table(&canvas, view, view->functions ? MAX(body * 2 / 5, 1) : body);
+	else
+		draw_table(&canvas, view, MAX(view->list.nr_rows, 1));
+	if (view->functions)
+		draw_functions(&canvas, view);
+	if (height)
+		draw_footer(&canvas, view);
+	return canvas_close(&canvas);
+}

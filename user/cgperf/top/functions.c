@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/alloc.h"
+#include "cli/table.h"
+#include "reason.h"
+#include "sample/sampler.h"
+#include "top/functions.h"
+
+#define FREQUENCY 997		/* a prime, out of step with timers */
+#define FORGOTTEN (1.0 / 64)	/* of an average sample's weight */
+
+/* Rings are drained one after the other, but a machine must be fed in time order. */
+struct pending {
+	uint64_t time;
+	size_t order;
+	struct perf_event_header *record;
+};
+
+struct functions {
+	struct target target;
+	struct cgroup cgroup;
+	pid_t tid;
+	struct sample_events events;
+	struct sampler *sampler;
+	struct machine *machine;
+	struct pending *pending;
+	size_t nr_pending;
+	struct table by_symbol;
+	double sample_weight;
+	struct ranking ranking;
+};
+
+static void decode(const struct functions *functions, const struct perf_event_header *record,
+		   struct sample *sample)
+{
+	/* The events differ only in their PMU. */
+	record_decode(&functions->events.event->attr, record, sample);
+}
+
+static void take_record(void *context, const struct perf_event_header *record)
+{
+	struct functions *functions = context;
+	struct pending *pending = array_push(functions->pending, functions->nr_pending);
+	struct sample sample;
+
+	decode(functions, record, &sample);
+	pending->time = sample.time;
+	pending->order = functions->nr_pending;
+	pending->record = memcpy(xcalloc(1, record->size), record, record->size);
+}
+
+static int compare_pending(const void *left, const void *right)
+{
+	const struct pending *a = left, *b = right;
+
+	if (a->time != b->time)
+		return a->time < b->time ? -1 : 1;
+	return a->order < b->order ? -1 : 1;
+}
+
+static void add_sample(struct functions *functions, const struct sample *sample)
+{
+	struct thread *thread = machine_thread(functions->machine, sample->pid, sample->tid);
+	const struct symbol *symbol = machine_resolve(functions->machine, thread, sample->cpumode,
+						      sample->ip);
+	struct function *function = table_get(&functions->by_symbol, &symbol, sizeof(symbol));
+
+	if (!function->symbol) {
+		function->symbol = symbol;
+		*array_push(functions->ranking.functions, functions->ranking.nr) = function;
+	}
+	function->new_events += sample->period;
+	function->new_samples++;
+}
+
+void functions_collect(struct functions *functions)
+{
+	sampler_drain(functions->sampler);
+	if (functions->nr_pending)
+		qsort(functions->pending, functions->nr_pending, sizeof(struct pending),
+		      compare_pending);
+	for (size_t i = 0; i < functions->nr_pending; i++) {
+		struct perf_event_header *record = functions->pending[i].record;
+		struct sample sample;
+
+		decode(functions, record, &sample);
+		if (record->type == PERF_RECORD_LOST)
+			functions->ranking.lost += ((struct lost_record *)record)->lost;
+		else if (record->type != PERF_RECORD_SAMPLE)
+			machine_feed(functions->machine, record);
+		else if (sample.tid)	/* idle time belongs to no cgroup */
+			add_sample(functions, &sample);
+		free(record);
+	}
+	functions->nr_pending = 0;
+}
+
+static int compare_weights(const void *left, const void *right)
+{
+	const struct function *a = *(struct function *const *)left;
+	const struct function *b = *(struct function *const *)right;
+
+	if (a->weight != b->weight)
+		return a->weight < b->weight ? 1 : -1;
+	return strcmp(a->symbol->name, b->symbol->name);
+}
+
+void functions_end_interval(struct functions *functions)
+{
+	struct ranking *ranking = &functions->ranking;
+	const double negligible = functions->sample_weight * FORGOTTEN;
+	uint64_t events = 0;
+	size_t kept = 0;
+
+	functions_collect(functions);
+	ranking->weight = 0;
+	ranking->samples = 0;
+	for (size_t i = 0; i < ranking->nr; i++) {
+		struct function *function = ranking->functions[i];
+
+		events += function->new_events;
+		*function = (struct function){
+			function->symbol, function->weight / 2 + function->new_events,
+			function->new_samples, 0, 0
+		};
+		if (!function->samples && function->weight <= negligible) {
+			table_remove(&functions->by_symbol, function);
+			continue;
+		}
+		ranking->weight += function->weight;
+		ranking->samples += function->samples;
+		ranking->functions[kept++] = function;
+	}
+	ranking->nr = kept;
+	if (ranking->samples)
+		functions->sample_weight = (double)events / ranking->samples;
+	if (kept)
+		qsort(ranking->functions, kept, sizeof(*ranking->functions), compare_weights);
+}
+
+const struct ranking *functions_ranking(const struct functions *functions)
+{
+	return &functions->ranking;
+}
+
+static int aim(struct functions *functions, const struct owner *owner)
+{
+	struct target *target = &functions->target;
+
+	if (owner->removed)
+		return cgperf_fail(ENOENT, "%s is gone", owner->name);
+	if (owner->kind == OWNER_THREAD) {
+		functions->tid = owner->id;
+		target->kind = TARGET_THREADS;
+		target->pids = &functions->tid;
+		target->nr_pids = 1;
+	} else if (owner->kind == OWNER_CGROUP) {
+		const int error = cgroup_open_path(&functions->cgroup, owner->name);
+
+		if (error)
+			return cgperf_fail(-error, "cannot open %s: %s", owner->name,
+					   strerror(-error));
+		target->kind = TARGET_CGROUPS;
+		target->cgroups = &functions->cgroup;
+		target->nr_cgroups = 1;
+	}
+	return 0;
+}
+
+struct functions *functions_open(const struct target *target, const struct owner *owner)
+{
+	struct functions *functions = xcalloc(1, sizeof(*functions));
+	const struct sampling sampling = { .frequency = FREQUENCY };
+
+	functions->target = *target;
+	functions->by_symbol.value_size = sizeof(struct function);
+	functions->machine = machine_new();
+	if (!aim(functions, owner) && !sample_events_choose(&functions->events, &sampling))
+		functions->sampler = sampler_open(&(struct sampler_options){
+			&functions->target, &functions->events, 0, NULL, { take_record, functions }
+		});
+	if (!functions->sampler) {
+		functions_close(functions);
+		return NULL;
+	}
+	functions->ranking.event = functions->events.event->name;
+	sampler_start(functions->sampler);
+	return functions;
+}
+
+void functions_close(struct functions *functions)
+{
+	if (!functions)
+		return;
+	if (functions->sampler)
+		sampler_close(functions->sampler);
+	if (functions->target.cgroups == &functions->cgroup)
+		cgroup_close(&functions->cgroup);
+	sample_events_free(&functions->events);
+	machine_free(functions->machine);
+	table_free(&functions->by_symbol);
+	free(functions->ranking.functions);
+	free(functions->pending);
+	free(functions);
+}

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <curses.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "cli/message.h"
+#include "cli/terminal.h"
+#include "top/canvas.h"
+#include "top/frame.h"
+#include "top/screen.h"
+
+#define ESCAPE_MS 50
+
+static int terminal_stderr = -1;
+static attr_t attributes[NR_STYLES] = {
+	[STYLE_BOLD] = A_BOLD,
+	[STYLE_DIM] = A_DIM,
+	[STYLE_HEADING] = A_REVERSE,
+	[STYLE_SORTED] = A_REVERSE | A_BOLD | A_UNDERLINE,
+	[STYLE_SELECTED] = A_REVERSE | A_BOLD,
+	[STYLE_WARM] = A_BOLD,
+	[STYLE_HOT] = A_REVERSE,
+};
+
+static void set_colors(void)
+{
+	static const struct {
+		enum style style;
+		short front, back;
+	} colors[] = {
+		{ STYLE_HEADING, COLOR_BLACK, COLOR_WHITE },
+		{ STYLE_SORTED, COLOR_BLACK, COLOR_YELLOW },
+		{ STYLE_SELECTED, COLOR_BLACK, COLOR_CYAN },
+		{ STYLE_COOL, COLOR_BLACK, COLOR_GREEN },
+		{ STYLE_WARM, COLOR_BLACK, COLOR_YELLOW },
+		{ STYLE_HOT, COLOR_WHITE, COLOR_RED },
+	};
+
+	start_color();
+	use_default_colors();
+	for (size_t i = 0; i < sizeof(colors) / sizeof(*colors); i++) {
+		init_pair(colors[i].style, colors[i].front, colors[i].back);
+		attributes[colors[i].style] = COLOR_PAIR(colors[i].style);
+	}
+}
+
+static void hold_messages(void)
+{
+	const int held = isatty(STDERR_FILENO) ? memfd_create("messages", 0) : -1;
+
+	if (held < 0)
+		return;
+	terminal_stderr = dup(STDERR_FILENO);
+	dup2(held, STDERR_FILENO);
+	close(held);
+}
+
+static void screen_close(void)
+{
+	char text[4096];
+	ssize_t size;
+
+	endwin();
+	if (terminal_stderr < 0)
+		return;
+	lseek(STDERR_FILENO, 0, SEEK_SET);
+	while ((size = read(STDERR_FILENO, text, sizeof(text))) > 0 &&
+	       write(terminal_stderr, text, size) == size)
+		;
+	dup2(terminal_stderr, STDERR_FILENO);
+}
+
+void screen_open(void)
+{
+	setlocale(LC_CTYPE, "");
+	if (!newterm(NULL, stdout, stdin))
+		die("cannot drive a terminal of type '%s'; set TERM, or use --batch",
+		    getenv("TERM") ?: "");
+	atexit(screen_close);
+	hold_messages();
+	/* Its core dump would leave the terminal raw. */
+	signal(SIGQUIT, SIG_IGN);
+	cbreak();
+	noecho();
+	curs_set(0);
+	keypad(stdscr, TRUE);
+	nodelay(stdscr, TRUE);
+	set_escdelay(ESCAPE_MS);
+	if (terminal_has_color(stdout) && has_colors())
+		set_colors();
+}
+
+void screen_draw(struct view *view)
+{
+	char *frame = frame_draw(view, COLS, LINES);
+	int line = 0;
+
+	erase();
+	attrset(A_NORMAL);
+	for (const unsigned char *at = (void *)frame; *at && line < LINES;) {
+		int length = 0;
+
+		while (at[length] >= ' ')
+			length++;
+		if (length) {
+			addnstr((const char *)at, length);
+		} else if (*at == '\n') {
+			move(++line, 0);
+			attrset(A_NORMAL);
+		} else {
+			attrset(attributes[*at]);
+		}
+		at += length ?: 1;
+	}
+	refresh();
+	free(frame);
+}
+
+bool screen_take_keys(struct view *view)
+{
+	bool any = false;
+
+	for (int key; (key = getch()) != ERR; any = true)
+		if (!view_key(view, key))
+			return false;
+	if (any)
+		screen_draw(view);
+	return true;
+}

@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <curses.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "cli/alloc.h"
+#include "top/view.h"
+
+#define KEY_ESCAPE 27
+#define KEY_DELETE 127
+
+static void select_row(struct view *view, long row)
+{
+	const struct listing *list = &view->list;
+
+	view->selected = MAX(MIN(row, (long)list->nr_rows - 1), 0);
+	if (list->nr_rows)
+		view->selected_id = list->rows[view->selected].owner->id;
+}
+
+/* The selection follows its owner, and stays in place if that is gone. */
+static void arrange(struct view *view)
+{
+	struct listing *list = &view->list;
+
+	listing_arrange(list);
+	for (size_t i = 0; i < list->nr_rows; i++) {
+		if (list->rows[i].owner->id == view->selected_id) {
+			view->selected = i;
+			break;
+		}
+	}
+	select_row(view, view->selected);
+}
+
+void view_update(struct view *view, const struct reading *reading)
+{
+	view->list.reading = reading;
+	arrange(view);
+	if (view->functions)
+		functions_end_interval(view->functions);
+}
+
+static bool sample(struct view *view, const struct owner *owner)
+{
+	struct functions *functions;
+
+	if (view->functions && view->sampled.kind == owner->kind && view->sampled.id == owner->id)
+		return true;
+	/* First the old, since an ordinary user may lock only one set of rings. */
+	functions_close(view->functions);
+	functions = functions_open(view->target, owner);
+	view->functions = functions;
+	view->sampled = (struct owner){ .kind = owner->kind, .id = owner->id };
+	view->first_function = 0;
+	if (!functions) {
+		free(view->message);
+		view->message = xstrdup(cgperf_reason());
+	}
+	return functions;
+}
+
+void view_sample_tasks(struct view *view)
+{
+	if (view->target->nr_pids) {
+		sample(view, &(struct owner){
+			.kind = OWNER_TASKS, .id = view->list.reading->owners[0]->id
+		});
+	} else {
+		functions_close(view->functions);
+		view->functions = NULL;
+	}
+}
+
+bool view_enter(struct view *view)
+{
+	if (!view->list.nr_rows || !sample(view, view->list.rows[view->selected].owner))
+		return false;
+	view->page_before = view->page;
+	view->page = PAGE_FUNCTIONS;
+	return true;
+}
+
+static void type(struct view *view, int key)
+{
+	char *filter = view->list.filter;
+	size_t length = strlen(filter);
+
+	if (key == '\n' || key == KEY_ENTER || key == KEY_ESCAPE)
+		view->typing = false;
+	if (key == KEY_ESCAPE)
+		length = 0;
+	else if (key == KEY_BACKSPACE || key == KEY_DELETE || key == '\b')
+		while (length && (filter[--length] & 0xc0) == 0x80)
+			;
+	else if (key >= ' ' && key <= 0xff && length < sizeof(view->list.filter) - 1)
+		filter[length++] = key;
+	filter[length] = '\0';
+}
+
+static long movement(const struct view *view, int key)
+{
+	switch (key) {
+	case KEY_UP:
+	case 'k':
+		return -1;
+	case KEY_DOWN:
+	case 'j':
+		return 1;
+	case KEY_PPAGE:
+		return -view->page_rows;
+	case KEY_NPAGE:
+		return view->page_rows;
+	case KEY_HOME:
+		return -(1 << 30);
+	case KEY_END:
+		return 1 << 30;
+	default:
+		return 0;
+	}
+}
+
+/* Left on a row that cannot be folded any more goes to its parent. */
+static void fold(struct view *view, int key)
+{
+	const struct row *rows = view->list.rows, *row = &rows[view->selected];
+	const struct row *parent = row;
+
+	if (key == KEY_LEFT && (row->folded || !row->has_children)) {
+		while (parent > rows && parent->depth >= row->depth)
+			parent--;
+		select_row(view, parent - rows);
+	} else if (row->has_children) {
+		listing_fold(&view->list, row->owner->id,
+			   key == ' ' ? !row->folded : key == KEY_LEFT);
+	}
+}
+
+static void table_key(struct view *view, int key)
+{
+	struct listing *list = &view->list;
+
+	switch (key) {
+	case '<':
+	case '>':
+		list->sort = (list->sort + (key == '>' ? 1 : list->nr_columns - 1)) %
+			      list->nr_columns;
+		break;
+	case '/':
+		view->typing = true;
+		break;
+	case KEY_ESCAPE:
+		*list->filter = '\0';
+		break;
+	case ' ':
+	case KEY_LEFT:
+	case KEY_RIGHT:
+		if (list->nr_rows)
+			fold(view, key);
+		break;
+	case 'c':
+		if (!view->target->nr_pids)
+			view->page = view->page == PAGE_CPUS ? PAGE_TREE : PAGE_CPUS;
+		break;
+	case '\n':
+	case KEY_ENTER:
+		view_enter(view);
+		break;
+	default:
+		select_row(view, view->selected + movement(view, key));
+	}
+}
+
+static void functions_key(struct view *view, int key)
+{
+	if (key == KEY_ESCAPE || key == KEY_LEFT || key == KEY_BACKSPACE || key == KEY_DELETE) {
+		view->page = view->page_before;
+		view->first_function = 0;
+		view_sample_tasks(view);
+	} else {
+		view->first_function = MAX((long)view->first_function + movement(view, key), 0);
+	}
+}
+
+bool view_key(struct view *view, int key)
+{
+	if (key == KEY_RESIZE)
+		return true;
+	free(view->message);
+	view->message = NULL;
+	if (view->typing)
+		type(view, key);
+	else if (view->help || key == '?')
+		view->help = !view->help;
+	else if (key == 'q')
+		return false;
+	else if (view->page == PAGE_FUNCTIONS)
+		functions_key(view, key);
+	else
+		table_key(view, key);
+	arrange(view);
+	return true;
+}
+
+void view_free(struct view *view)
+{
+	functions_close(view->functions);
+	listing_free(&view->list);
+	free(view->message);
+}
