@@ -98,7 +98,7 @@
  * what no dump has shown is the growth of the folded rows less the last figures
  * seen of the owners that vanished below.
  *
- * ENOTCONN; ENOENT; EBADF; EINVAL; ENOMEM.
+ * ENOTCONN; ENOENT; EBADF; EINVAL; ENOMEM. A dump has these in its NLMSG_DONE.
  *
  * CGPERF_CMD_LABEL
  * ----------------
@@ -123,7 +123,7 @@
  *
  * The tracepoint cgperf:cgperf_label
  * ----------------------------------
- * While there is any observer, it fires on a CPU whenever the label in force
+ * It fires on any CPU that has an observer whenever the label in force
  * there changes, be it by a switch to another task. It also fires on each of an
  * observer's CPUs at every READ, so that a listener can learn where it stands.
  * Fields: u8 word; u8 process_word (the word under CGPERF_F_PROCESS_SCOPE,

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _CGPERF_COMPAT_H
+#define _CGPERF_COMPAT_H
+
+/* All that differs between kernels. The compiler finds out; no version is tested. */
+
+#include <linux/cgroup.h>
+#include <linux/perf_event.h>
+#include <trace/events/task.h>
+
+#if !defined(CONFIG_64BIT) || !defined(CONFIG_SMP) || !defined(CONFIG_CGROUPS) || \
+	!defined(CONFIG_PERF_EVENTS) || !defined(CONFIG_TRACEPOINTS)
+#error "cgperf needs a kernel with CONFIG_64BIT, SMP, CGROUPS, PERF_EVENTS and TRACEPOINTS"
+#endif
+
+/* The last argument of task_newtask is unsigned long at first, and u64 later. */
+#define cgperf_clone_flags								\
+	typeof(__builtin_choose_expr(__same_type(check_trace_callback_type_task_newtask,\
+		void (void (*)(void *, struct task_struct *, u64))), 0ULL, 0UL))
+
+/* The name is __rcu in later kernels, but a v2 cgroup is never renamed. */
+static inline const char *cgperf_cgroup_name(const struct cgroup *cgroup)
+{
+	return rcu_dereference_raw(cgroup->kn->name);
+}
+
+/* Later kernels give the two clocks PMU types of their own, and rewrite attr.type. */
+static inline bool cgperf_event_is_software(const struct perf_event *event)
+{
+	const char *pmu = event->pmu->name ?: "";
+
+	return event->attr.type == PERF_TYPE_SOFTWARE || !strcmp(pmu, "cpu_clock") ||
+	       !strcmp(pmu, "task_clock");
+}
+
+static inline bool cgperf_event_has_cgroup(const struct perf_event *event)
+{
+#ifdef CONFIG_CGROUP_PERF
+	return event->cgrp;
+#else
+	return false;
+#endif
+}
+
+/* Intel's slots and metrics: event 0 with a unit mask of 4, or of 0x80 and above. */
+static inline bool cgperf_event_is_topdown(const struct perf_event *event)
+{
+#ifdef CONFIG_X86
+	const u16 code = event->attr.config;
+
+	return boot_cpu_data.x86_vendor == X86_VENDOR_INTEL &&
+	       (code == 0x0400 || (code & 0x80ff) == 0x8000);
+#else
+	return false;
+#endif
+}
+
+#ifdef CONFIG_SCHED_INFO
+#define cgperf_sched_info(task, member) ((task)->sched_info.member)
+#else
+#define cgperf_sched_info(task, member) 0ULL
+#endif
+
+static inline const struct sched_entity *cgperf_parent_entity(const struct sched_entity *se)
+{
+#ifdef CONFIG_CFS_BANDWIDTH
+	return se->parent;
+#else
+	return NULL;
+#endif
+}
+
+#endif

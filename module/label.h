@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _CGPERF_LABEL_H
+#define _CGPERF_LABEL_H
+
+#include <linux/types.h>
+
+extern bool cgperf_sees_prctl;
+
+int cgperf_label_begin(const char *name);
+int cgperf_label_end(void);
+void cgperf_labels_init(void);
+void cgperf_labels_exit(void);
+
+#endif

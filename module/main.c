@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * cgperf: which cgroup ran on which CPU, for how long, what the counters did
+ * meanwhile, and who kept it waiting. Start reading at slice.c.
+ */
+
+#include <linux/module.h>
+
+#include "label.h"
+#include "lineage.h"
+#include "netlink.h"
+#include "observer.h"
+#include "slice.h"
+
+static int __init cgperf_init(void)
+{
+	int err;
+
+	cgperf_slices_init();
+	cgperf_workqueue = alloc_workqueue("cgperf", WQ_UNBOUND | WQ_HIGHPRI, 0);
+	if (!cgperf_workqueue)
+		return -ENOMEM;
+	err = cgperf_marks_init();
+	if (err)
+		goto destroy_workqueue;
+	err = cgperf_observers_init();
+	if (err)
+		goto exit_marks;
+	err = cgperf_lineage_init();
+	if (err)
+		goto exit_observers;
+	cgperf_labels_init();
+	err = cgperf_netlink_init();
+	if (err)
+		goto exit_labels;
+	return 0;
+
+exit_labels:
+	cgperf_labels_exit();
+	cgperf_lineage_exit();
+exit_observers:
+	cgperf_observers_exit();
+exit_marks:
+	cgperf_marks_exit();
+destroy_workqueue:
+	destroy_workqueue(cgperf_workqueue);
+	return err;
+}
+
+static void __exit cgperf_exit(void)
+{
+	cgperf_netlink_exit();
+	cgperf_labels_exit();
+	cgperf_lineage_exit();
+	cgperf_observers_exit();
+	cgperf_slices_exit();
+	cgperf_marks_exit();
+	cgperf_regions_trim();
+	destroy_workqueue(cgperf_workqueue);
+}
+
+module_init(cgperf_init);
+module_exit(cgperf_exit);
+MODULE_DESCRIPTION("Time, counters and waits for each cgroup on each CPU");
+MODULE_LICENSE("GPL");
+MODULE_VERSION(CGPERF_VERSION);

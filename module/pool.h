@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _CGPERF_POOL_H
+#define _CGPERF_POOL_H
+
+#include <linux/irq_work.h>
+#include <linux/llist.h>
+#include <linux/spinlock.h>
+#include <linux/workqueue.h>
+
+struct cgperf_pool {
+	size_t size;		/* of one object */
+	unsigned int level;	/* how many the worker keeps in stock */
+	unsigned int low;	/* with fewer than this, the worker is woken */
+	/* Optional; the worker calls it after a refill, and again later if it fails. */
+	int (*tend)(struct cgperf_pool *pool);
+
+	raw_spinlock_t lock;	/* protects the next two */
+	struct llist_head stock;
+	unsigned int count;
+	struct irq_work wake;
+	struct delayed_work refill;
+};
+
+extern struct workqueue_struct *cgperf_workqueue;
+
+int cgperf_pool_init(struct cgperf_pool *pool);
+void cgperf_pool_destroy(struct cgperf_pool *pool);
+void *cgperf_pool_take(struct cgperf_pool *pool);
+void *cgperf_stock_pop(struct llist_head *stock);
+
+#endif

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _CGPERF_REGION_H
+#define _CGPERF_REGION_H
+
+#include <linux/list.h>
+#include <linux/rcupdate.h>
+#include <linux/refcount.h>
+#include <linux/uidgid.h>
+
+#define CGPERF_REGIONS_PER_USER 1024
+
+struct cgperf_region {
+	struct hlist_node hash;
+	struct cgperf_region *outer;	/* holds a reference */
+	const char *name;		/* the last part of the path */
+	kuid_t user;
+	refcount_t refs;		/* 1 while only the cache knows it */
+	struct list_head of_user;
+	struct rcu_head rcu;
+	char path[];
+};
+
+/* A label is a region's address, or 0, with the word in the low bits. */
+#define CGPERF_LABEL_WORD 3UL
+
+static inline struct cgperf_region *cgperf_label_region(unsigned long label)
+{
+	return (struct cgperf_region *)(label & ~CGPERF_LABEL_WORD);
+}
+
+/* These two work in any context, and take NULL. */
+static inline struct cgperf_region *cgperf_region_get(struct cgperf_region *region)
+{
+	if (region)
+		refcount_inc(&region->refs);
+	return region;
+}
+
+static inline void cgperf_region_put(struct cgperf_region *region)
+{
+	if (region)
+		refcount_dec(&region->refs);
+}
+
+struct cgperf_region *cgperf_region_open(struct cgperf_region *outer, const char *name);
+void cgperf_regions_trim(void);
+
+#endif

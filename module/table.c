@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A hash table with linear probing, RCU readers and one writer. Unlike
+ * rhashtable it finds an entry in a dozen instructions, and it can promise room
+ * ahead of time, so that adding never fails.
+ */
+
+#include <linux/log2.h>
+#include <linux/sched.h>
+#include <linux/slab.h>
+
+#include "memory.h"
+#include "table.h"
+
+static struct cgperf_key tombstone;
+
+#define locked(p, table) rcu_dereference_protected(p, lockdep_is_held((table)->lock))
+
+static size_t slots_bytes(const struct cgperf_slots *slots)
+{
+	return struct_size(slots, slot, slots->size);
+}
+
+/* The first slot on @key's path that holds @content. */
+static struct cgperf_key __rcu **seek(struct cgperf_slots *slots, const struct cgperf_key *key,
+				      const struct cgperf_key *content)
+{
+	size_t i = cgperf_table_home(slots, key->id, key->label);
+
+	while (rcu_access_pointer(slots->slot[i]) != content)
+		if (++i == slots->size)
+			i = 0;
+	return &slots->slot[i];
+}
+
+static void rebuild(struct cgperf_table *table, size_t bytes)
+{
+	struct cgperf_slots *old = locked(table->slots, table);
+	struct cgperf_slots *slots = cgperf_alloc(bytes);
+
+	if (!slots)
+		return;
+	slots->size = (bytes - sizeof(*slots)) / sizeof(slots->slot[0]);
+	for (size_t i = 0; old && i < old->size; i++) {
+		struct cgperf_key *key = locked(old->slot[i], table);
+
+		if (key && key != &tombstone)
+			RCU_INIT_POINTER(*seek(slots, key, NULL), key);
+	}
+	rcu_assign_pointer(table->slots, slots);
+	table->used = table->live;
+	if (old) {
+		cgperf_uncharge(slots_bytes(old));
+		kvfree_rcu(old, rcu);
+	}
+}
+
+static size_t room(const struct cgperf_table *table)
+{
+	const struct cgperf_slots *slots = locked(table->slots, table);
+
+	return slots ? slots->size * 3 / 4 - table->used : 0;
+}
+
+/*
+ * Grows or shrinks the table to take @n more keys, and returns how many of them
+ * it can take. A new table must not be searched until this has succeeded.
+ */
+size_t cgperf_table_reserve(struct cgperf_table *table, size_t n)
+{
+	const struct cgperf_slots *slots = locked(table->slots, table);
+	size_t bytes = roundup_pow_of_two(struct_size(slots, slot, (table->live + n) * 3 / 2 + 1));
+
+	if (room(table) < n || slots_bytes(slots) > 2 * bytes)
+		rebuild(table, bytes);
+	return min(n, room(table));
+}
+
+void cgperf_table_add(struct cgperf_table *table, struct cgperf_key *key)
+{
+	struct cgperf_key __rcu **slot = seek(locked(table->slots, table), key, NULL);
+
+	rcu_assign_pointer(*slot, key);
+	table->live++;
+	table->used++;
+}
+
+void cgperf_table_remove(struct cgperf_table *table, const struct cgperf_key *key)
+{
+	struct cgperf_key __rcu **slot = seek(locked(table->slots, table), key, key);
+
+	RCU_INIT_POINTER(*slot, &tombstone);
+	table->live--;
+}
+
+/* No reader or writer may be left. */
+void cgperf_table_destroy(struct cgperf_table *table)
+{
+	const struct cgperf_slots *slots = rcu_dereference_protected(table->slots, true);
+
+	if (slots)
+		cgperf_free(slots, slots_bytes(slots));
+}
