@@ -8,6 +8,10 @@
 #   lib        O/libcgperf.a and O/libcgperf.so
 #   examples   O/examples/
 #   selftests  O/selftests/; scripts/test runs them
+#   man        O/man/
+#   install, modules_install, uninstall: these honour DESTDIR and PREFIX
+#   dist       O/cgperf-VERSION.tar.xz
+#   deb        O/deb/*.deb
 #   clean
 #
 # To cross-build, set ARCH, CROSS_COMPILE and SYSROOT. SANITIZE=address,undefined instruments
@@ -24,7 +28,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 all: module tool lib
 
-include scripts/make/module.mk scripts/make/user.mk scripts/make/selftests.mk
+include $(addprefix scripts/make/,module.mk user.mk selftests.mk install.mk)
 
 clean:
-	$(RM) -r $(addprefix $(O)/,cgperf cgperf.ko libcgperf.* kbuild obj examples selftests)
+	$(RM) -r $(addprefix $(O)/,cgperf cgperf.ko libcgperf.* kbuild obj examples selftests man)

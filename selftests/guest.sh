@@ -19,10 +19,10 @@ need_guest()
 	exit 1
 }
 
-# wait_for COMMAND...: repeats it until it succeeds, for a minute at most
+# wait_for COMMAND...: repeats it until it succeeds, for a minute at most, or $PATIENCE
 wait_for()
 {
-	local deadline=$((SECONDS + 60))
+	local deadline=$((SECONDS + 60 * ${PATIENCE:-1}))
 
 	until "$@"; do
 		((SECONDS < deadline)) || { echo "waited in vain for: $*" >&2; return 1; }

@@ -1,0 +1,67 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+
+. selftests/tap.sh
+# shellcheck source=/dev/null
+. /usr/share/bash-completion/bash_completion
+. scripts/package/completion.bash
+
+# Read apart from the completion's own parser: the words with a dash before each description.
+options_of()
+{
+	cgperf "$1" --help | grep -E '^( {2}| {6})-' | cut -c3- | sed -E 's/^ +//; s/  .*//' |
+		grep -oE '(^|, )--?[^ ,=[]+' | sed 's/^, //'
+}
+
+# completions WORD...: for the last of the words
+completions()
+{
+	local COMP_WORDS=(cgperf "$@") COMP_CWORD=$# COMP_LINE="cgperf $*" COMPREPLY=()
+	local COMP_POINT=${#COMP_LINE}
+
+	_cgperf cgperf || :
+	printf '%s\n' "${COMPREPLY[@]}"
+}
+
+# has_options COMMAND WHERE TEXT [EXCEPTIONS]
+has_options()
+{
+	local options option missing=()
+
+	mapfile -t options < <(options_of "$1")
+	matches "${options[*]}" --help
+	for option in "${options[@]}"; do
+		[[ " ${4-} " == *" $option "* || $3 =~ [^[:alnum:]-]"$option"[^[:alnum:]-] ]] ||
+			missing+=("$option")
+	done
+	((${#missing[@]} == 0)) || fail "not in $2: ${missing[*]}"
+}
+
+# The options that every command has stand in cgperf(1).
+in_man_page()
+{
+	local page=Documentation/man/cgperf-$1.1.rst
+
+	has_options "$1" "$page" "$(rst2man --strict "$page" | sed -E 's/\\f.|\\&/ /g; s/\\-/-/g')" \
+		'-? --help --usage'
+}
+
+in_completion()
+{
+	has_options "$1" "the completion" " $(completions "$1" -) "
+}
+
+completes_arguments()
+{
+	equal "$(completions sta)" stat
+	equal "$(completions stat --gate ho)" honor
+	equal "$(completions stat -e task-clock,page-f)" task-clock,page-faults
+	equal "$(completions report -i VERSI)" VERSION
+}
+
+for command in $(cgperf --help | sed -En 's/^  ([a-z]+) .*/\1/p'); do
+	check "every option of $command is in its man page" in_man_page "$command"
+	check "every option of $command is completed" in_completion "$command"
+done
+check "commands and arguments are completed" completes_arguments
+finish
