@@ -41,7 +41,7 @@ _cgperf_argument()
 	*=PID | *=TID)	_cgperf_item < <(ps -eo pid= | tr -d ' ') ;;
 	-e=* | --event=*)
 		_cgperf_item < <("$1" list -j hardware software cache pmu 2>/dev/null |
-				 sed -En 's/.*"name": ?"([^"]*)".*/\1/p') ;;
+				 sed -En 's/.*"event": "([^"]*)".*/\1/p') ;;
 	-G=* | --cgroup=* | --for-each-cgroup=*)
 		_cgperf_cgroups ;;
 	--gate=*)	_cgperf_item < <(printf '%s\n' ignore honor only) ;;

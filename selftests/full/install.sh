@@ -1,0 +1,48 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# timeout: 7200
+#
+# The ways to ship: each is built here, and installed and used in a guest.
+
+. selftests/tap.sh
+
+installs_and_uninstalls()
+{
+	local make=(make -s O="$TMP/out" DESTDIR="$TMP/root" PREFIX=/opt/cgperf
+		    KDIR="$(scripts/fetch 6.12)/build")
+
+	"${make[@]}" install modules_install
+	"$TMP/root/opt/cgperf/bin/cgperf" --version
+	matches "$(find "$TMP/root/lib/modules" -type f)" /extra/cgperf.ko
+	lacks "$(cat "$TMP"/root/opt/cgperf/lib/{pkgconfig/*.pc,systemd/system/*})" "@[A-Z]+@|$TMP"
+	"${make[@]}" uninstall
+	equal "$(find "$TMP/root" ! -type d)" ''
+}
+
+builds_packages()
+{
+	make -s O="$TMP/out" deb
+	lintian --allow-root --fail-on error "$TMP"/out/deb/*.changes
+}
+
+builds_a_clone()
+{
+	git clone -q "file://$PWD" "$TMP/clone"
+	make -s -C "$TMP/clone" KDIR="$(scripts/fetch 6.12)/build" all man
+	equal "$(git -C "$TMP/clone" status --porcelain)" ''
+}
+
+# installs_in_guest KERNEL deb|clone FOLDER
+installs_in_guest()
+{
+	scripts/vm -k "$1" -c 1 -t 3000 env BUILD=/nonexistent VERBOSE="${VERBOSE-}" \
+		bash selftests/full/support/installed.sh "$(scripts/fetch "$1")/build" "${@:2}"
+}
+
+check "uninstall undoes install, under DESTDIR and PREFIX" installs_and_uninstalls
+check "the packages build, with no lintian error" builds_packages
+check "the packages work on 6.12" installs_in_guest 6.12 deb "$TMP/out/deb"
+check "the packages work on 6.1" installs_in_guest 6.1 deb "$TMP/out/deb"
+check "a clone builds and stays clean" builds_a_clone
+check "a clone's make install works" installs_in_guest 6.12 clone "$TMP/clone"
+finish
