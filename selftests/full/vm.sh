@@ -22,9 +22,12 @@ writes_only_where_allowed()
 	equal "$(cd "$TMP" && echo ./*/file)" ./open/file
 }
 
+# shellcheck disable=SC2094
 gives_a_shell()
 {
-	matches "$(printf 'tty; exit\n' | scripts/vm -t 120)" /dev/hvc0
+	{ wait_for grep -qs 'bash-.*# ' "$TMP/screen"; echo 'tty; exit'; } |
+		scripts/vm -t 120 >"$TMP/screen"
+	matches "$(<"$TMP/screen")" /dev/hvc0
 }
 
 check "the command's status and words come back" \
