@@ -8,6 +8,7 @@ out=$(realpath -m "${O:-build}")
 unset O
 # Not empty: use the build with AddressSanitizer and UBSan.
 sanitize=
+peers=()
 
 # declared_guests FILE: the options for scripts/vm in its comment lines "guest: OPTIONS"
 declared_guests()
@@ -53,14 +54,21 @@ build()
 		targets+=(lib)
 	fi
 	make_in "$BUILD" "${options[@]}" "${targets[@]}" || return
-	[[ -e Kbuild ]] || MODULE=
 	[[ -z $MODULE ]] || make_in "${MODULE%/*}" KDIR="$kernel_dir/build" module
+}
+
+# fetch_peers FILE...: sets $peers to where the programs are that these scripts ask for by name
+fetch_peers()
+{
+	peers=()
+	! grep -q BPF_PERF "$@" || peers+=("BPF_PERF=$(scripts/fetch perf)/perf") || return
+	! grep -q PROMETHEUS "$@" || peers+=("PROMETHEUS=$(scripts/fetch prometheus)")
 }
 
 # run_on 'VM_OPTIONS' [NAME=VALUE...] COMMAND...: in such a guest or, given none, here
 run_on()
 {
-	local options command=(env "BUILD=$BUILD" "MODULE=$MODULE" "${@:2}")
+	local options command=(env "BUILD=$BUILD" "MODULE=$MODULE" "${peers[@]}" "${@:2}")
 
 	read -ra options <<<"$1"
 	[[ -z $1 ]] || command=(scripts/vm "${options[@]}" "${command[@]}")

@@ -61,9 +61,9 @@ start_systemd()
 {
 	local units=/run/systemd/system
 
-	mkdir -p $units
-	printf '[Unit]\nDefaultDependencies=no\n' >$units/sysinit.target
-	cp $units/{sysinit,basic}.target
+	mkdir -p "$units"
+	printf '[Unit]\nDefaultDependencies=no\n' >"$units/sysinit.target"
+	cp "$units"/{sysinit,basic}.target
 	cgroup_make machine
 	cgroup_start machine setsid unshare --pid --fork --mount-proc \
 		env container=test /lib/systemd/systemd --unit=basic.target &>"$TMP/systemd.log"
@@ -89,8 +89,8 @@ unit_runs_the_exporter()
 	equal "$(</proc/sys/kernel/perf_event_paranoid)" 3
 	rmmod cgperf
 	start_systemd
-	with_systemd systemctl start $unit
-	wait_for exporter_serves || fail "$(with_systemd systemctl status $unit)"
+	with_systemd systemctl start "$unit"
+	wait_for exporter_serves || fail "$(with_systemd systemctl status "$unit")"
 	matches "$(<"/proc/$(pgrep -x cgperf)/status")" $'Uid:\t[1-9].*CapEff:\t0000004000000004'
 }
 
