@@ -14,10 +14,10 @@ static const struct {
 	[PERF_RECORD_COMM] = { sizeof(struct comm_record), true },
 	[PERF_RECORD_CGROUP] = { sizeof(struct cgroup_record), true },
 	[PERF_RECORD_KSYMBOL] = { sizeof(struct ksymbol_record), true },
-	[PERF_RECORD_FORK] = { sizeof(struct task_record) },
-	[PERF_RECORD_EXIT] = { sizeof(struct task_record) },
-	[PERF_RECORD_LOST] = { sizeof(struct lost_record) },
-	[PERF_RECORD_LOST_SAMPLES] = { sizeof(struct lost_samples_record) },
+	[PERF_RECORD_FORK] = { sizeof(struct task_record), false },
+	[PERF_RECORD_EXIT] = { sizeof(struct task_record), false },
+	[PERF_RECORD_LOST] = { sizeof(struct lost_record), false },
+	[PERF_RECORD_LOST_SAMPLES] = { sizeof(struct lost_samples_record), false },
 };
 
 /* Few bits are set, so this beats a call to a software popcount. */
