@@ -15,6 +15,8 @@ static void print_all(const struct profile *profile)
 
 	rows_make(&rows, profile);
 	print_table(out, &rows, ALL_EVENTS);
+	rows_free(&rows);
+	rows_make(&rows, profile);
 	print_json(out, &rows, ALL_EVENTS);
 	rows_free(&rows);
 	if (profile->nr_events) {

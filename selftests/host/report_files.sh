@@ -21,7 +21,7 @@ poke()
 {
 	body=
 	put "$2" "$3"
-	cp $STORED "$DATA"
+	cp "$STORED" "$DATA"
 	printf %b "$body" | dd of="$DATA" bs=1 seek="$1" conv=notrunc status=none
 }
 
@@ -39,12 +39,12 @@ done
 
 stored()
 {
-	local rows='map("\(.event) \(.cgroup) \(.comm) \(.dso) \(.samples)") | .[:3] | join(", ")'
+	local rows='map("\(.cgroup) \(.comm) \(.dso) \(.samples)") | .[:3] | join(", ")'
 
-	equal "$(cgperf report -i $STORED -j -s cgroup,comm,dso | jq -rs "$rows")" \
-		'cpu-clock /batch maze maze 20, cpu-clock /web maze maze 19, cpu-clock /web maze [kernel.kallsyms] 16'
-	matches "$(cgperf report -i $STORED --folded)" 'maze;[^ ]*\[maze\];\[maze\];\[maze\] [0-9]'
-	cp $STORED "$DATA"
+	equal "$(cgperf report -i "$STORED" -e cpu-clock -j -s cgroup,comm,dso | jq -rs "$rows")" \
+		'/batch maze maze 20, /web maze maze 19, /web maze [kernel.kallsyms] 16'
+	matches "$(cgperf report -i "$STORED" --folded)" 'maze;[^ ]*(;\[maze\]){3} [0-9]'
+	cp "$STORED" "$DATA"
 	equal "$(samples)" 142
 	lacks "$(<"$TMP/said")" 'cut short'
 }
@@ -59,27 +59,28 @@ cut_at()
 
 cut_short()
 {
-	cp $STORED "$DATA"
+	cp "$STORED" "$DATA"
 	cut_at $((FEATURES + 20)) 142 $((FEATURES + 20))
-	cut_at $((SAMPLE + 20)) 99 $SAMPLE
-	cut_at $((SAMPLE + 3)) 99 $SAMPLE
-	cut_at $SAMPLE 99 $SAMPLE
+	cut_at $((SAMPLE + 20)) 99 "$SAMPLE"
+	cut_at $((SAMPLE + 3)) 99 "$SAMPLE"
+	cut_at "$SAMPLE" 99 "$SAMPLE"
 }
 
 # perf leaves the size of the data 0 until it ends, and cgperf record the features.
 never_finished()
 {
 	poke 48 8 0
-	cut_at $((SAMPLE + 20)) 99 $SAMPLE
+	cut_at $((SAMPLE + 20)) 99 "$SAMPLE"
 	poke 72 8 0
-	cut_at "$(stat -c %s $STORED)" 142 $FEATURES
-	cut_at $FEATURES 142 $FEATURES
+	cut_at "$(stat -c %s "$STORED")" 142 "$FEATURES"
+	cut_at "$FEATURES" 142 "$FEATURES"
 }
 
 cut_pipe()
 {
 	{ begin; sample 3 1; } >"$DATA"
-	matches "$(head -c -1 "$DATA" | cgperf report -i - 2>&1)" 'cut short at offset 240.*# 2 samples'
+	matches "$(head -c -1 "$DATA" | cgperf report -i - 2>&1)" \
+		'cut short at offset 240.*# 2 samples'
 }
 
 # damage OFFSET BYTES NUMBER REPORTED_OFFSET
@@ -99,8 +100,8 @@ damaged_header()
 	damage 40 8 -8 40
 	damage 48 8 -1 40
 	damage $((ATTRS + $(number_at 16 8) - 8)) 8 $((1 << 60)) "$ATTRS"
-	damage "$(number_at $FEATURES 8)" 8 -1 "$(number_at $FEATURES 8)"
-	head -c 50 $STORED >"$DATA"
+	damage "$(number_at "$FEATURES" 8)" 8 -1 "$(number_at "$FEATURES" 8)"
+	head -c 50 "$STORED" >"$DATA"
 	refuses 'offset 50' cgperf report -i "$DATA"
 	: >"$DATA"
 	refuses 'empty' cgperf report -i "$DATA"
@@ -108,11 +109,11 @@ damaged_header()
 
 damaged_records()
 {
-	damage $((SAMPLE + 6)) 2 0 $SAMPLE
-	damage $((SAMPLE + 6)) 2 16 $SAMPLE
-	damage $((SAMPLE + 6)) 2 65528 $SAMPLE
-	damage $SAMPLE 4 $((1 << 30)) $SAMPLE
-	damage $((SAMPLE + 56)) 8 $((1 << 61)) $SAMPLE
+	damage $((SAMPLE + 6)) 2 0 "$SAMPLE"
+	damage $((SAMPLE + 6)) 2 16 "$SAMPLE"
+	damage $((SAMPLE + 6)) 2 65528 "$SAMPLE"
+	damage "$SAMPLE" 4 $((1 << 30)) "$SAMPLE"
+	damage $((SAMPLE + 56)) 8 $((1 << 61)) "$SAMPLE"
 	{ begin; put 4 1 1; put 8 -1 -1 -1 -1; emit 3 0; } >"$DATA"
 	refuses 'offset 96 ' cgperf report -i "$DATA"
 	{ begin; put 8 1 2 3; emit 81 0; } >"$DATA"

@@ -79,7 +79,7 @@ linked_as()
 demangled()
 {
 	build
-	sample_in $CXX_NAME $RUST_NAME $RUST_V0_NAME
+	sample_in "$CXX_NAME" "$RUST_NAME" "$RUST_V0_NAME"
 	resolves 'space::Shape<int>::area core::fmt::write mycrate::foo::bar'
 }
 
@@ -105,7 +105,8 @@ debug_files()
 	objcopy --add-gnu-debuglink="$PROGRAM.debug" "$PROGRAM"
 	resolves 'hidden exported'
 	cache_as "$PROGRAM.debug" debug
-	cc -DHIDDEN=wrongs -Wl,--build-id=0x$OTHER_ID -shared -fPIC -o "$PROGRAM.debug" "$TMP/source.c"
+	cc -DHIDDEN=wrongs -Wl,--build-id=0x"$OTHER_ID" -shared -fPIC -o "$PROGRAM.debug" \
+		"$TMP/source.c"
 	resolves 'hidden exported'
 	rm -r "$PERF_BUILDID_DIR"
 	resolves '? exported'
@@ -119,7 +120,7 @@ replaced()
 	resolves hidden
 	mv "$PROGRAM" "$PROGRAM.old"
 	resolves '?'
-	cc -DHIDDEN=wrongs -Wl,--build-id=0x$OTHER_ID -o "$PROGRAM" "$TMP/source.c" "$@"
+	cc -DHIDDEN=wrongs -Wl,--build-id=0x"$OTHER_ID" -o "$PROGRAM" "$TMP/source.c" "$@"
 	touch -r "$PROGRAM.old" "$PROGRAM"
 	resolves '?'
 	matches "$(<"$TMP/said")" "no symbols for $PROGRAM: .*replaced"
@@ -183,7 +184,7 @@ overlapping_maps()
 	{
 		begin
 		compiled one two three
-		pid=$((JIT_PID + 1)) forked_by $pid
+		pid=$((JIT_PID + 1)) forked_by "$JIT_PID"
 		map 0x2000 0x1000 0 '[other]'
 		sample 4 0x1000
 		sample 3 0x2000
@@ -204,7 +205,7 @@ another_kernel()
 	{
 		begin
 		mode=$KERNEL pid=-1
-		map $text 0x10000 $text '[kernel.kallsyms]_text' $id
+		map "$text" 0x10000 "$text" '[kernel.kallsyms]_text' "$id"
 		map 0xffffffffc0000000 0x1000 0 "$PROGRAM-fs.ko" "$(build_id "$PROGRAM-fs.ko")"
 		map 0xffffffffc0001000 0x1000 0 '[gone]'
 		sample 3 $((text + 0x110))
@@ -215,7 +216,8 @@ another_kernel()
 	matches "$(<"$TMP/said")" 'no symbols for the kernel: another kernel'
 	mkdir -p "$PERF_BUILDID_DIR/.build-id/00/${id:2}"
 	printf '%b\n' 'ffffffff81000000 T _text' 'ffffffff81000100 t schedule' \
-		'ffffffffc0001000 t wrong\t[gone]' >"$PERF_BUILDID_DIR/.build-id/00/${id:2}/kallsyms"
+		'ffffffffc0001000 t wrong\t[gone]' \
+		>"$PERF_BUILDID_DIR/.build-id/00/${id:2}/kallsyms"
 	resolves 'schedule hidden ?'
 	matches "$(cgperf report -i "$DATA" 2>&1)" '\[program_fs\] +\[k\] hidden'
 }

@@ -52,13 +52,13 @@ filters()
 	local name
 
 	for name in web /web web/ //web; do
-		shows '/web /web/api.service' .cgroup -s cgroup --cgroup $name
+		shows '/web /web/api.service' .cgroup -s cgroup --cgroup "$name"
 	done
 	shows '15' .samples -s dso --cgroup /
 	shows '1 3' .cpu -s cpu --cgroup api.service,abcdef
-	shows 'emit:100' '.symbol,.overhead + 0' --pid $C
-	shows 'emit parse lex' .symbol --tid $B,$C
-	matches "$(cgperf report -i "$TMP/data" --pid $C --tid $A 2>&1)" 'none of the 15 samples'
+	shows 'emit:100' '.symbol,.overhead + 0' --pid "$C"
+	shows 'emit parse lex' .symbol --tid "$B","$C"
+	matches "$(cgperf report -i "$TMP/data" --pid "$C" --tid "$A" 2>&1)" 'none of the 15'
 }
 
 parents()
@@ -81,7 +81,7 @@ call_trees()
 
 table()
 {
-	equal "$(cgperf report -i "$TMP/data" -s symbol --callers --pid $A -e cpu-clock)" "\
+	equal "$(cgperf report -i "$TMP/data" -s symbol --callers --pid "$A" -e cpu-clock)" "\
 # 14 of 15 samples of cpu-clock, event count 14, 0 lost
 #
 # Overhead   Samples  Symbol
@@ -106,7 +106,7 @@ server;main;emit 1
 server;main;parse;lex 8
 worker;main;emit;lex 2
 worker;main;parse;parse;parse 4"
-	equal "$(cgperf report -i "$TMP/data" --folded -s cgroup,cpu -p emit -x --pid $A)" \
+	equal "$(cgperf report -i "$TMP/data" --folded -s cgroup,cpu -p emit -x --pid "$A")" \
 		'/web/api.service;1;main;emit;lex 2'
 	cgperf report -i "$TMP/data" --flamegraph "$TMP/svg" -s symbol
 	matches "$(<"$TMP/svg")" 'x="40\.0*%" y="82" width="60\.0*%"[^>]*><title>parse \(12 samples'
@@ -121,15 +121,15 @@ time_order()
 		pid=$A
 		comm old
 		compiled main
-		time=10 sample 1 $MAIN
-		time=30 sample 2 $MAIN
+		time=10 sample 1 "$MAIN"
+		time=30 sample 2 "$MAIN"
 		round
 		cpu=1 time=20 execs new
 		round
 		time=40 exits
-		time=50 sample 1 $MAIN
+		time=50 sample 1 "$MAIN"
 	} >"$TMP/data"
-	shows 'new:[unknown]:3 old:[JIT] tid '$A':1' .comm,.dso,.samples -s comm,dso
+	shows 'new:[unknown]:3 old:[JIT] tid '"$A"':1' .comm,.dso,.samples -s comm,dso
 }
 
 losses()
@@ -149,12 +149,13 @@ names_stay_text()
 		comm $'\e]0;x\a\n'
 		names_cgroup "/$name"
 		compiled "$name"
-		sample 1 $MAIN $MAIN
+		sample 1 "$MAIN" "$MAIN"
 		map 0x200000 0x1000 0 "/$name"
 		sample 1 0x200000
 	} >"$TMP/data"
 	for view in --callers -j --folded --flamegraph=/dev/stdout; do
-		cgperf report -i "$TMP/data" -s cgroup,comm,dso,symbol $view 2>&1 | cat >"$TMP/out"
+		cgperf report -i "$TMP/data" -s cgroup,comm,dso,symbol "$view" 2>&1 |
+			cat >"$TMP/out"
 		matches "$(<"$TMP/out")" '\[2J'
 		iconv -f UTF-8 -t UTF-8 "$TMP/out" >/dev/null
 		lacks "$(tr -d '\n' <"$TMP/out")" $'[\x01-\x1f]'

@@ -14,7 +14,7 @@
 #define ROOMS 64
 #define DEPTH 12
 
-static void (*const rooms[ROOMS])(int depth);
+static void (*rooms[ROOMS])(int depth);
 static volatile long sink;
 static long rounds;
 
@@ -28,14 +28,20 @@ static long rounds;
 		if (depth && door)					\
 			rooms[(3 * 0##n + door) % ROOMS](depth - 1);	\
 		sink = 0##n;						\
+	}								\
+	static void __attribute__((constructor)) build_##n(void)	\
+	{								\
+		rooms[0##n] = room_##n;					\
 	}
-#define ROOM_NAME(n) room_##n,
-#define EIGHT(f, n) f(n##0) f(n##1) f(n##2) f(n##3) f(n##4) f(n##5) f(n##6) f(n##7)
-#define ALL(f) EIGHT(f, 0) EIGHT(f, 1) EIGHT(f, 2) EIGHT(f, 3) \
-	EIGHT(f, 4) EIGHT(f, 5) EIGHT(f, 6) EIGHT(f, 7)
 
-ALL(ROOM)
-static void (*const rooms[ROOMS])(int depth) = { ALL(ROOM_NAME) };
+ROOM(00) ROOM(01) ROOM(02) ROOM(03) ROOM(04) ROOM(05) ROOM(06) ROOM(07)
+ROOM(10) ROOM(11) ROOM(12) ROOM(13) ROOM(14) ROOM(15) ROOM(16) ROOM(17)
+ROOM(20) ROOM(21) ROOM(22) ROOM(23) ROOM(24) ROOM(25) ROOM(26) ROOM(27)
+ROOM(30) ROOM(31) ROOM(32) ROOM(33) ROOM(34) ROOM(35) ROOM(36) ROOM(37)
+ROOM(40) ROOM(41) ROOM(42) ROOM(43) ROOM(44) ROOM(45) ROOM(46) ROOM(47)
+ROOM(50) ROOM(51) ROOM(52) ROOM(53) ROOM(54) ROOM(55) ROOM(56) ROOM(57)
+ROOM(60) ROOM(61) ROOM(62) ROOM(63) ROOM(64) ROOM(65) ROOM(66) ROOM(67)
+ROOM(70) ROOM(71) ROOM(72) ROOM(73) ROOM(74) ROOM(75) ROOM(76) ROOM(77)
 
 static int compare(const void *a, const void *b)
 {

@@ -64,7 +64,7 @@ live_container()
 	wait_for grep -qs boxed "/proc/$task/comm"
 	wait_for grep -qs libc.so "/proc/$task/maps"
 	rm "/proc/$task/root/mnt/boxed"
-	"${RECORD[@]}" -B --all-cgroups -p $task -o "$DATA" -- sleep 0.3
+	"${RECORD[@]}" -B --all-cgroups -p "$task" -o "$DATA" -- sleep 0.3
 	matches "$(cgperf report -i "$DATA" --cgroup "$CG/box/" -s cgroup,dso,symbol)" \
 		'/box +boxed +\[\.\] room_'
 }
@@ -83,10 +83,12 @@ jit_in_a_container()
 	pid=$(tail -n 1 "$TMP/pid")
 	{ begin; map 0x1000 0x1000 0 //anon; sample 1 0x1000; } >"$DATA"
 	matches "$(cgperf report -i "$DATA")" '\[\.\] inside'
+	touch -d '1 hour ago' "$DATA"
+	lacks "$(cgperf report -i "$DATA")" inside
 }
 
 check "the ten hottest symbols equal perf's; kernel, module and vDSO resolve" file_of_perf
 check "perf's pipe unwinds through libc and a signal frame" pipe_of_perf
 check "a deleted program resolves while its container lives" live_container
-check "a JIT's map is found inside its container" jit_in_a_container
+check "a JIT's map is found inside its container, unless the pid was reused" jit_in_a_container
 finish

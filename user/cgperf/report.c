@@ -36,7 +36,7 @@ static const struct argp_option options[] = {
 	{ 0, 0, 0, 0, "Rows:", 2 },
 	{ "sort", 's', "KEY,...", 0,
 	  "cgroup, comm, pid, tid, cpu, dso, symbol or parent (default comm,dso,symbol)", 0 },
-	{ "parent", 'p', "REGEX", 0, "a sample's parent is its innermost function that matches", 0 },
+	{ "parent", 'p', "REGEX", 0, "the parent is the innermost function that matches", 0 },
 	{ "children", OPTION_CHILDREN, 0, 0, "also charge each sample to all its callers", 0 },
 	{ "callers", OPTION_CALLERS, 0, 0, "show who called each row", 0 },
 	{ "callees", OPTION_CALLEES, 0, 0, "show what each row called; implies --children", 0 },
@@ -53,8 +53,8 @@ static void add_keys(struct query *query, const char *list)
 
 	while (rest) {
 		const char *name = strsep(&rest, ",");
-		const enum key key = strcmp(name, "sym") ? option_choice("--sort", name, key_names) :
-							   KEY_SYMBOL;
+		const enum key key = !strcmp(name, "sym") ? KEY_SYMBOL :
+				     option_choice("--sort", name, key_names);
 
 		if (!query_has(query, key))
 			query->keys[query->nr_keys++] = key;
@@ -168,10 +168,12 @@ static int open_input(struct report *report)
 		die("cannot open %s: %m; 'cgperf record' makes a recording, and -i names one",
 		    report->input);
 	if (S_ISDIR(input.st_mode))
-		die("%s is a directory; name a file, recorded without perf's --threads", report->input);
+		die("%s is a directory; name a file, recorded without perf's --threads",
+		    report->input);
 	if (report->flamegraph && !stat(report->flamegraph, &output) &&
 	    output.st_dev == input.st_dev && output.st_ino == input.st_ino)
-		die("--flamegraph would overwrite the recording %s; name another file", report->input);
+		die("--flamegraph would overwrite the recording %s; name another file",
+		    report->input);
 	return fd;
 }
 
@@ -186,7 +188,7 @@ static void warn_of_gaps(const struct report *report, const struct profile *prof
 		kept += profile->events[i].total.samples;
 	}
 	if (recorded && query->filter.nr_cgroups && !profile->has_cgroups)
-		die("the samples in %s carry no cgroup; use 'cgperf record' or 'perf record --all-cgroups'",
+		die("the samples in %s carry no cgroup; give perf record --all-cgroups",
 		    report->input);
 	if (recording->cut_at)
 		warning("%s is cut short at offset %" PRIu64 "; showing the samples up to there",
@@ -195,14 +197,15 @@ static void warn_of_gaps(const struct report *report, const struct profile *prof
 		warning("skipped %" PRIu64 " records of kinds that this version does not know",
 			recording->unknown_records);
 	if (profile->lost)
-		warning("%" PRIu64 " samples were lost and %" PRIu64 " recorded; record at a lower rate",
+		warning("%" PRIu64 " samples were lost and %" PRIu64 " kept; record at a lower -F",
 			profile->lost, recorded);
 	if (!recorded)
 		warning("%s has no samples", report->input);
 	else if (!kept)
 		warning("none of the %" PRIu64 " samples passes the filters", recorded);
 	if (recorded && !profile->has_chains && (query->chains || query->parent))
-		warning("%s has no call chains; record with -g or --call-graph dwarf", report->input);
+		warning("%s has no call chains; record with -g or --call-graph dwarf",
+			report->input);
 	machine_warn(profile->machine);
 }
 

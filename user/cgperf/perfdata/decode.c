@@ -131,9 +131,10 @@ static bool decode_other(const struct perf_event_attr *attr,
 
 	if (record->type < PERF_RECORD_MAX) {
 		const size_t fixed = layouts[record->type].size;
+		const bool named = layouts[record->type].named;
 
 		if (record->size < fixed ||
-		    (layouts[record->type].named && !memchr(bytes + fixed, 0, record->size - fixed)))
+		    (named && !memchr(bytes + fixed, 0, record->size - fixed)))
 			return false;
 	}
 	if (record->size < sizeof(*record) + trailer)

@@ -192,7 +192,7 @@ static bool read_events(struct recording *recording, const struct file_header *h
 		id_bytes += section.size;
 		ids = id_bytes <= recording->size ? load(recording, &section) : NULL;
 		if (!ids || !add_event(recording, attrs + at, attr_size,
-				       &(struct cursor){ .at = ids, .left = section.size }))
+				       &(struct cursor){ ids, section.size, false }))
 			recording_damaged(recording, header->attrs.offset + at,
 					  "an event is malformed");
 		free(ids);
@@ -241,7 +241,8 @@ bool header_read_file(struct recording *recording, struct file_header *header)
 	if (pread(recording->fd, header, sizeof(*header), 0) != sizeof(*header))
 		return recording_damaged(recording, recording->size, "it ends inside its header");
 	if (header->features[0] & 1 << FEATURE_DIR_FORMAT)
-		return recording_fail(recording, "its samples are in other files (the header at offset 0 says so); record without --threads");
+		return recording_fail(recording,
+				      "offset 72 says that the samples are in other files");
 	if (header->attr_size < PERF_ATTR_SIZE_VER0 + sizeof(struct file_section) ||
 	    header->attrs.size % header->attr_size)
 		return recording_damaged(recording, offsetof(struct file_header, attr_size),

@@ -45,9 +45,9 @@ static const struct perf_event_header *stream_next(struct stream *stream)
 		memcpy(&header, at, sizeof(header));
 		if (left >= header.size) {
 			stream->start += header.size;
-			if ((uintptr_t)at % 8)
-				return memcpy(stream->aligned, at, MAX(header.size, sizeof(header)));
-			return (const void *)at;
+			if ((uintptr_t)at % 8 == 0)
+				return (const void *)at;
+			return memcpy(stream->aligned, at, MAX(header.size, sizeof(header)));
 		}
 	}
 	memmove(stream->bytes, at, left);
@@ -68,10 +68,10 @@ static const char *take_kernel_record(struct reader *reader, const struct perf_e
 	event = recording->events[0];
 	if (recording->nr_events > 1) {
 		const uint64_t id = record_event_id(&event->attr, record);
-		struct recorded_event **found = table_find(&recording->events_by_id, &id, sizeof(id));
+		struct recorded_event **slot = table_find(&recording->events_by_id, &id, 8);
 
-		if (found)
-			event = *found;
+		if (slot)
+			event = *slot;
 		else if (id && record->type == PERF_RECORD_SAMPLE)
 			return "a sample belongs to no event";
 	}
@@ -210,7 +210,8 @@ static bool read_file(struct reader *reader)
 	uint64_t end;
 
 	if (!recording->size)
-		return recording_fail(recording, "this format (offset 8) cannot be read from a pipe; name the file with -i");
+		return recording_fail(recording,
+				      "this is a file, not a pipe (offset 8); name it with -i");
 	if (!header_read_file(recording, &header))
 		return false;
 	if (lseek(recording->fd, header.data.offset, SEEK_SET) < 0)
@@ -235,7 +236,8 @@ bool recording_read(struct recording *recording, int fd)
 	if (read_fully(recording, &header, PIPE_HEADER_SIZE) <= 0)
 		return recording_fail(recording, "it is empty: it ends at offset 0");
 	if (header.magic == bswap_64(PERFDATA_MAGIC))
-		return recording_fail(recording, "the magic at offset 0 is of the other byte order; use perf report");
+		return recording_fail(recording,
+				      "offset 0 shows the other byte order; use perf report");
 	if (header.magic != PERFDATA_MAGIC)
 		return recording_fail(recording, "not a recording: no perf.data magic at offset 0");
 	if (header.size != PIPE_HEADER_SIZE && header.size != sizeof(header))

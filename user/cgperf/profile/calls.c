@@ -56,6 +56,8 @@ static void advance(struct path *paths, size_t count, enum direction direction)
 void calls_grow(struct call *root, struct path *paths, size_t count, enum direction direction,
 		uint64_t min_period)
 {
+	if (!count)
+		return;
 	advance(paths, count, direction);
 	for (size_t first = 0, end; first < count; first = end) {
 		const struct path *path = &paths[first];

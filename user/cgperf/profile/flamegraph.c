@@ -18,8 +18,8 @@
 #define NARROWEST_DIVISOR 10000
 
 static const char style[] =
-	"<style>text{font:12px sans-serif;fill:#111}.f{cursor:pointer}"
-	".f rect{stroke:#fff;stroke-width:.3}"
+	"<style>text{font:12px sans-serif;fill:#111}.f{cursor:pointer}\n"
+	".f rect{stroke:#fff;stroke-width:.3}\n"
 	".f:hover rect{stroke:#000;stroke-width:2}</style>\n"
 	"<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n";
 
@@ -73,7 +73,8 @@ static void put_frame(FILE *out, const struct call *call, struct weight total, d
 {
 	const double width = weight_percent(call->weight, total);
 
-	fprintf(out, "<svg class=\"f\" x=\"%.7f%%\" y=\"%d\" width=\"%.7f%%\" height=\"%d\"><title>",
+	fprintf(out,
+		"<svg class=\"f\" x=\"%.7f%%\" y=\"%d\" width=\"%.7f%%\" height=\"%d\"><title>",
 		x, y, width, FRAME_HEIGHT);
 	put_xml(out, call->name);
 	fprintf(out, " (%" PRIu64 " samples, %.2f%%)</title>", call->weight.samples, width);
@@ -117,11 +118,12 @@ void print_flamegraph(FILE *out, const struct profile *profile, size_t event)
 	height = TOP_MARGIN + levels(&root) * FRAME_HEIGHT;
 
 	fprintf(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"100%%\" height=\"%d\">\n%s"
-		"<text x=\"8\" y=\"20\" style=\"font-size:16px\">", height, style);
+		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"100%%\" height=\"%d\">\n%s",
+		height, style);
+	fputs("<text x=\"8\" y=\"20\" style=\"font-size:16px\">", out);
 	put_xml(out, profile->events[event].name);
 	fprintf(out, ": %" PRIu64 " samples, %" PRIu64 " lost</text>\n"
-		"<text x=\"8\" y=\"38\">Click a frame to zoom in, and the top one to zoom out. The kernel is blue.</text>\n",
+		"<text x=\"8\" y=\"38\">Click a frame to zoom. The kernel is blue.</text>\n",
 		root.weight.samples, profile->lost);
 	put_frame(out, &root, root.weight, 0, TOP_MARGIN);
 	fprintf(out, "%s</svg>\n", script);

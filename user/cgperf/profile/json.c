@@ -10,9 +10,9 @@ static void put_weight(FILE *out, const char *prefix, struct weight weight, stru
 	const double percent = weight_percent(weight, total);
 	const unsigned int hundredths = percent < 100 ? 100 * percent + 0.5 : 10000;
 
-	fprintf(out, ", \"%ssamples\": %" PRIu64 ", \"%speriod\": %" PRIu64 ", \"%soverhead\": %u.%02u",
-		prefix, weight.samples, prefix, weight.period, prefix, hundredths / 100,
-		hundredths % 100);
+	fprintf(out, ", \"%ssamples\": %" PRIu64, prefix, weight.samples);
+	fprintf(out, ", \"%speriod\": %" PRIu64, prefix, weight.period);
+	fprintf(out, ", \"%soverhead\": %u.%02u", prefix, hundredths / 100, hundredths % 100);
 }
 
 /* A flat list with depths, because parsers limit how deep JSON may nest. */
@@ -27,11 +27,12 @@ static void put_branches(FILE *out, const struct call *call, struct weight total
 	}
 }
 
-static void put_tree(FILE *out, const char *key, const struct call *root, struct weight total)
+static void put_tree(FILE *out, const char *key, struct call root, struct weight total)
 {
 	fprintf(out, ", \"%s\": [", key);
-	put_branches(out, root, total, 1);
+	put_branches(out, &root, total, 1);
 	putc(']', out);
+	calls_free(&root);
 }
 
 static void put_row(FILE *out, const struct profile *profile, const struct row *row)
@@ -58,9 +59,9 @@ static void put_row(FILE *out, const struct profile *profile, const struct row *
 	fprintf(out, ", \"total-samples\": %" PRIu64 ", \"lost-samples\": %" PRIu64,
 		event->total.samples, profile->lost);
 	if (query->callers)
-		put_tree(out, "callers", &row->callers, event->total);
+		put_tree(out, "callers", row_tree(profile, row, TO_CALLERS), event->total);
 	if (query->callees)
-		put_tree(out, "callees", &row->callees, event->total);
+		put_tree(out, "callees", row_tree(profile, row, TO_CALLEES), event->total);
 	fputs("}\n", out);
 }
 

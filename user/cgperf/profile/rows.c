@@ -58,9 +58,9 @@ static void weigh(struct rows *rows, const struct stack *stack)
 	}
 }
 
-static uint64_t min_period(const struct rows *rows, const struct row *row)
+static uint64_t min_period(const struct profile *profile, const struct row *row)
 {
-	return rows->profile->events[row->context->event].total.period / BRANCH_DIVISOR;
+	return profile->events[row->context->event].total.period / BRANCH_DIVISOR;
 }
 
 /* Unless a row is a function, its tree begins with the function where it is entered or left. */
@@ -71,36 +71,26 @@ static void collect_paths(struct rows *rows, const struct stack *stack)
 	for (int i = 0; i < counted_depth(rows, stack); i++) {
 		struct row *row = row_of(rows, stack, i);
 
-		if (row->children.period < min_period(rows, row))
+		if (row->children.period < min_period(rows->profile, row))
 			continue;
 		if (!row->nr_inner || row->inner[row->nr_inner - 1].stack != stack) {
-			*array_push(row->inner, row->nr_inner) = (struct path){ stack, i - overlap, NULL };
+			*array_push(row->inner, row->nr_inner) =
+				(struct path){ .stack = stack, .position = i - overlap };
 			array_push(row->outer, row->nr_outer)->stack = stack;
 		}
 		row->outer[row->nr_outer - 1].position = i + overlap;
 	}
 }
 
-static void grow_trees(struct rows *rows)
+struct call row_tree(const struct profile *profile, const struct row *row,
+		     enum direction direction)
 {
-	const struct query *query = rows->profile->query;
-	const struct stack *stack;
+	struct call root = {};
 
-	table_for_each(&rows->profile->stacks, stack)
-		collect_paths(rows, stack);
-	for (size_t i = 0; i < rows->count; i++) {
-		struct row *row = rows->sorted[i];
-		const uint64_t least = min_period(rows, row);
-
-		if (query->callers)
-			calls_grow(&row->callers, row->inner, row->nr_inner, TO_CALLERS, least);
-		if (query->callees)
-			calls_grow(&row->callees, row->outer, row->nr_outer, TO_CALLEES, least);
-		calls_sort_by_weight(&row->callers);
-		calls_sort_by_weight(&row->callees);
-		free(row->inner);
-		free(row->outer);
-	}
+	calls_grow(&root, direction == TO_CALLERS ? row->inner : row->outer, row->nr_inner,
+		   direction, min_period(profile, row));
+	calls_sort_by_weight(&root);
+	return root;
 }
 
 static int compare_rows(const void *left, const void *right, void *context)
@@ -129,16 +119,18 @@ void rows_make(struct rows *rows, const struct profile *profile)
 	table_for_each(&profile->stacks, stack)
 		weigh(rows, stack);
 	if (profile->query->callers || profile->query->callees)
-		grow_trees(rows);
+		table_for_each(&profile->stacks, stack)
+			collect_paths(rows, stack);
 	if (rows->count)
-		qsort_r(rows->sorted, rows->count, sizeof(*rows->sorted), compare_rows, profile->query);
+		qsort_r(rows->sorted, rows->count, sizeof(*rows->sorted), compare_rows,
+			profile->query);
 }
 
 void rows_free(struct rows *rows)
 {
 	for (size_t i = 0; i < rows->count; i++) {
-		calls_free(&rows->sorted[i]->callers);
-		calls_free(&rows->sorted[i]->callees);
+		free(rows->sorted[i]->inner);
+		free(rows->sorted[i]->outer);
 	}
 	free(rows->sorted);
 	table_free(&rows->table);

@@ -9,7 +9,6 @@ struct row {
 	const struct context *context;
 	const struct symbol *symbol; /* the first that was seen, unless symbol is a key */
 	struct weight self, children;
-	struct call callers, callees;
 
 	const struct stack *last_stack;
 	struct path *inner, *outer; /* where it first and last occurs in each of its stacks */
@@ -25,6 +24,9 @@ struct rows {
 
 void rows_make(struct rows *rows, const struct profile *profile);
 void rows_free(struct rows *rows);
+/* Can be asked once for each direction that the query has. Free it with calls_free(). */
+struct call row_tree(const struct profile *profile, const struct row *row,
+		     enum direction direction);
 /* NULL if it was not recorded. */
 const char *row_value(const struct row *row, enum key key);
 

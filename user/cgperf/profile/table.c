@@ -34,7 +34,8 @@ static int put_cell(FILE *out, const struct row *row, enum key key, int width, b
 	return own;
 }
 
-static void put_cells(FILE *out, const struct query *query, const struct row *row, const int *widths)
+static void put_cells(FILE *out, const struct query *query, const struct row *row,
+		      const int *widths)
 {
 	for (size_t i = 0; i < query->nr_keys; i++)
 		put_cell(out, row, query->keys[i], widths[i], i + 1 == query->nr_keys);
@@ -52,7 +53,8 @@ static void put_branches(FILE *out, const struct call *call, struct weight total
 		const struct call *branch = &call->branches[i];
 		const bool is_last = i + 1 == call->nr_branches;
 
-		fprintf(out, "%*.2f%%  %.*s%s", TREE_INDENT + 6, weight_percent(branch->weight, total),
+		fprintf(out, "%*.2f%%  %.*s%s", TREE_INDENT + 6, weight_percent(branch->weight,
+										total),
 			length, margin->text, !forks ? "" : is_last ? "`- " : "|- ");
 		text_put(out, branch->name);
 		putc('\n', out);
@@ -63,12 +65,14 @@ static void put_branches(FILE *out, const struct call *call, struct weight total
 	}
 }
 
-static void put_tree(FILE *out, const char *title, const struct call *root, struct weight total)
+static void put_tree(FILE *out, const char *title, struct call root, struct weight total)
 {
-	if (!root->nr_branches)
+	if (!root.nr_branches)
 		return;
 	fprintf(out, "%*s%s\n", TREE_INDENT, "", title);
-	put_branches(out, root, total, &(struct margin){});
+	put_branches(out, &root, total, &(struct margin){});
+	putc('\n', out);
+	calls_free(&root);
 }
 
 static void put_heading(FILE *out, const struct profile *profile, const struct profile_event *event)
@@ -80,10 +84,12 @@ static void put_heading(FILE *out, const struct profile *profile, const struct p
 	text_put(out, event->name);
 	fprintf(out, ", event count %" PRIu64 ", %" PRIu64 " lost\n#\n", event->total.period,
 		profile->lost);
-	fputs(profile->query->children ? "# Children     Self   Samples" : "# Overhead   Samples", out);
+	fputs(profile->query->children ? "# Children     Self   Samples" : "# Overhead   Samples",
+	      out);
 }
 
-static void put_event(FILE *out, const struct profile *profile, struct row *const *rows, size_t count)
+static void put_event(FILE *out, const struct profile *profile, struct row *const *rows,
+		      size_t count)
 {
 	const struct profile_event *event = &profile->events[rows[0]->context->event];
 	const struct query *query = profile->query;
@@ -107,10 +113,10 @@ static void put_event(FILE *out, const struct profile *profile, struct row *cons
 			fprintf(out, " %7.2f%%", weight_percent(row->self, event->total));
 		fprintf(out, " %9" PRIu64, row->self.samples);
 		put_cells(out, query, row, widths);
-		put_tree(out, "callers:", &row->callers, event->total);
-		put_tree(out, "callees:", &row->callees, event->total);
-		if (row->callers.nr_branches || row->callees.nr_branches)
-			putc('\n', out);
+		if (query->callers)
+			put_tree(out, "callers:", row_tree(profile, row, TO_CALLERS), event->total);
+		if (query->callees)
+			put_tree(out, "callees:", row_tree(profile, row, TO_CALLEES), event->total);
 	}
 }
 

@@ -41,8 +41,8 @@ static size_t first_code_section(Elf *elf)
 
 	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header))
 		if (header.sh_flags & SHF_EXECINSTR)
-			return section == find_section(elf, ".text", &header) ? elf_ndxscn(section) : 0;
-	return 0;
+			break;
+	return section == find_section(elf, ".text", &header) ? elf_ndxscn(section) : 0;
 }
 
 static enum symtab_rank rank_of(const GElf_Sym *symbol)

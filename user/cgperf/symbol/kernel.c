@@ -80,7 +80,8 @@ static void forget(struct kallsyms *kallsyms)
 	table_free(&kallsyms->modules);
 }
 
-static bool try_kallsyms(struct kallsyms *kallsyms, struct object *kernel, FILE *file, bool may_move)
+static bool try_kallsyms(struct kallsyms *kallsyms, struct object *kernel, FILE *file,
+			 bool may_move)
 {
 	const uint64_t anchor = read_kallsyms(kallsyms, kernel, file);
 
@@ -123,16 +124,17 @@ void kernel_read_symbols(struct objects *objects, struct object *kernel)
 	objects->kallsyms = kallsyms;
 	kallsyms->modules.value_size = sizeof(struct symtab);
 	if (!kernel->identity->base) {
-		kernel->trouble = "its address was hidden from the recorder; record as root, with kernel.kptr_restrict below 2";
+		kernel->trouble = "kernel.kptr_restrict hid it from the recorder; record as root";
 		return;
 	}
 	kallsyms->running = is_running &&
 			    try_kallsyms(kallsyms, kernel, fopen("/proc/kallsyms", "re"), id.size);
-	if (!kallsyms->running && !try_kallsyms(kallsyms, kernel, locate_cached_kallsyms(&id), true) &&
+	if (!kallsyms->running &&
+	    !try_kallsyms(kallsyms, kernel, locate_cached_kallsyms(&id), true) &&
 	    !try_vmlinux(kernel, &id))
 		kernel->trouble = is_running && id.size ?
 			"/proc/kallsyms hides its addresses; run as root" :
-			"another kernel was recorded; install its debug package, or bring ~/.debug along";
+			"another kernel was recorded; install its debug package";
 }
 
 static uint64_t running_module_base(const char *name)

@@ -3,22 +3,22 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <link.h>
 #include <linux/fs.h>
 #include <linux/magic.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "sample/vdso.h"
 #include "symbol/locate.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
+#define SKIP_TO_START_TIME "%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s"
 
 /* A recording can name anything, and to open a device or a FIFO may block or do harm. */
 static int open_regular(int flags, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -32,7 +32,8 @@ static int open_regular(int flags, const char *format, ...)
 	va_start(args, format);
 	length = vsnprintf(path, sizeof(path), format, args);
 	va_end(args);
-	if (length >= PATH_MAX || stat(path, &status) || !S_ISREG(status.st_mode) || !status.st_size)
+	if (length >= PATH_MAX || stat(path, &status) || !S_ISREG(status.st_mode) ||
+	    !status.st_size)
 		return -1;
 	return open(path, flags | O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 }
@@ -52,10 +53,10 @@ static int open_cached(const struct build_id *id, const char *name)
 
 static int open_own_vdso(void)
 {
-	const ElfW(Ehdr) *vdso = (const void *)getauxval(AT_SYSINFO_EHDR);
-	const int fd = vdso ? memfd_create("vdso", MFD_CLOEXEC) : -1;
+	const struct vdso vdso = vdso_own();
+	const int fd = memfd_create("vdso", MFD_CLOEXEC);
 
-	if (fd >= 0 && write(fd, vdso, vdso->e_shoff + vdso->e_shnum * vdso->e_shentsize) < 0) {
+	if (fd >= 0 && write(fd, vdso.image, vdso.size) < 0) {
 		close(fd);
 		return -1;
 	}
@@ -236,10 +237,34 @@ static int innermost_pid(int32_t pid)
 	return inner;
 }
 
-FILE *locate_perf_map(int32_t pid)
+/* False if the number is free, or has gone to a process that started after the recording. */
+static bool still_lives(const struct origin *origin, int32_t pid)
 {
-	int fd = open_regular(O_NOFOLLOW, "/proc/%d/root/tmp/perf-%d.map", pid, innermost_pid(pid));
+	unsigned long long start_ticks;
+	struct timespec uptime;
+	char line[1024];
+	FILE *file;
+	bool known;
 
+	snprintf(line, sizeof(line), "/proc/%d/stat", pid);
+	file = origin->this_host ? fopen(line, "re") : NULL;
+	if (!file)
+		return false;
+	known = fgets(line, sizeof(line), file) &&
+		sscanf(strrchr(line, ')') ?: "", ")" SKIP_TO_START_TIME "%llu", &start_ticks) == 1;
+	fclose(file);
+	clock_gettime(CLOCK_BOOTTIME, &uptime);
+	return known && (!origin->ended || origin->ended + 2 >= time(NULL) - uptime.tv_sec +
+					   (time_t)(start_ticks / sysconf(_SC_CLK_TCK)));
+}
+
+FILE *locate_perf_map(const struct origin *origin, int32_t pid)
+{
+	int fd = -1;
+
+	if (still_lives(origin, pid))
+		fd = open_regular(O_NOFOLLOW, "/proc/%d/root/tmp/perf-%d.map", pid,
+				  innermost_pid(pid));
 	if (fd < 0)
 		fd = open_regular(O_NOFOLLOW, "/tmp/perf-%d.map", pid);
 	return fd < 0 ? NULL : fdopen(fd, "r");

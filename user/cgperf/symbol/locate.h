@@ -5,11 +5,11 @@
 
 #include "symbol/object.h"
 
-/* Each returns NULL if there is none. */
-Elf *locate_image(const struct objects *objects, const struct object *object);
-Elf *locate_debug_file(const struct object *object, Elf *image);
-Elf *locate_debug_file_by_id(const struct build_id *id, int32_t pid);
+/* These return NULL if there is none. */
+struct Elf *locate_image(const struct objects *objects, const struct object *object);
+struct Elf *locate_debug_file(const struct object *object, struct Elf *image);
+struct Elf *locate_debug_file_by_id(const struct build_id *id, int32_t pid);
 FILE *locate_cached_kallsyms(const struct build_id *id);
-FILE *locate_perf_map(int32_t pid);
+FILE *locate_perf_map(const struct origin *origin, int32_t pid);
 
 #endif

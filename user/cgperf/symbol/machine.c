@@ -126,7 +126,8 @@ static void map_user(struct machine *machine, const struct mmap_record *record,
 	map->object->pid = record->pid;
 	map->object->start = map->start;
 	map->object->end = map->end;
-	tasks_map(&machine->tasks, tasks_get(&machine->tasks, record->pid, record->tid)->process, map);
+	tasks_map(&machine->tasks, tasks_get(&machine->tasks, record->pid, record->tid)->process,
+		  map);
 }
 
 static void feed_mmap(struct machine *machine, const struct perf_event_header *header)
@@ -171,8 +172,8 @@ static void feed_build_id(struct machine *machine, const struct build_id_record 
 	const char *path = intern_path(machine, record->name);
 	struct build_id *id = table_get(&machine->objects.build_ids, &path, sizeof(path));
 	const bool sized = record->header.misc & RECORD_MISC_BUILD_ID_SIZE;
-	const struct build_id listed = build_id_of_bytes(record->build_id,
-							 sized ? record->build_id_size : BUILD_ID_MAX);
+	const struct build_id listed =
+		build_id_of_bytes(record->build_id, sized ? record->build_id_size : BUILD_ID_MAX);
 
 	/* Nothing says which of two files with one path is which, so neither gets an id. */
 	if (build_id_equal(id, &(struct build_id){}))
@@ -243,8 +244,8 @@ static const struct symbol *look_up(struct machine *machine, const struct proces
 		return object_symbol(objects, map->object, address - map->bias);
 	/* The kernel has code beyond the text that its map covers. */
 	if (process == &machine->kernel && objects->kernel) {
-		const struct symbol *symbol = object_symbol(objects, objects->kernel,
-							    address - objects->kernel->identity->base);
+		const uint64_t offset = address - objects->kernel->identity->base;
+		const struct symbol *symbol = object_symbol(objects, objects->kernel, offset);
 
 		if (symbol->known)
 			return symbol;
@@ -295,15 +296,18 @@ size_t machine_resolve_chain(struct machine *machine, struct thread *thread,
 		}
 		/* A call that never returns may be the last instruction of its function. */
 		if (address && (returns || depth > 1 || cpumode != sample->cpumode))
-			chain[depth++] = machine_resolve(machine, thread, cpumode, address - returns);
+			chain[depth++] = machine_resolve(machine, thread, cpumode,
+							 address - returns);
 		has_user |= cpumode == PERF_RECORD_MISC_USER;
 		returns = true;
 	}
 	if (has_user || !sample->stack_size)
 		return depth;
-	count = unwind(&machine->objects, thread->process->maps, sample, addresses, CHAIN_MAX - depth);
+	count = unwind(&machine->objects, thread->process->maps, sample, addresses,
+		       CHAIN_MAX - depth);
 	for (size_t i = sample->cpumode == PERF_RECORD_MISC_USER; i < count; i++)
-		chain[depth++] = machine_resolve(machine, thread, PERF_RECORD_MISC_USER, addresses[i]);
+		chain[depth++] = machine_resolve(machine, thread, PERF_RECORD_MISC_USER,
+						 addresses[i]);
 	return depth;
 }
 

@@ -20,7 +20,7 @@ void objects_init(struct objects *objects)
 void objects_free(struct objects *objects)
 {
 	struct object *object;
-	Dwarf_Frame **frame;
+	void **frame;
 
 	table_for_each(&objects->by_identity, object) {
 		table_for_each(&object->frames, frame)
@@ -95,6 +95,7 @@ static struct object *first_with_content(struct objects *objects, struct object 
 
 	if (!key.build_id.size) {
 		key = *object->identity;
+		key.path = key.inode ? object->name : key.path;
 		key.generation = 0;
 	}
 	first = table_get(&objects->by_content, &key, sizeof(key));
@@ -122,9 +123,9 @@ static void read_elf(struct objects *objects, struct object *object)
 	elf_end(elf);
 }
 
-static void read_perf_map(struct object *object)
+static void read_perf_map(const struct objects *objects, struct object *object)
 {
-	FILE *file = locate_perf_map(object->identity->base);
+	FILE *file = locate_perf_map(&objects->origin, object->identity->base);
 
 	if (file) {
 		symtab_read_perf_map(&object->symtab, file);
@@ -143,7 +144,7 @@ static struct object *content_of(struct objects *objects, struct object *object)
 		read_elf(objects, object);
 		break;
 	case OBJECT_JIT:
-		read_perf_map(object);
+		read_perf_map(objects, object);
 		break;
 	case OBJECT_KERNEL:
 		kernel_read_symbols(objects, object);

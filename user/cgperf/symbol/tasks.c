@@ -69,7 +69,8 @@ struct thread *tasks_get(struct tasks *tasks, int32_t pid, int32_t tid)
 void tasks_fork(struct tasks *tasks, const struct task_record *record)
 {
 	struct thread *child = tasks_get(tasks, record->pid, record->tid);
-	const struct thread *parent = table_find(&tasks->threads, &record->ptid, sizeof(record->ptid));
+	const struct thread *parent = table_find(&tasks->threads, &record->ptid,
+						 sizeof(record->ptid));
 
 	/* It was running before the recording began, and is described in full. */
 	if (record->header.misc & PERF_RECORD_MISC_FORK_EXEC)

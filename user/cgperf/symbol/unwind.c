@@ -21,7 +21,9 @@ struct architecture {
 
 static const struct architecture x86_64 = {
 	.registers = 17, .fp = 6, .sp = 7, .pc = 16, .address_mask = UINT64_MAX,
-	.perf_numbers = (const uint8_t[]){ 0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23, 8 },
+	.perf_numbers = (const uint8_t[]){
+		0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23, 8
+	},
 };
 
 static const struct architecture arm64 = {
@@ -186,9 +188,10 @@ size_t unwind(struct objects *objects, const struct maps *maps, const struct sam
 
 	for (unsigned int i = 0; i < arch->registers; i++) {
 		const uint64_t bit = 1ULL << (arch->perf_numbers ? arch->perf_numbers[i] : i);
+		const int index = __builtin_popcountll(sample->regs_mask & (bit - 1));
 
 		if (sample->regs_mask & bit)
-			walk.regs[i] = sample->regs[__builtin_popcountll(sample->regs_mask & (bit - 1))];
+			walk.regs[i] = sample->regs[index];
 	}
 	walk.stack_start = walk.regs[arch->sp];
 	while (count < max) {
