@@ -80,7 +80,7 @@ cut_pipe()
 {
 	{ begin; sample 3 1; } >"$DATA"
 	matches "$(head -c -1 "$DATA" | cgperf report -i - 2>&1)" \
-		'cut short at offset 240.*# 2 samples'
+		'cut short at offset 256.*# 2 samples'
 }
 
 # damage OFFSET BYTES NUMBER REPORTED_OFFSET

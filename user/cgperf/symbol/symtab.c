@@ -113,7 +113,8 @@ static void append(const char *part, size_t length, void *context)
 
 	if (length >= sizeof(out->text) - out->length)
 		longjmp(out->full, 1);
-	memcpy(out->text + out->length, part, length);
+	if (length)
+		memcpy(out->text + out->length, part, length);
 	out->length += length;
 }
 
