@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Every allocation fails in turn: each step is tried until no fault strikes it any more. The
+ * result must be ENOMEM or a figure that is right or marked degraded, and nothing may leak.
+ *
+ * Raising max_bytes bit by bit works on any kernel. Failslab, on the checked kernel, fails just
+ * one allocation at a time, and also those that the kernel makes for the module.
+ */
+#include "support/fixture.h"
+
+#define FAILSLAB "/sys/kernel/debug/failslab/"
+
+FIXTURE_VARIANT(module) {
+	bool failslab;
+};
+
+FIXTURE_VARIANT_ADD(module, max_bytes) { false };
+FIXTURE_VARIANT_ADD(module, failslab) { true };
+
+static bool use_failslab;
+
+#define CHOOSE_FAULTS() do {						\
+	use_failslab = variant->failslab;				\
+	if (use_failslab && access(FAILSLAB "require-start", F_OK))	\
+		SKIP(return, "needs the checked kernel");		\
+} while (0)
+
+static void failslab_set(const char *knob, __u64 value)
+{
+	char text[24];
+
+	snprintf(text, sizeof(text), "%llu", value);
+	must(!file_write(text, FAILSLAB "%s", knob));
+}
+
+static __u64 failslab_get(const char *knob)
+{
+	return number_after(file_read(FAILSLAB "%s", knob), "", 0);
+}
+
+static void arm(int turn)
+{
+	__u64 count;
+
+	if (!use_failslab) {
+		module_set_max_bytes(module_bytes() + 32 * (turn - 1));
+		return;
+	}
+	/* Its count cannot be reset, but stands at the interval after a failure. */
+	count = failslab_get("interval");
+	failslab_set("interval", (count > 1 ? count : 0) + turn);
+	/* Where x86-64 puts modules, of which this kernel has no other. */
+	failslab_set("require-start", 0xffffffffa0000000);
+	failslab_set("require-end", 0xffffffffff000000);
+	failslab_set("ignore-gfp-wait", 0);
+	failslab_set("verbose", 0);
+	failslab_set("times", 1);
+	failslab_set("probability", 100);
+}
+
+/* Returns whether a fault is known to have struck. */
+static bool disarm(void)
+{
+	int sock;
+
+	if (!use_failslab) {
+		module_set_max_bytes(256 << 20);
+		return false;
+	}
+	if (!failslab_get("times"))
+		return true;
+	sock = client_open();
+	while (failslab_get("times"))
+		request(sock, INFO);
+	close(sock);
+	return false;
+}
+
+/* Tries a request until it succeeds, and expects some tries to have failed. */
+#define EXPECT_SURVIVES(request, undo) do {				\
+	int turn = 0, error;						\
+									\
+	do {								\
+		arm(++turn);						\
+		error = (request);					\
+		disarm();						\
+		if (error) {						\
+			ASSERT_EQ(error, -ENOMEM);			\
+			undo;						\
+		}							\
+	} while (error);						\
+	EXPECT_GT(turn, 1);						\
+	TH_LOG("%d tries", turn);					\
+} while (0)
+
+TEST_F(module, observe_fails_cleanly)
+{
+	const __u64 bytes = module_bytes();
+	int turn = 0, error;
+	bool struck;
+
+	CHOOSE_FAULTS();
+	do {
+		const int sock = client_open();
+
+		arm(++turn);
+		error = request(sock, OBSERVE, U32(CPUS, BIT(1)),
+				U32(FLAGS, use_failslab ? CGPERF_F_WAITS : 0));
+		struck = disarm();
+		ASSERT_TRUE(!error || error == -ENOMEM);
+		ASSERT_EQ(request(sock, READ), error ? -ENOTCONN : 0);
+		close(sock);
+		wait_for(!module_users() && module_bytes() <= bytes);
+	} while (error || struck);
+	EXPECT_GT(turn, 1);
+	TH_LOG("%d tries", turn);
+}
+
+TEST_F(module, other_requests_fail_cleanly)
+{
+	const __u64 bytes = module_bytes(), b = cgroup_make("a/b");
+	struct worker *worker = worker_start("c", 1);
+	const int cgroups = observe(U32(NR_COUNTERS, 1)), fd = unit_counter(1);
+	const int threads = observe_units(CGPERF_OWNER_THREAD, CGPERF_F_REGIONS);
+	const struct attribute word = U32(WORD, CGPERF_WORD_DISABLED);
+
+	CHOOSE_FAULTS();
+	worker_thread(worker);
+	EXPECT_SURVIVES(lend(cgroups, 1, &fd, 1), (void)0);
+	EXPECT_SURVIVES(request(cgroups, WATCH, U64(CGROUP_ID, b)), (void)0);
+	EXPECT_SURVIVES(request(cgroups, LABEL, word, U64(CGROUP_ID, cgroup_id("a"))), (void)0);
+	EXPECT_SURVIVES(request(threads, WATCH, U32(PID, worker->pid)), (void)0);
+	EXPECT_SURVIVES(run(worker, begin_region, "r"), must(!run(worker, end_region, 0)));
+	if (use_failslab) {
+		EXPECT_SURVIVES(request(cgroups, INFO), (void)0);
+		EXPECT_SURVIVES(request(cgroups, READ), (void)0);
+		EXPECT_SURVIVES(try_dump(NULL, threads), (void)0);
+	}
+
+	ASSERT_EQ(run(worker, enter_cgroup, "a/b"), 0);
+	run(worker, work, 1);
+	ASSERT_EQ(run(worker, end_region, 0), 0);
+	run(worker, work, 20);
+	dump(&self->reply, cgroups);
+	EXPECT_WORDS(&self->reply, b, 0, 1, 20);
+	dump(&self->reply, threads);
+	EXPECT_EQ(sum(&self->reply, .region = "r").units, 1);
+
+	worker_kill(worker);
+	cgroup_remove_all();
+	close(cgroups);
+	close(threads);
+	wait_for(!close(observe()) && module_bytes() <= bytes);
+}
+
+/* What the module allocates unasked: rows, owners, marks. Returns whether a fault struck. */
+static bool count_under_fault(enum cgperf_owner_kind kind, int turn)
+{
+	const int sock = observe_units(kind, 0);
+	const __u64 leaf = cgroup_make("a/b/c");
+	struct worker *worker = worker_start("", 1), *thread;
+	struct reply reply = {};
+	bool struck;
+
+	must(kind == CGPERF_OWNER_CGROUP || !request(sock, WATCH, U32(PID, worker->pid)));
+	arm(turn);
+	must(!cgroup_move("a/b/c", worker->pid));
+	run(worker, set_enabled, false);
+	thread = worker_thread(worker);
+	run(thread, work, 7);
+	request(sock, READ);
+	struck = disarm();
+
+	dump(&reply, sock);
+	must(sum(&reply).units == 7);
+	if (!is_degraded(&reply)) {
+		const struct owner *last = &reply.owners[reply.nr_owners - 1];
+
+		must(kind == CGPERF_OWNER_CGROUP || (int)last->tid == thread->tid);
+		must(sum(&reply, kind == CGPERF_OWNER_CGROUP ? leaf : last->id, OWN,
+			 .words = DISABLED).units == 7);
+	}
+	worker_kill(worker);
+	close(sock);
+	return struck || is_degraded(&reply);
+}
+
+TEST_F(module, counting_stays_right_or_says_that_it_is_degraded)
+{
+	const __u64 bytes = module_bytes();
+
+	CHOOSE_FAULTS();
+	for (int kind = CGPERF_OWNER_CGROUP; kind <= CGPERF_OWNER_THREAD; kind += 2) {
+		int turn = 1;
+
+		while (count_under_fault(kind, turn))
+			turn += use_failslab ? 1 : 4;
+		EXPECT_GT(turn, 1);
+		TH_LOG("up to turn %d", turn);
+	}
+	wait_for(module_bytes() <= bytes);
+}
+
+TEST_F(module, loading_fails_cleanly)
+{
+	const int stride = setting("LOAD_STRIDE", 1);
+	int turn = 0, error;
+	bool struck;
+
+	CHOOSE_FAULTS();
+	if (!use_failslab)
+		SKIP(return, "needs failslab");
+	do {
+		wait_for(access("/sys/module/cgperf", F_OK) || !module_unload());
+		/* The turns in between all fall to the loop that fills the pool of marks. */
+		turn += turn >= 16 && turn < 600 ? stride : 1;
+		arm(turn);
+		error = module_load();
+		struck = disarm();
+		ASSERT_TRUE(!error || error == -ENOMEM);
+	} while (struck);
+	EXPECT_EQ(error, 0);
+	TH_LOG("%d tries", turn);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Each limit is refused with a reason, and can be reached. Those of regions are in region.c. */
+#include "support/fixture.h"
+
+TEST_F(module, observers_are_limited)
+{
+	const int limit = module_limit(CGPERF_A_LIMIT_OBSERVERS), extra = client_open();
+	struct worker *worker = worker_start("a", 1);
+	int last = -1;
+
+	for (int i = 0; i < limit; i++)
+		last = observe(U32(CPUS, BIT(1)));
+	EXPECT_REFUSED(request(extra, OBSERVE), EUSERS, "observers");
+	run(worker, work, 1);
+	EXPECT_GT(read_sum(last, U64(CGROUP_ID, cgroup_id("a"))).time, 0);
+	close(last);
+	wait_for(!request(extra, OBSERVE));
+}
+
+TEST_F(module, counters_are_limited)
+{
+	const int limit = module_limit(CGPERF_A_LIMIT_COUNTERS), sock = client_open();
+
+	EXPECT_REFUSED(request(sock, OBSERVE, U32(NR_COUNTERS, limit + 1)), ERANGE, "");
+	EXPECT_REFUSED(request(sock, OBSERVE, U32(NR_COUNTERS, -1)), ERANGE, "");
+	EXPECT_EQ(request(sock, OBSERVE, U32(NR_COUNTERS, limit)), 0);
+}
+
+TEST_F(module, byte_limit_refuses_requests_and_names_its_parameter)
+{
+	const int sock = client_open();
+
+	module_set_max_bytes(0);
+	EXPECT_EQ(module_limit(CGPERF_A_LIMIT_BYTES), 0);
+	EXPECT_REFUSED(request(sock, OBSERVE), ENOMEM, "max_bytes");
+	module_set_max_bytes(1 << 24);
+	EXPECT_EQ(request(sock, OBSERVE), 0);
+}
+
+TEST_F(module, at_the_byte_limit_an_ancestor_is_charged_and_that_is_shown)
+{
+	struct worker *worker = worker_start("top", 1);
+	const int sock = observe_units(CGPERF_OWNER_CGROUP, 0);
+	const __u64 top = cgroup_id("top");
+	__u64 limit;
+	char name[32];
+
+	run(worker, work, 1);
+	limit = module_bytes();
+	module_set_max_bytes(limit);
+	for (int i = 0; i < 600; i++) {
+		snprintf(name, sizeof(name), "top/%d", i);
+		ASSERT_EQ(cgroup_mkdir(name), 0);
+		ASSERT_EQ(cgroup_move(name, worker->pid), 0);
+		run(worker, work, 1);
+	}
+	EXPECT_LE(module_bytes(), limit);
+	module_set_max_bytes(1 << 28);
+	dump(&self->reply, sock);
+	EXPECT_GT(self->reply.summary[CGPERF_A_SUMMARY_MISPLACED], 0);
+	EXPECT_EQ(sum(&self->reply, top).units, 601);
+
+	/* With memory at hand again, the same cgroup gets its own. */
+	wait_for(!run(worker, work, 1) && read_sum(sock, U64(CGROUP_ID, cgroup_id(name))).units);
+}
+
+TEST_F(module, depth_has_no_limit_of_its_own)
+{
+	const int sock = observe_units(CGPERF_OWNER_CGROUP, 0);
+	char path[2 * 200] = "d";
+
+	while (strlen(path) + 2 < sizeof(path))
+		strcat(path, "/d");
+	run(worker_start(path, 1), work, 5);
+	dump(&self->reply, sock);
+	EXPECT_EQ(sum(&self->reply, cgroup_id(path), OWN).units, 5);
+	EXPECT_EQ(read_sum(sock, U64(CGROUP_ID, cgroup_id("d"))).units, 5);
+	EXPECT_FALSE(is_degraded(&self->reply));
+}
+
+TEST_HARNESS_MAIN

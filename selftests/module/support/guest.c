@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <limits.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/syscall.h>
+
+#include "cgroup.h"
+#include "guest.h"
+
+static int open_formatted(int flags, const char *format, va_list arguments)
+{
+	char path[PATH_MAX];
+
+	vsnprintf(path, sizeof(path), format, arguments);
+	return open(path, flags | O_CLOEXEC);
+}
+
+int file_write(const char *text, const char *path, ...)
+{
+	va_list arguments;
+	int fd, error;
+
+	va_start(arguments, path);
+	fd = open_formatted(O_WRONLY, path, arguments);
+	va_end(arguments);
+	if (fd < 0)
+		return -errno;
+	error = write(fd, text, strlen(text)) < 0 ? -errno : 0;
+	close(fd);
+	return error;
+}
+
+const char *file_read(const char *path, ...)
+{
+	static __thread char text[4096];
+	va_list arguments;
+	ssize_t size = 0, more;
+	int fd;
+
+	va_start(arguments, path);
+	fd = open_formatted(O_RDONLY, path, arguments);
+	va_end(arguments);
+	while ((more = read(fd, text + size, sizeof(text) - 1 - size)) > 0)
+		size += more;
+	text[size] = '\0';
+	close(fd);
+	return text;
+}
+
+__u64 number_after(const char *text, const char *key, int skip)
+{
+	char *next = strstr(text, key);
+	__u64 number;
+
+	must(next && *text);
+	next += strlen(key);
+	do {
+		number = strtoull(next, &next, 10);
+	} while (skip--);
+	return number;
+}
+
+unsigned long setting(const char *name, unsigned long otherwise)
+{
+	const char *value = getenv(name);
+
+	return value ? strtoul(value, NULL, 0) : otherwise;
+}
+
+int cpu_set_online(int cpu, bool online)
+{
+	return file_write(online ? "1" : "0", "/sys/devices/system/cpu/cpu%d/online", cpu);
+}
+
+int pin(pid_t tid, int cpu)
+{
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	return sched_setaffinity(tid, sizeof(set), &set) ? -errno : 0;
+}
+
+int module_load(void)
+{
+	const int fd = open(getenv("MODULE") ?: "", O_RDONLY | O_CLOEXEC);
+	int error;
+
+	need_guest();
+	must(fd >= 0);
+	error = syscall(SYS_finit_module, fd, "", 0) ? -errno : 0;
+	close(fd);
+	return error;
+}
+
+int module_unload(void)
+{
+	need_guest();
+	return syscall(SYS_delete_module, "cgperf", O_NONBLOCK) ? -errno : 0;
+}
+
+unsigned int module_users(void)
+{
+	return atoi(file_read("/sys/module/cgperf/refcnt"));
+}
+
+void module_set_max_bytes(__u64 bytes)
+{
+	char text[24];
+
+	snprintf(text, sizeof(text), "%llu", bytes);
+	must(!file_write(text, "/sys/module/cgperf/parameters/max_bytes"));
+}
+
+void need_guest(void)
+{
+	if (!access("/run/vm/job", F_OK))
+		return;
+	dprintf(2, "# This test changes the running kernel: use scripts/test.\n");
+	abort();
+}
+
+void guest_reset(void)
+{
+	/* The harness made this process the leader of a group that holds the rest of the test. */
+	must(!setpgid(0, getpgid(getppid())));
+	kill(-getpid(), SIGKILL);
+	for (int cpu = 1; cpu < GUEST_CPUS; cpu++)
+		must(!cpu_set_online(cpu, true));
+	cgroup_remove_all();
+	wait_for(!module_users());
+	if (access("/sys/module/cgperf", F_OK))
+		must(!module_load());
+	module_set_max_bytes(256 << 20);
+}

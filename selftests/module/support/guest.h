@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The guest's files, CPUs and module. */
+#ifndef GUEST_H
+#define GUEST_H
+
+#include <stdbool.h>
+
+#include "must.h"
+
+#define GUEST_CPUS	4
+#define NOBODY		65534
+
+#define takes_format(n)	__attribute__((format(printf, n, n + 1)))
+
+/* Returns 0 or -errno. */
+int file_write(const char *text, const char *path, ...) takes_format(2);
+/* The start of the file, until this thread's next call; "" if it cannot be read. */
+const char *file_read(const char *path, ...) takes_format(1);
+/* The number that comes @skip numbers after the first @key. */
+__u64 number_after(const char *text, const char *key, int skip);
+
+/* A number from the environment. */
+unsigned long setting(const char *name, unsigned long otherwise);
+
+int cpu_set_online(int cpu, bool online);
+/* Returns 0 or -errno. */
+int pin(pid_t tid, int cpu);
+
+int module_load(void);
+int module_unload(void);
+unsigned int module_users(void);
+void module_set_max_bytes(__u64 bytes);
+
+void need_guest(void);
+/* Ends all that the calling test started, and undoes what it did to the guest. */
+void guest_reset(void);
+
+#endif

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "reply.h"
+
+static void add_array(__u64 *sums, const struct nlattr *array)
+{
+	for (size_t at = 0; at < payload_size(array); at += sizeof(*sums)) {
+		__u64 value;
+
+		memcpy(&value, payload(array) + at, sizeof(value));
+		*sums++ += value;
+	}
+}
+
+static bool matches(const struct row *row, const struct filter *filter)
+{
+	return (filter->share == SUBTREE || row->folded == (filter->share == FOLDED)) &&
+	       (!filter->cpus || filter->cpus & BIT(row->cpu)) &&
+	       (!filter->words || filter->words & BIT(row->word)) &&
+	       (!filter->region || !strcmp(filter->region, row->region));
+}
+
+static void add_rows(struct total *total, const struct row *rows, size_t nr_rows,
+		     const struct filter *filter)
+{
+	for (const struct row *row = rows; row < rows + nr_rows; row++) {
+		if (!matches(row, filter))
+			continue;
+		total->time += row->time;
+		total->switches += row->switches;
+		total->calls += row->calls;
+		total->wait += row->wait;
+		total->throttled += row->throttled;
+		total->first_enable |= row->first_enable;
+		add_array(total->counts, row->counts);
+		add_array(total->histogram, row->histogram);
+	}
+}
+
+static bool is_within(const struct owner *owner, const struct owner *top)
+{
+	while (owner && owner != top)
+		owner = owner->parent;
+	return owner;
+}
+
+struct total reply_sum(const struct reply *reply, const struct filter *filter)
+{
+	const struct owner *top = find_owner(reply, filter->owner), *end;
+	struct total total = {};
+
+	if (!filter->owner)
+		add_rows(&total, reply->rows, reply->nr_rows, filter);
+	if (!top)
+		return total;
+	end = filter->share == SUBTREE ? reply->owners + reply->nr_owners : top + 1;
+	for (const struct owner *owner = top; owner < end; owner++)
+		if (is_within(owner, top))
+			add_rows(&total, reply->rows + owner->first_row, owner->nr_rows, filter);
+	return total;
+}
+
+struct total read_total(int sock, const struct attribute *attributes)
+{
+	struct reply reply = {};
+	struct total total;
+
+	errno = -reply_ask(&reply, sock, CGPERF_CMD_READ, 0, attributes);
+	must(!errno && reply.nr_rows == 1 && !reply.nr_owners);
+	total = sum(&reply);
+	reply_free(&reply);
+	return total;
+}
+
+bool is_degraded(const struct reply *reply)
+{
+	for (int i = CGPERF_A_SUMMARY_CLOCK + 1; i <= CGPERF_A_SUMMARY_MAX; i++)
+		if (reply->summary[i])
+			return true;
+	return false;
+}
+
+__u64 blame(const struct reply *reply, __u64 id, __u64 neighbor)
+{
+	const struct owner *owner = find_owner(reply, id);
+	struct cgperf_neighbor slot;
+	__u64 time = 0;
+
+	for (size_t i = 0; owner && i < owner->nr_rows; i++) {
+		const struct nlattr *slots = reply->rows[owner->first_row + i].neighbors;
+
+		for (size_t at = 0; at < payload_size(slots); at += sizeof(slot)) {
+			memcpy(&slot, payload(slots) + at, sizeof(slot));
+			if (!neighbor || slot.id == neighbor)
+				time += slot.time;
+		}
+	}
+	return time;
+}

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Time behind cpu.max is no neighbour's fault. */
+#include "support/fixture.h"
+
+/* The quota is always set on "a". */
+FIXTURE_VARIANT(module) {
+	const char *cgroup;
+	int tasks;
+	bool hog, nested_controller;
+};
+
+FIXTURE_VARIANT_ADD(module, alone) { "a", 1 };
+FIXTURE_VARIANT_ADD(module, hog) { "a", 1, true };
+FIXTURE_VARIANT_ADD(module, threads) { "a", 3, true };
+FIXTURE_VARIANT_ADD(module, parent) { "a/b", 1, true };
+FIXTURE_VARIANT_ADD(module, parent_with_controller) { "a/b", 2, true, true };
+
+static __u64 throttled_so_far(void)
+{
+	return number_after(file_read(CGROUPS "a/cpu.stat"), "throttled_usec", 0) * 1000;
+}
+
+TEST_F(module, throttled_time_matches_cpu_stat_and_blames_nobody)
+{
+	const __u64 id = cgroup_make(variant->cgroup), hog = cgroup_make("hog");
+	struct worker *workers[3];
+	__u64 throttled, delay = 0;
+	struct total total;
+	int sock;
+
+	ASSERT_EQ(file_write("+cpu", CGROUPS "cgroup.subtree_control"), 0);
+	if (variant->nested_controller)
+		ASSERT_EQ(file_write("+cpu", CGROUPS "a/cgroup.subtree_control"), 0);
+	for (int i = 0; i < variant->tasks; i++) {
+		workers[i] = i ? worker_thread(workers[0]) : worker_start(variant->cgroup, 1);
+		worker_settle(workers[0]);
+		worker_settle(workers[i]);
+	}
+	if (variant->hog)
+		worker_post(worker_start("hog", 1), spin, 0);
+	sock = observe(U32(FLAGS, CGPERF_F_WAITS));
+	for (int i = 0; i < variant->tasks; i++) {
+		delay -= number_after(file_read("/proc/%d/schedstat", workers[i]->tid), "", 1);
+		worker_post(workers[i], spin, 0);
+		worker_see_progress(workers[i]);
+	}
+	ASSERT_EQ(file_write("20000 100000", CGROUPS "a/cpu.max"), 0);
+	wait_for(throttled_so_far() > 500 * MS);
+	ASSERT_EQ(file_write("max", CGROUPS "a/cpu.max"), 0);
+	for (int i = 0; i < variant->tasks; i++) {
+		worker_stop(workers[i]);
+		worker_settle(workers[i]);
+		delay += number_after(file_read("/proc/%d/schedstat", workers[i]->tid), "", 1);
+	}
+
+	/* cpu.stat counts the time once, however many tasks wait. */
+	throttled = throttled_so_far() * variant->tasks;
+	dump(&self->reply, sock);
+	total = sum(&self->reply, id);
+	EXPECT_NEAR(total.wait, delay, 2, 0);
+	/* A throttle is seen to end only when its group runs again, which a hog delays. */
+	EXPECT_BETWEEN(total.throttled, throttled * 0.95,
+		       variant->hog ? total.wait - 1 : throttled * 1.1);
+	EXPECT_LE(blame(&self->reply, id, 0), total.wait - total.throttled);
+	EXPECT_EQ(blame(&self->reply, id, hog) > 0, variant->hog);
+	EXPECT_EQ(sum(&self->reply, hog).throttled, 0);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Everything at once, for TORTURE_SECONDS. SEED fixes each actor's choices, though not how
+ * they interleave. An actor is a process that repeats one step, and aborts on a broken invariant.
+ */
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/syscall.h>
+
+#include "support/audit.h"
+#include "support/fixture.h"
+
+#define CHILDREN 8
+
+static struct {
+	volatile bool stop, unloading;
+	volatile pid_t children[CHILDREN];
+	volatile unsigned long rounds[16];
+} *shared;
+
+static long below(long limit)
+{
+	return random() % limit;
+}
+
+static void rest(int most_ms)
+{
+	usleep(below(most_ms * 1000));
+}
+
+static const char *some_cgroup(void)
+{
+	static __thread char path[64];
+
+	snprintf(path, sizeof(path), "%ld/%ld/%ld", below(2), below(3), below(3));
+	path[1 + 2 * below(3)] = '\0';
+	return path;
+}
+
+static pid_t some_child(void)
+{
+	return shared->children[below(CHILDREN)] ?: getpid();
+}
+
+static void make_and_remove_cgroups(void)
+{
+	cgroup_mkdir(some_cgroup());
+	cgroup_rmdir(some_cgroup());
+	rest(20);
+}
+
+static void *live(void *steps)
+{
+	static const char *const regions[] = { "a", "b", "c" };
+	const int sock = client_try_open();
+	pthread_t thread;
+
+	for (long left = (long)steps; left; left--) {
+		const int choice = below(20);
+
+		work(below(20));
+		if (choice < 4)
+			set_enabled(choice % 2);
+		else if (choice < 7 && sock >= 0)
+			request(sock, REGION_BEGIN, STRING(NAME, regions[choice % 3]));
+		else if (choice < 10 && sock >= 0)
+			request(sock, REGION_END);
+		else if (choice < 13)
+			pin(0, below(GUEST_CPUS));
+		else if (choice == 13 && left > 5 && !pthread_create(&thread, NULL, live, (void *)5))
+			pthread_detach(thread);
+		else if (choice == 14 && !below(10))
+			execl("/run/busybox", "true", NULL);
+		else if (choice < 17)
+			burn(1);
+		else
+			rest(10);
+	}
+	close(sock);
+	return NULL;
+}
+
+static void fork_and_kill_tasks(void)
+{
+	volatile pid_t *child = &shared->children[below(CHILDREN)];
+	const unsigned int seed = random();
+	pid_t pid;
+	int status;
+
+	if (*child) {
+		kill(*child, SIGKILL);
+		must(waitpid(*child, &status, 0) > 0);
+		must(WIFEXITED(status) || WTERMSIG(status) == SIGKILL);
+	}
+	pid = fork();
+	if (!pid) {
+		srandom(seed);
+		cgroup_move(some_cgroup(), 0);
+		live((void *)below(300));
+		/* The leader may go before its threads. */
+		syscall(SYS_exit, 0);
+	}
+	must(pid > 0);
+	*child = pid;
+	rest(100);
+}
+
+static void move_tasks(void)
+{
+	cgroup_move(some_cgroup(), some_child());
+	rest(30);
+}
+
+static void set_labels(void)
+{
+	const struct attribute targets[] = {
+		U32(TID, some_child()), U32(PID, some_child()),
+		U64(CGROUP_ID, cgroup_id(some_cgroup()))
+	};
+	const int sock = client_try_open();
+
+	if (sock >= 0)
+		request(sock, LABEL, U32(WORD, below(3)), targets[below(3)]);
+	close(sock);
+	rest(30);
+}
+
+static void observe_and_audit(void)
+{
+	const int kind = below(2) ? CGPERF_OWNER_CGROUP : 1 + below(2);
+	const __u32 flags = below(kind == CGPERF_OWNER_CGROUP ? 32 : 16);
+	struct audit audit;
+
+	while (!audit_start(&audit, kind, flags, below(16) | 1))
+		wait_for(!shared->unloading);
+	for (int left = 2 + below(30); left && !shared->unloading; left--) {
+		if (!below(4))
+			audit_lend(&audit, 1 + below(GUEST_CPUS - 1));
+		if (kind != CGPERF_OWNER_CGROUP)
+			request(audit.sock, WATCH, { CGPERF_A_PID + below(2), 4,
+						     &(pid_t){ some_child() } });
+		else if (!below(4))
+			request(audit.sock, WATCH, U64(CGROUP_ID, cgroup_id(some_cgroup())));
+		rest(50);
+		audit_check(&audit);
+	}
+	audit_end(&audit);
+	wait_for(!shared->unloading);
+}
+
+static void kill_observers(void)
+{
+	const unsigned int seed = random();
+	const pid_t pid = fork();
+	int status;
+
+	if (!pid) {
+		srandom(seed);
+		for (;;)
+			observe_and_audit();
+	}
+	rest(1500);
+	must(pid > 0 && !kill(pid, SIGKILL) && waitpid(pid, &status, 0) == pid);
+	must(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
+}
+
+static void unplug_cpus(void)
+{
+	const int cpu = 1 + below(GUEST_CPUS - 1);
+
+	rest(2000);
+	cpu_set_online(cpu, false);
+	rest(300);
+	must(!cpu_set_online(cpu, true));
+}
+
+static void reload_module(void)
+{
+	for (int i = 30 + below(setting("TORTURE_SECONDS", 8)); i && !shared->stop; i--)
+		usleep(100000);
+	shared->unloading = true;
+	wait_for(!module_unload());
+	must(!module_load());
+	shared->unloading = false;
+}
+
+/* The audit needs CPU 0, which cannot go offline, never to be idle. */
+static void keep_cpu_0_busy(void)
+{
+	must(!pin(0, 0) && !sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){}));
+	work(1);
+	burn(1);
+}
+
+#define ACTOR(step) { #step, step }
+
+static const struct {
+	const char *name;
+	void (*step)(void);
+} actors[] = {
+	ACTOR(keep_cpu_0_busy), ACTOR(make_and_remove_cgroups), ACTOR(fork_and_kill_tasks),
+	ACTOR(move_tasks), ACTOR(set_labels), ACTOR(observe_and_audit), ACTOR(observe_and_audit),
+	ACTOR(kill_observers), ACTOR(unplug_cpus), ACTOR(reload_module),
+};
+
+static void start_actor(size_t index)
+{
+	cpu_set_t all;
+
+	if (fork())
+		return;
+	memset(&all, 0xff, sizeof(all));
+	must(!sched_setaffinity(0, sizeof(all), &all));
+	srandom(setting("SEED", 1) * ARRAY_SIZE(actors) + index);
+	for (; !shared->stop || !index; shared->rounds[index]++)
+		actors[index].step();
+	_exit(0);
+}
+
+static bool all_have_acted(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(actors); i++)
+		if (!shared->rounds[i])
+			return false;
+	return true;
+}
+
+TEST_F(module, invariants_hold_under_torture)
+{
+	const __u64 end = now() + setting("TORTURE_SECONDS", 8) * SECOND;
+	int status = 0;
+
+	shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
+		      -1, 0);
+	ASSERT_NE(shared, MAP_FAILED);
+	TH_LOG("SEED=%lu", setting("SEED", 1));
+	start_actor(0);
+	wait_for(shared->rounds[0]);
+	for (size_t i = 1; i < ARRAY_SIZE(actors); i++)
+		start_actor(i);
+	while (now() < end || !all_have_acted()) {
+		ASSERT_EQ(waitpid(-1, &status, WNOHANG), 0);
+		usleep(100000);
+	}
+	shared->stop = true;
+	for (size_t i = 1; i < ARRAY_SIZE(actors); i++) {
+		ASSERT_GT(wait(&status), 0);
+		ASSERT_EQ(status, 0);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(actors); i++)
+		TH_LOG("%s: %lu rounds", actors[i].name, shared->rounds[i]);
+}
+
+TEST_HARNESS_MAIN
