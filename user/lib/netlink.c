@@ -98,7 +98,7 @@ int cgperf_netlink_call(struct netlink *netlink, netlink_reply_fn *take, void *c
 
 		if (size < 0 && errno != EINTR)
 			return cgperf_fail(errno, "no answer from the cgperf module: %m");
-		for (message = (void *)netlink->buffer; mnl_nlmsg_ok(message, size);
+		for (message = (void *)netlink->buffer; cgperf_netlink_is_whole(message, size);
 		     message = mnl_nlmsg_next(message, &size)) {
 			if (message->nlmsg_seq != netlink->sequence)
 				continue;

@@ -25,6 +25,13 @@ void cgperf_netlink_close(struct netlink *netlink);
 struct nlmsghdr *cgperf_netlink_request(struct netlink *netlink, uint8_t command, uint16_t flags);
 /* Sends it and passes each reply to @take, if given. Even a failure leaves no reply unread. */
 int cgperf_netlink_call(struct netlink *netlink, netlink_reply_fn *take, void *context);
+
+/* mnl_nlmsg_ok() takes a length above INT_MAX for a negative one, which always fits. */
+static inline bool cgperf_netlink_is_whole(const struct nlmsghdr *message, int size)
+{
+	return mnl_nlmsg_ok(message, size) && message->nlmsg_len <= (unsigned int)size;
+}
+
 /* The result in an NLMSG_ERROR or NLMSG_DONE, with the extended ack as its reason. */
 int cgperf_netlink_status(const struct nlmsghdr *message);
 
