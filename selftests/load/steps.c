@@ -6,7 +6,7 @@
  *	loop=N		N million instructions		begin=NAME, end	a region
  *	spin=MS		so much CPU time		pin=CPU
  *	naps=N		N sleeps of 2 ms		name=COMM
- *	meet=FIFO	wait for a byte from there	schedstat	print the ns waited so far
+ *	meet=FIFO	wait for a byte from there
  *	thread ... join, fork ... join	those steps in another task, which is waited for
  *	leave		the main thread exits, and another takes the remaining steps
  */
@@ -15,7 +15,6 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -88,17 +87,6 @@ static void meet(const char *fifo)
 	close(fd);
 }
 
-static void schedstat(void)
-{
-	FILE *file = fopen("/proc/thread-self/schedstat", "r");
-	long long waited;
-
-	if (!file || fscanf(file, "%*s %lld", &waited) != 1)
-		err(1, "schedstat");
-	dprintf(STDOUT_FILENO, "%lld\n", waited);
-	fclose(file);
-}
-
 static void *run(void *steps);
 
 static char **hand_over(char **step)
@@ -146,8 +134,6 @@ static void *run(void *steps)
 			meet(text);
 		else if (takes(*step, "name"))
 			prctl(PR_SET_NAME, text);
-		else if (takes(*step, "schedstat"))
-			schedstat();
 		else if (takes(*step, "enable"))
 			prctl(PR_TASK_PERF_EVENTS_ENABLE);
 		else if (takes(*step, "disable"))

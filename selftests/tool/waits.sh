@@ -1,0 +1,78 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Who kept a cgroup waiting.
+
+. selftests/tap.sh
+. selftests/tool/support/counting.sh
+
+echo +cpu >"$CG/cgroup.subtree_control"
+cgroup_make victim hog bystander capped
+mkfifo "$TMP"/{ready,go}
+
+sleeps() { [[ $(<"/proc/$1/stat") == *') S '* ]]; }
+ms() { awk "BEGIN { print ($1) / 1e6 }"; }
+
+# waits_of CGROUP STEP...: counts just those steps, and sets $witness to schedstat's wait in ms
+waits_of()
+{
+	local pause=("meet=$TMP/ready" "meet=$TMP/go") load before after
+
+	cgroup_start "$1" "$STEPS" pin=1 "${pause[@]}" "${@:2}" "${pause[@]}"
+	load=$!
+	meet ready
+	wait_for sleeps $load
+	count_start --neighbors --cgroup "$1,bystander"
+	read -r _ before _ <"/proc/$load/schedstat"
+	meet go
+	meet ready
+	wait_for sleeps $load
+	read -r _ after _ <"/proc/$load/schedstat"
+	count_stop
+	meet go
+	witness=$(ms "$after - $before")
+}
+
+# The victim sleeps and is woken, and never preempts: its waits are all there is to see.
+hog_is_named()
+{
+	cgroup_start hog "$STEPS" pin=1 spin=60000
+	cgroup_start bystander "$STEPS" pin=2 spin=60000
+	echo 1 >"$CG/victim/cpu.idle"
+	waits_of victim naps=10
+	cgroup_kill hog
+	cgroup_kill bystander
+	holds "$witness" '>' 1
+	near "$(value wait-time cgroup=victim)" "$witness" 2
+	near "$(value neighbor-wait cgroup=victim neighbor=/hog)" "$witness" 30
+	equal "$(value throttled-time cgroup=victim)" 0.000000
+	holds "$(value wait-p99 cgroup=victim)" '>' "$(ms "$witness * 1e6 / 30")"
+	lacks "$(grep '"cgroup" : "victim"' "$TMP/counts")" bystander
+}
+
+quota_is_no_neighbour()
+{
+	local throttled
+
+	cgroup_start hog "$STEPS" pin=1 spin=60000
+	echo 10000 >"$CG/capped/cpu.weight"
+	echo '20000 200000' >"$CG/capped/cpu.max"
+	waits_of capped spin=150
+	cgroup_kill hog
+	near "$(value wait-time cgroup=capped)" "$witness" 2
+	throttled=$(ms "$(cgroup_stat capped throttled_usec) * 1000")
+	holds "$(value throttled-time cgroup=capped)" '<=' "$throttled"
+	near "$(value throttled-time cgroup=capped)" "$witness" 20
+	! value neighbor-wait cgroup=capped neighbor=/hog 2>/dev/null ||
+		holds "$(value neighbor-wait cgroup=capped neighbor=/hog)" '<' "$(ms "$witness * 2e5")"
+}
+
+not_for_tasks()
+{
+	count -e wait-time true
+	equal "$(value wait-time)" '<not supported>'
+}
+
+check "wait agrees with schedstat; the hog is named, the bystander is not" hog_is_named
+check "time behind cpu.max is throttling, not a neighbour's fault" quota_is_no_neighbour
+check "a command's wait is not made up" not_for_tasks
+finish
