@@ -1,21 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * crowd THREADS: starts a process with that many threads, a few of which keep handing their work
- * to a new thread, and prints its pid. Then each line on standard input either stops it and prints
- * its CPU clock in ms, or lets it go on.
+ * crowd THREADS: prints its pid once it has that many threads. They pass a few batons round, and
+ * every other holder exits in favour of a new thread. Each line on standard input either collects
+ * the batons and prints the process's CPU clock in ms, or hands them out again.
  */
 #include <err.h>
 #include <pthread.h>
-#include <signal.h>
+#include <semaphore.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-#define RUNNERS 4
+#define BATONS 3
 
 static pthread_attr_t small;
+static sem_t batons, collected;
+static atomic_bool collecting;
 
 static double ms_on(clockid_t clock)
 {
@@ -25,55 +27,56 @@ static double ms_on(clockid_t clock)
 	return time.tv_sec * 1e3 + time.tv_nsec / 1e6;
 }
 
-static void start(void *(*run)(void *))
+static void work(void)
+{
+	const double end = ms_on(CLOCK_THREAD_CPUTIME_ID) + 150;
+
+	while (ms_on(CLOCK_THREAD_CPUTIME_ID) < end)
+		;
+}
+
+static void start(void *has_baton);
+
+static void *run(void *has_baton)
+{
+	if (has_baton) {
+		work();
+		sem_post(collecting ? &collected : &batons);
+	}
+	sem_wait(&batons);
+	work();
+	start(&batons);
+	return NULL;
+}
+
+static void start(void *has_baton)
 {
 	pthread_t thread;
 
-	if (pthread_create(&thread, &small, run, NULL))
+	if (pthread_create(&thread, &small, run, has_baton))
 		errx(1, "no thread");
-}
-
-static void *stand(void *unused)
-{
-	while (pause())
-		;
-	return NULL;
-}
-
-static void *relay(void *unused)
-{
-	while (ms_on(CLOCK_THREAD_CPUTIME_ID) < 100)
-		;
-	start(relay);
-	return NULL;
-}
-
-static void gather(int threads)
-{
-	pthread_attr_init(&small);
-	pthread_attr_setstacksize(&small, 1 << 17);
-	pthread_attr_setguardsize(&small, 0);
-	pthread_attr_setdetachstate(&small, PTHREAD_CREATE_DETACHED);
-	while (threads--)
-		start(threads < RUNNERS ? relay : stand);
-	dprintf(STDOUT_FILENO, "%d\n", getpid());
-	stand(NULL);
 }
 
 int main(int argc, char **argv)
 {
-	const pid_t pid = argc == 2 ? fork() : -1;
-	clockid_t clock;
-
-	if (!pid)
-		gather(atoi(argv[1]));
-	if (pid < 0 || clock_getcpuclockid(pid, &clock))
+	if (argc != 2)
 		errx(1, "usage: crowd THREADS");
-	for (int line = 0; getchar() == '\n'; line++) {
-		kill(pid, line % 2 ? SIGCONT : SIGSTOP);
-		if (line % 2 == 0 && waitpid(pid, NULL, WUNTRACED) == pid)
-			dprintf(STDOUT_FILENO, "%.3f\n", ms_on(clock));
+	sem_init(&batons, 0, 0);
+	sem_init(&collected, 0, 0);
+	pthread_attr_init(&small);
+	pthread_attr_setstacksize(&small, 1 << 17);
+	pthread_attr_setguardsize(&small, 0);
+	pthread_attr_setdetachstate(&small, PTHREAD_CREATE_DETACHED);
+	for (int i = atoi(argv[1]); i--;)
+		start(i < BATONS ? &batons : NULL);
+	dprintf(STDOUT_FILENO, "%d\n", getpid());
+
+	while (getchar() == '\n') {
+		collecting = !collecting;
+		for (int i = 0; i < BATONS; i++)
+			collecting ? sem_wait(&collected) : sem_post(&batons);
+		if (collecting)
+			dprintf(STDOUT_FILENO, "%.3f\n", ms_on(CLOCK_PROCESS_CPUTIME_ID));
 	}
-	kill(pid, SIGKILL);
-	return wait(NULL) != pid;
+	return 0;
 }

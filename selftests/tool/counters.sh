@@ -131,6 +131,12 @@ stock_tree()
 	equal "$(pick removed event=page-faults cgroup-path=/a/late/deep)" true
 }
 
+stock_root_is_not_idle()
+{
+	count --cgroup / -C 3 -e task-clock,cpu-clock -- taskset 1 sleep 1
+	near "$(value task-clock)" 0 0 "$(value cpu-clock) / 2"
+}
+
 lists_what_counts()
 {
 	local list
@@ -165,6 +171,7 @@ check "list shows what can be counted" lists_what_counts
 module_unload
 check "stock: counting resumes on a CPU that comes online" cpu_comes_and_goes stock
 check "stock: --tree has own shares and removed cgroups" stock_tree
+check "stock: idle time is not the root's" stock_root_is_not_idle
 check "stock: the descriptor limit is raised, or the need named" descriptors 5
 check "a program counts itself without module or privilege" counts_itself
 check "regions are harmless without the module" "$BUILD/examples/regions"

@@ -101,7 +101,7 @@ crowd_agrees_with_its_clock()
 	read -r -u "${COPROC[0]}" before
 	count_tell enable
 	echo >&"${COPROC[1]}"
-	sleep 4
+	sleep 3
 	echo >&"${COPROC[1]}"
 	read -r -u "${COPROC[0]}" after
 	count_stop
@@ -146,9 +146,9 @@ regions()
 		thread begin=outer faults=300 end join
 	near "$(value faults region=outer)" 3300 0 30
 	near "$(value faults region=outer/inner)" 2000 0 10
-	equal "$(pick calls region=outer) $(pick calls region=outer/inner)" '2 2'
+	equal "$(value calls region=outer) $(value calls region=outer/inner)" '2 2'
 	count --per-region -e task-clock "$BUILD/examples/regions"
-	equal "$(pick calls region=answer/compress)" 20
+	equal "$(value calls region=answer/compress)" 20
 	holds "$(value task-clock region=answer)" '>' 195
 	refuses "1 to 63 bytes and no '/'" "$STEPS" begin=a/b
 	refuses 'in no region' "$STEPS" end
@@ -161,8 +161,9 @@ lender_keeps_counting()
 
 without_the_module()
 {
-	count -e faults "${program[@]}"
+	count --per-thread -e faults "${program[@]}"
 	about "$(value faults)" 7000
+	matches "$(pick thread)" '^steps-[0-9]+$'
 	refuses 'gate cannot be honoured.*not loaded' cgperf stat --gate honor true
 	refuses 'not loaded' cgperf stat --per-region true
 	refuses 'not loaded' cgperf disable -p $$

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,25 +8,20 @@
 #include "target/target.h"
 
 struct region {
-	char *path;
-	int number, outer;	/* 0 for none */
+	const char *path;
+	int outer;	/* its number, or 0 */
 };
 
 void mirror_init(struct mirror *mirror, struct ledger *ledger)
 {
-	*mirror = (struct mirror){ .ledger = ledger, .table.nr_events = ledger->reading.nr_events };
-}
-
-static void region_free(void *region)
-{
-	free(((struct region *)region)->path);
-	free(region);
+	*mirror = (struct mirror){ .ledger = ledger, .region_numbers.value_size = sizeof(int) };
+	node_table_init(&mirror->table, ledger->reading.nr_events);
 }
 
 void mirror_free(struct mirror *mirror)
 {
 	node_table_free(&mirror->table);
-	tdestroy(mirror->region_tree, region_free);
+	table_free(&mirror->region_numbers);
 	free(mirror->regions);
 }
 
@@ -46,34 +40,28 @@ struct node *mirror_anchor(struct mirror *mirror, uint64_t id, const char *path,
 	return node;
 }
 
-static int compare_regions(const void *a, const void *b)
-{
-	return strcmp(((const struct region *)a)->path, ((const struct region *)b)->path);
-}
-
 static int region_number(struct mirror *mirror, const char *path)
 {
-	struct region key = { .path = (char *)path }, *region;
-	struct region *const *found = tfind(&key, &mirror->region_tree, compare_regions);
+	int *number = table_find(&mirror->region_numbers, path, strlen(path) + 1), outer = 0;
 	const char *slash = strrchr(path, '/');
 
-	if (found)
-		return (*found)->number;
+	if (number)
+		return *number;
 	if (slash) {
-		char *outer = xstrndup(path, slash - path);
+		char *outer_path = xstrndup(path, slash - path);
 
-		key.outer = region_number(mirror, outer);
-		free(outer);
+		outer = region_number(mirror, outer_path);
+		free(outer_path);
 	}
 	if (mirror->nr_regions + 1 == CELL_REGIONS) {
 		mirror->ledger->reading.degraded = true;
-		return 0;
+		return outer;
 	}
-	region = xcalloc(1, sizeof(*region));
-	*region = (struct region){ xstrdup(path), mirror->nr_regions + 1, key.outer };
-	*array_push(mirror->regions, mirror->nr_regions) = region;
-	tsearch(region, &mirror->region_tree, compare_regions);
-	return region->number;
+	number = table_get(&mirror->region_numbers, path, strlen(path) + 1);
+	*array_push(mirror->regions, mirror->nr_regions) =
+		(struct region){ table_key(&mirror->region_numbers, number), outer };
+	*number = mirror->nr_regions;
+	return *number;
 }
 
 static struct account *nearest_account(const struct node *node)
@@ -155,12 +143,12 @@ static void post_to_regions(struct mirror *mirror, struct node *host, int key, s
 {
 	const uint64_t calls = step->calls;
 
-	for (int number = key / CELL_CPUS; number; number = mirror->regions[number - 1]->outer) {
+	for (int number = key / CELL_CPUS; number; number = mirror->regions[number - 1].outer) {
 		struct region_account *region = sorted_at(host->regions, host->nr_regions, number);
 
 		if (!region->account)
 			region->account = ledger_open(mirror->ledger, OWNER_REGION, 0,
-						      mirror->regions[number - 1]->path,
+						      mirror->regions[number - 1].path,
 						      host->account);
 		ledger_add(mirror->ledger, region->account, key % CELL_CPUS, step);
 		step->calls = 0;

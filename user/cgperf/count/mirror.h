@@ -15,8 +15,8 @@ struct mirror {
 	struct node *current;		/* whose rows are coming */
 	struct account *machine;	/* for the root of the hierarchy, or NULL */
 	struct account *overflow;	/* for threads that were folded unseen */
-	void *region_tree;
-	struct region **regions;	/* by number, from 1 */
+	struct table region_numbers;	/* by path; from 1 */
+	struct region *regions;
 	size_t nr_regions;
 };
 

@@ -6,47 +6,26 @@
 #include "count/node.h"
 #include "count/sorted.h"
 
-static struct node **bucket(const struct node_table *table, uint64_t id)
+void node_table_init(struct node_table *table, unsigned int nr_events)
 {
-	return &table->buckets[(id * 0x9e3779b97f4a7c15ULL >> 32) & (table->nr_buckets - 1)];
-}
-
-static void hash(struct node_table *table, struct node *node)
-{
-	node->hash_next = *bucket(table, node->id);
-	*bucket(table, node->id) = node;
-}
-
-static void rehash(struct node_table *table)
-{
-	for (table->nr_buckets = 64; table->nr_buckets <= table->nr_nodes; table->nr_buckets *= 2)
-		;
-	free(table->buckets);
-	table->buckets = xcalloc(table->nr_buckets, sizeof(*table->buckets));
-	for (size_t i = 0; i < table->nr_nodes; i++)
-		hash(table, table->nodes[i]);
+	*table = (struct node_table){
+		.by_id.value_size = sizeof(struct node),
+		.nr_events = nr_events,
+	};
 }
 
 struct node *node_find(const struct node_table *table, uint64_t id)
 {
-	struct node *node = table->nr_nodes ? *bucket(table, id) : NULL;
-
-	while (node && node->id != id)
-		node = node->hash_next;
-	return node;
+	return table_find(&table->by_id, &id, sizeof(id));
 }
 
 struct node *node_add(struct node_table *table, uint64_t id)
 {
-	struct node *node = xcalloc(1, sizeof(*node));
+	struct node *node = table_get(&table->by_id, &id, sizeof(id));
 
 	node->id = id;
 	node->depth = -1;
 	*array_push(table->nodes, table->nr_nodes) = node;
-	if (table->nr_nodes >= table->nr_buckets)
-		rehash(table);
-	else
-		hash(table, node);
 	return node;
 }
 
@@ -63,12 +42,12 @@ static void clear_rows(struct node *node)
 	node->nr_cells = 0;
 }
 
-static void node_free(struct node *node)
+static void node_free(struct node_table *table, struct node *node)
 {
 	clear_rows(node);
 	free(node->regions);
 	free(node->path);
-	free(node);
+	table_remove(&table->by_id, node);
 }
 
 static bool stays(const struct node *node)
@@ -87,20 +66,17 @@ void node_table_prune(struct node_table *table)
 		if (stays(table->nodes[i]))
 			table->nodes[kept++] = table->nodes[i];
 		else
-			node_free(table->nodes[i]);
+			node_free(table, table->nodes[i]);
 	}
-	if (kept == table->nr_nodes)
-		return;
 	table->nr_nodes = kept;
-	rehash(table);
 }
 
 void node_table_free(struct node_table *table)
 {
 	for (size_t i = 0; i < table->nr_nodes; i++)
-		node_free(table->nodes[i]);
+		node_free(table, table->nodes[i]);
 	free(table->nodes);
-	free(table->buckets);
+	table_free(&table->by_id);
 }
 
 static struct cell *cell_at(const struct node_table *table, struct node *node, int key)

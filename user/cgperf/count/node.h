@@ -3,6 +3,7 @@
 #ifndef CGPERF_COUNT_NODE_H
 #define CGPERF_COUNT_NODE_H
 
+#include "cli/table.h"
 #include "count/reading.h"
 
 #define CELL_CPUS	32768
@@ -28,7 +29,7 @@ struct wait_totals {
 
 struct node {
 	uint64_t id;
-	struct node *parent, *hash_next;
+	struct node *parent;
 	char *path;		/* NULL if it lies outside what can be seen */
 	int depth;		/* below the nearest of the target's cgroups, or -1 */
 	bool anchored, removed;
@@ -44,11 +45,13 @@ struct node {
 };
 
 struct node_table {
-	struct node **nodes, **buckets;
-	size_t nr_nodes, nr_buckets;
+	struct table by_id;
+	struct node **nodes;
+	size_t nr_nodes;
 	unsigned int nr_events;
 };
 
+void node_table_init(struct node_table *table, unsigned int nr_events);
 struct node *node_find(const struct node_table *table, uint64_t id);
 struct node *node_add(struct node_table *table, uint64_t id);
 /* Frees those that were neither seen nor anchored. */

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cli/alloc.h"
+#include "count/idle.h"
 #include "count/site.h"
 #include "count/source.h"
 #include "hotplug.h"
@@ -31,6 +32,7 @@ struct stock {
 	const struct cgperf_cpus *cpus;
 	struct cgroup_tree *trees;	/* a node's data is its account, or the nearest above */
 	size_t nr_trees;
+	struct idle idle;
 	struct hotplug hotplug;
 	pthread_mutex_t lock;		/* of the units, against the hotplug thread */
 	struct unit *units;
@@ -162,10 +164,16 @@ static bool read_comm(pid_t tid, char comm[32])
 
 static void add_thread(struct stock *stock, struct account *tasks, pid_t tid)
 {
+	const struct target *target = stock->ledger->options->target;
 	struct account *account = tasks;
+	char comm[32] = "";
 
 	if (stock->ledger->options->per_thread) {
-		account = ledger_open(stock->ledger, OWNER_THREAD, tid, "", tasks);
+		if (target->kind == TARGET_COMMAND)
+			snprintf(comm, sizeof(comm), "%.15s", basename(target->command[0]));
+		else
+			read_comm(tid, comm);
+		account = ledger_open(stock->ledger, OWNER_THREAD, tid, comm, tasks);
 		account->adds_to_parent = true;
 	}
 	add_unit(stock, account, tid, 0);
@@ -218,7 +226,7 @@ static bool unit_collect(struct stock *stock, struct unit *unit)
 
 	if (owner->named >= 0)
 		owner->removed = faccessat(unit->pid, "cgroup.procs", F_OK, 0);
-	if (owner->kind == OWNER_THREAD && read_comm(unit->pid, comm))
+	if (owner->kind == OWNER_THREAD && stock->ledger->keeping && read_comm(unit->pid, comm))
 		ledger_rename(unit->account, comm);
 	for (struct site *site = unit->sites; site < unit->sites + unit->nr_sites; site++) {
 		site_collect(site, stock->ledger, unit->account);
@@ -230,6 +238,8 @@ static bool unit_collect(struct stock *stock, struct unit *unit)
 			unit->sites[kept++] = *site;
 	}
 	unit->nr_sites = kept;
+	if (owner->kind == OWNER_CGROUP && owner->id == ROOT_CGROUP_ID)
+		idle_take_off(&stock->idle, stock->ledger, unit->account);
 	return !owner->removed;
 }
 
@@ -265,6 +275,7 @@ static void stock_close(struct source *source)
 		unit_close(stock, &stock->units[i]);
 	for (size_t i = 0; i < stock->nr_trees; i++)
 		cgroup_tree_free(&stock->trees[i]);
+	free(stock->idle.cpus);
 	free(stock->units);
 	free(stock->trees);
 	free(stock);

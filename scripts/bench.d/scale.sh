@@ -1,0 +1,113 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# What the tool costs as cgroups get many. A figure is the CPU time of the tool's own process, in
+# the kernel too; what either tool leaves to kernel threads is not in it.
+#
+# guest: -k 6.1 -i -c 1
+
+. scripts/figure.sh
+. selftests/tool/support/counting.sh
+. selftests/tool/support/exporter.sh
+
+events=cpu-clock,page-faults,minor-faults,major-faults
+
+# visit CGROUP...: runs in each for a moment, so that it has rows
+visit()
+{
+	local name
+
+	for name; do
+		echo 0 >"$CG/$name/cgroup.procs"
+	done
+	echo 0 >"$CG/cgroup.procs"
+}
+
+# ran PID: instructions so far
+ran()
+{
+	cut -d' ' -f1 "/proc/$1/schedstat"
+}
+
+# millions COMMAND...
+millions()
+{
+	local before
+
+	before=$(cgroup_stat meter usage_usec)
+	cgroup_run meter "$@" || return
+	calc "($(cgroup_stat meter usage_usec) - $before) / 1000" 1
+}
+
+start_and_stop()
+{
+	local job=(stat -a "-x," -o "$TMP/out" -e "$events" --for-each-cgroup 'many/.*' true)
+	local ours theirs
+
+	for _ in cold warm; do
+		theirs=$(millions perf "${job[@]}") && (($(grep -c many/ "$TMP/out") == 4000)) || exit
+		ours=$(millions cgperf "${job[@]}") && (($(grep -c many/ "$TMP/out") == 4000)) || exit
+	done
+	figure "start and stop on 1,000 cgroups: perf" "$theirs" 'M instr.'
+	figure "start and stop on 1,000 cgroups: cgperf" "$ours" 'M instr.'
+	figure "start and stop: cgperf's share of perf's" "$(calc "$ours / $theirs" 3)" '' '<=' 0.2
+}
+
+# read_and_scrape NR: sets $read and $scrape, for NR cgroups that have all run since the last time
+read_and_scrape()
+{
+	local names before
+
+	mapfile -t names < <(seq -f many/%.0f "$1")
+	count_start --cgroup many --tree -e "$events"
+	export_start
+	for _ in first second; do
+		count_tell enable
+		visit "${names[@]}"
+		before=$(ran "$counter")
+		count_tell disable
+		read=$(calc "($(ran "$counter") - $before) / 1e6" 1)
+		before=$(ran "$exporter")
+		curl -so "$TMP/page" "$url"
+		scrape=$(calc "($(ran "$exporter") - $before) / 1e6" 1)
+	done
+	(($(grep -c '^cgperf_cpu_seconds_total{id="/many/' "$TMP/page") == $1)) || exit
+	kill -KILL "$counter" "$exporter"
+	wait 2>/dev/null
+	figure "a read of $1 cgroups" "$read" 'M instr.'
+	figure "a scrape of $1 cgroups" "$scrape" 'M instr.'
+}
+
+# churn ROUNDS: prints the exporter's memory in KiB, after 500 cgroups came and went in each
+churn()
+{
+	local round
+
+	for ((round = 0; round < $1; round++)); do
+		cgroup_make "churn/$1-$round-"{1..500}
+		visit "churn/$1-$round-"{1..500}
+		curl -so /dev/null "$url"
+		rmdir "$CG/churn/$1-$round-"{1..500}
+	done
+	awk '$1 == "RssAnon:" { print $2 }' "/proc/$exporter/status"
+}
+
+ulimit -n 65536
+module_load
+cgroup_make meter many/{1..1000}
+start_and_stop
+
+export_start
+early=$(churn 4) late=$(churn 12)
+kill "$exporter"
+figure "the exporter's memory after 2,000 cgroups came and went" "$early" KiB
+figure "the exporter's memory after 8,000" "$late" KiB
+figure "the exporter's memory grew by" "$(calc "$late / $early" 2)" times '<=' 1.1
+
+read_and_scrape 1000
+few_read=$read few_scrape=$scrape
+cgroup_make many/{1001..10000}
+read_and_scrape 10000
+figure "a read of ten times the cgroups costs" "$(calc "$read / $few_read" 1)" times '<=' 12
+figure "a scrape of ten times the cgroups costs" "$(calc "$scrape / $few_scrape" 1)" times '<=' 12
+finish
