@@ -1,0 +1,171 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# What a recording holds, who can open it, and what is left of it after a mishap.
+. selftests/tap.sh
+. selftests/tool/support/recording.sh
+
+perf_samples()
+{
+	perf --buildid-dir "$PERF_BUILDID_DIR" script -F ip,sym "$@" | grep -c heavy
+}
+
+perf_opens_ours()
+{
+	echo earlier >"$DATA"
+	record "${USER_CLOCK[@]}" -e page-faults:u -- "$PROFILED" split 30
+	equal "$(<"$DATA.old")" earlier
+	PROFILE=$(perf report -i "$DATA" --stdio -n --sort sym 2>"$TMP/errors")
+	equal "$(<"$TMP/errors")" ''
+	matches "$PROFILE" "event 'cpu-clock:u'.* [1-9][0-9]+ +\[\.\] heavy.*event 'page-faults:u'"
+}
+
+perf_opens_our_pipe()
+{
+	cgperf record "${USER_CLOCK[@]}" -F 1000 -o - -- sh -c "echo noise; $PROFILED split 30" |
+		cat >"$DATA"
+	profile
+	holds "$(samples 'heavy$')" '>' 10
+	equal "$(perf_samples -i - <"$DATA")" "$(samples 'heavy$')"
+}
+
+frame_pointers()
+{
+	record "${USER_CLOCK[@]}" -g -- "$PROFILED" framed 200
+	profile
+	holds "$(samples 'framed;framed_leaf$')" '>' 10
+}
+
+dwarf_finds_the_section()
+{
+	local inside
+
+	record "${USER_CLOCK[@]}" --call-graph dwarf,1024 -- "$PROFILED" nested 120
+	profile
+	three_to_one 'section;leaf$' 'nested;leaf$'
+	inside=$(samples 'section')
+	profile --parent '^section$' -x
+	equal "$(samples .)" "$inside"
+	matches "$(perf script -i "$DATA" -F ip,sym --no-inline)" 'leaf[^a-z]+[0-9a-f]+ section'
+}
+
+# With a cache of its own, which cannot answer for another check's copy.
+copy_load()
+{
+	export PERF_BUILDID_DIR=$TMP/cache.$BASHPID
+	cp "$PROFILED" "$1"
+}
+
+another_mount_namespace()
+{
+	mkdir "$TMP/private"
+	copy_load "$TMP/original"
+	cp /bin/true "$TMP/private/app"
+	hold unshare -m sh -c "mount -t tmpfs none $TMP/private &&
+		mv $TMP/original $TMP/private/app && exec $TMP/private/app -w split 30"
+	record "${USER_CLOCK[@]}" -p "$HELD" -- "${RELEASE[@]}"
+	echo >&7
+	wait "$HELD"
+	profile
+	holds "$(samples '^app;heavy$')" '>' 10
+	equal "$(perf_samples -i "$DATA")" "$(samples 'heavy$')"
+}
+
+deleted_before()
+{
+	copy_load "$TMP/deleted"
+	hold "$TMP/deleted" -w split 30
+	rm "$TMP/deleted"
+	record "${USER_CLOCK[@]}" -p "$HELD" -- "${RELEASE[@]}"
+	echo >&7
+	wait "$HELD"
+	profile
+	holds "$(samples 'heavy$')" '>' 10
+}
+
+replaced_after()
+{
+	copy_load "$TMP/replaced"
+	record "${USER_CLOCK[@]}" -- "$TMP/replaced" split 30
+	cp "$BUILD/cgperf" "$TMP/replaced"
+	profile
+	holds "$(samples 'heavy$')" '>' 10
+	rm -r "$PERF_BUILDID_DIR"
+	lacks "$(cgperf report -i "$DATA" --sort dso,symbol)" 'replaced +(\[\.\] )?[a-z_]'
+}
+
+opens_with_a_warning()
+{
+	profile 2>"$TMP/errors"
+	matches "$(<"$TMP/errors")" 'cut short|not finished|unfinished'
+	holds "$(samples 'heavy$')" '>' 10
+	holds "$(perf_samples -i "$DATA")" '>' 10
+}
+
+killed()
+{
+	rm -f "$DATA"
+	cgperf record "${USER_CLOCK[@]}" -o "$DATA" -- "$PROFILED" split 1000000 &
+	wait_for has_grown 30000
+	kill -KILL $!
+	wait $! || :
+	opens_with_a_warning
+}
+
+full_disk()
+{
+	local DATA=$TMP/small/perf.data
+
+	mkdir "$TMP/small"
+	mount -t tmpfs -o size=32k none "$TMP/small"
+	trap 'umount "$TMP/small"' EXIT
+	refuses 'No space left on device; it is cut short' \
+		cgperf record "${USER_CLOCK[@]}" -o "$DATA" -- "$PROFILED" split 1000000
+	opens_with_a_warning
+}
+
+losses_are_counted()
+{
+	local written lost
+
+	# shellcheck disable=SC2016
+	cgperf record --gate ignore -o "$DATA" -e syscalls:sys_enter_read -- taskset -c 0 sh -c \
+		'kill -STOP $PPID; dd if=/dev/zero of=/dev/null bs=1 count=9000; kill -CONT $PPID' \
+		2>"$TMP/said"
+	[[ $(<"$TMP/said") =~ wrote\ ([0-9]+).*lost\ ([0-9]+)\ samples ]] || fail "$(<"$TMP/said")"
+	written=${BASH_REMATCH[1]} lost=${BASH_REMATCH[2]}
+	near $((written + lost)) 9000 0 50
+	matches "$(cgperf report -i "$DATA" --sort comm 2>&1)" "$lost"
+}
+
+bad_input()
+{
+	local start=(-- touch "$TMP/started")
+
+	echo precious >"$DATA"
+	refuses 'nothing to record' cgperf record -o "$DATA"
+	refuses 'no-such-event' cgperf record -o "$DATA" -e no-such-event "${start[@]}"
+	refuses 'cannot sample instructions' cgperf record -o "$DATA" -e instructions "${start[@]}"
+	refuses 'one of them' cgperf record -o "$DATA" -F 10 -c 10 "${start[@]}"
+	refuses 'takes fp, dwarf' cgperf record -o "$DATA" --call-graph lbr "${start[@]}"
+	refuses 'cannot write /none/x' cgperf record --gate ignore -o /none/x "${start[@]}"
+	refuses 'no permission' setpriv --reuid 65534 cgperf record -a -o "$DATA" "${start[@]}"
+	hold "$PROFILED" -w -i 30 split 1
+	refuses 'needs [0-9]+ open files' \
+		prlimit -n64 cgperf record -p "$HELD" -o "$DATA" "${start[@]}"
+	[[ ! -e $TMP/started ]]
+	equal "$(<"$DATA")" precious
+}
+
+check "perf report opens a recording of two events, and the old file is kept" perf_opens_ours
+check "perf script reads our pipe, and agrees" perf_opens_our_pipe
+check "-g follows frame pointers" frame_pointers
+check "dwarf with --parent finds a section without frame pointers" dwarf_finds_the_section
+check "a program in another mount namespace resolves after it is gone" another_mount_namespace
+check "a program that was deleted resolves" deleted_before
+check "a program that was replaced resolves, and never from the new file" replaced_after
+check "a killed recording opens" killed
+check "a full disk is reported, and the recording opens" full_disk
+check "what is written and what is lost add up" losses_are_counted
+check "bad input is refused before the command starts" bad_input
+finish

@@ -1,0 +1,124 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Each kind of target gives the profile that its load is known to have.
+. selftests/tap.sh
+. selftests/tool/support/recording.sh
+
+a_command_and_its_children()
+{
+	local status=0
+
+	record -- sh -c "$PROFILED split 120; exit 7" || status=$?
+	equal "$status" 7
+	matches "$(<"$TMP/said")" 'wrote [0-9]+ samples of cpu-clock'
+	profile
+	three_to_one 'heavy$' 'light$'
+	holds "$(samples 'mmap_region|page_fault|addr_fault|spin_unlock')" '>' 0
+}
+
+threads_older_than_the_recording()
+{
+	local ids
+
+	hold "$PROFILED" -w -t 3 split 40
+	record "${USER_CLOCK[@]}" -a -- "${RELEASE[@]}"
+	profile
+	three_to_one '^profiled;heavy$' '^profiled;light$'
+	ids=$(perf script -i "$DATA" --show-task-events -F pid,tid |
+		sed -n "s/.*PERF_RECORD_FORK($HELD:\([0-9]*\)):(\(.*\))/\1 \2/p")
+	matches "$ids" "^$HELD $BASHPID:$BASHPID("$'\n'"[0-9]+ $HELD:$HELD){4}\$"
+}
+
+has_no_main_thread()
+{
+	[[ $(<"/proc/$HELD/status") == *zombie* ]]
+}
+
+a_process_without_its_main_thread()
+{
+	hold "$PROFILED" -w -x -t 2 split 30
+	wait_for has_no_main_thread
+	record "${USER_CLOCK[@]}" -p "$HELD" -- "${RELEASE[@]}"
+	profile
+	holds "$(samples 'heavy$')" '>' 20
+	equal "$(cgperf report -i "$DATA" --pid "$HELD" --sort tid,symbol | grep -c heavy)" 2
+}
+
+one_thread()
+{
+	local tasks
+
+	hold "$PROFILED" -w -t 3 plugin 20
+	tasks=("/proc/$HELD/task"/*)
+	record "${USER_CLOCK[@]}" -t "${tasks[2]##*/}" -- "${RELEASE[@]}"
+	profile
+	holds "$(samples '^renamed;adler32')" '>' 10
+	equal "$(samples .)" "$(profile --tid "${tasks[2]##*/}" >/dev/null; samples .)"
+}
+
+threads_that_start_meanwhile()
+{
+	hold "$LOAD/newcomers"
+	cgperf record -o "$DATA" --gate ignore -e syscalls:sys_enter_getppid -p "$HELD" -- \
+		"${RELEASE[@]}" 2>"$TMP/said"
+	matches "$(<"$TMP/said")" "wrote $(<"$TMP/answer") samples"
+	equal "$(perf script -i "$DATA" -F tid,event | sort -u | wc -l)" "$(<"$TMP/answer")"
+}
+
+a_cgroup_and_who_joins_it()
+{
+	cgroup_make watched/below other
+	cgroup_start other "$PROFILED" nested 1000000
+	hold "$PROFILED" -w split 50
+	record "${USER_CLOCK[@]}" --cgroup watched,watched/below -- \
+		sh -c "echo $HELD >$CG/watched/below/cgroup.procs"' && "$@"' sh "${RELEASE[@]}"
+	cgroup_kill other
+	profile --cgroup /watched/below
+	holds "$(samples '^profiled;heavy$')" '>' 20
+	profile
+	equal "$(samples 'leaf$')" 0
+}
+
+a_cgroup_made_later()
+{
+	record "${USER_CLOCK[@]}" -- \
+		sh -c "mkdir $CG/later; echo 0 >$CG/later/cgroup.procs; $PROFILED split 20"
+	matches "$(cgperf report -i "$DATA" --sort cgroup,symbol | head)" '/later +(\[\.\] )?heavy'
+}
+
+one_cpu()
+{
+	# shellcheck disable=SC2016
+	record "${USER_CLOCK[@]}" -C 1 -- taskset -c 2 bash -c "$PROFILED nested 20
+		coproc $PROFILED -w split 20"'
+		read -r -u "${COPROC[0]}"
+		taskset -apc 1 $!
+		printf "\n\n" >&"${COPROC[1]}"
+		wait'
+	profile
+	holds "$(samples '^profiled;heavy$')" '>' 10
+	equal "$(samples 'leaf$')" 0
+}
+
+ends_with_the_process()
+{
+	hold "$PROFILED" -w split 10
+	rm -f "$DATA"
+	record "${USER_CLOCK[@]}" -p "$HELD" &
+	wait_for has_grown 1000
+	printf '\n\n' >&7
+	wait $!
+	matches "$(<"$TMP/said")" wrote
+}
+
+check "a command and its children split 3:1, and its status is passed on" a_command_and_its_children
+check "threads older than record -a split 3:1, under the right ids" threads_older_than_the_recording
+check "-p resolves a process whose main thread has exited" a_process_without_its_main_thread
+check "-t samples one thread, and follows dlopen and a rename" one_thread
+check "-p samples each thread that starts meanwhile exactly once" threads_that_start_meanwhile
+check "--cgroup resolves who joins it later, and samples nobody else" a_cgroup_and_who_joins_it
+check "samples name a cgroup that was made later" a_cgroup_made_later
+check "-C samples only that CPU, and resolves what started on another" one_cpu
+check "-p ends when the process does" ends_with_the_process
+finish
