@@ -189,11 +189,12 @@ static void store_kernel(struct archive *archive)
 {
 	struct object kernel = { build_id_of_kernel(NULL), KERNEL_NAME, -1, false };
 	const struct vdso vdso = vdso_own();
+	const char *symbol;
 
 	if (vdso.id.size && !is_stored(archive, &vdso.id, "vdso"))
 		store(archive, &(struct object){ vdso.id, VDSO_NAME, -1, false }, "vdso",
 		      vdso.image, vdso.size);
-	if (!archive->kernel_sampled || !kernel.id.size || !proc_kernel_start() ||
+	if (!archive->kernel_sampled || !kernel.id.size || !proc_kernel_start(&symbol) ||
 	    is_stored(archive, &kernel.id, "kallsyms"))
 		return;
 	kernel.fd = open("/proc/kallsyms", O_RDONLY | O_CLOEXEC);

@@ -59,14 +59,15 @@ static void emit_mapping(struct describer *describer, pid_t pid, const struct ma
 
 void describe_kernel(struct describer *describer)
 {
-	struct mapping kernel = { .name = KERNEL_NAME "_text", .end = UINT64_MAX }, *modules = NULL;
+	struct mapping kernel = { .end = UINT64_MAX }, *modules = NULL;
 	struct build_id id = build_id_of_kernel(NULL);
 	FILE *file = fopen("/proc/modules", "re");
 	size_t nr_modules = 0, room = 0;
 	char *line = NULL, name[64];
+	const char *symbol = "";
 	uint64_t start, size;
 
-	kernel.start = proc_kernel_start();
+	kernel.start = proc_kernel_start(&symbol);
 	kernel.offset = kernel.start;
 	while (file && getline(&line, &room, file) > 0) {
 		if (sscanf(line, "%63s %" SCNu64 " %*s %*s %*s %" SCNx64,
@@ -78,6 +79,8 @@ void describe_kernel(struct describer *describer)
 		if (start > kernel.start)
 			kernel.end = MIN(kernel.end, start);
 	}
+	snprintf(name, sizeof(name), KERNEL_NAME "%s", symbol);
+	kernel.name = name;
 	if (kernel.start)
 		emit_mapping(describer, -1, &kernel, &id);
 	for (size_t i = 0; i < nr_modules; i++) {
@@ -147,7 +150,7 @@ static bool describe_mappings(struct describer *describer, pid_t pid, pid_t tid)
 	return found;
 }
 
-static void describe_thread(struct describer *describer, pid_t pid, pid_t tid, pid_t parent)
+void describe_thread(struct describer *describer, pid_t pid, pid_t tid, pid_t parent)
 {
 	/* FORK_EXEC says that the mappings follow, and are not a copy of the parent's. */
 	const struct task_record fork = {

@@ -24,6 +24,7 @@ struct describer {
 
 void describer_init(struct describer *describer, struct sink sink, bool data);
 void describe_kernel(struct describer *describer);
+void describe_thread(struct describer *describer, pid_t pid, pid_t tid, pid_t parent);
 /* Its threads and its mappings. A process that is gone is passed over. */
 void describe_process(struct describer *describer, pid_t pid);
 void describe_cgroup(struct describer *describer, uint64_t id, const char *path);

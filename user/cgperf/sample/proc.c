@@ -9,7 +9,7 @@
 #include "cli/alloc.h"
 #include "sample/proc.h"
 
-/* _text is among the first lines but for per-CPU variables, and the whole file is slow to read. */
+/* The start is among the first lines but for per-CPU variables, and all of them take long. */
 #define KALLSYMS_LINES 10000
 
 int pid_compare(const void *a, const void *b)
@@ -80,7 +80,7 @@ bool proc_comm(pid_t pid, pid_t tid, char name[PROC_COMM_SIZE])
 	return read_text(path, name, PROC_COMM_SIZE);
 }
 
-uint64_t proc_kernel_start(void)
+uint64_t proc_kernel_start(const char **symbol)
 {
 	FILE *file = fopen("/proc/kallsyms", "re");
 	uint64_t start = 0;
@@ -88,9 +88,11 @@ uint64_t proc_kernel_start(void)
 
 	if (!file)
 		return 0;
-	for (int i = 0; !start && i < KALLSYMS_LINES && fgets(line, sizeof(line), file); i++)
-		if (strstr(line, " _text\n"))
+	for (int i = 0; !start && i < KALLSYMS_LINES && fgets(line, sizeof(line), file); i++) {
+		*symbol = strstr(line, " _stext\n") ? "_stext" : "_text";
+		if (strstr(line, " _stext\n") || strstr(line, " _text\n"))
 			start = strtoull(line, NULL, 16);
+	}
 	fclose(file);
 	return start;
 }

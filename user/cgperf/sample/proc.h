@@ -18,7 +18,7 @@ int pid_compare(const void *a, const void *b);
 pid_t proc_status(pid_t tid, const char *key);
 bool proc_comm(pid_t pid, pid_t tid, char name[PROC_COMM_SIZE]);
 
-/* The address of _text, or 0 if it is hidden from this user. */
-uint64_t proc_kernel_start(void);
+/* The address of _text or _stext, as @symbol says, or 0 if it is hidden from this user. */
+uint64_t proc_kernel_start(const char **symbol);
 
 #endif

@@ -2,6 +2,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "cli/alloc.h"
 #include "cli/table.h"
@@ -13,6 +14,7 @@
 #include "target/tree.h"
 
 struct sampler {
+	pid_t child;
 	struct taps taps;
 	struct describer describer;
 	struct gate_filter gate;
@@ -158,6 +160,7 @@ struct sampler *sampler_open(const struct sampler_options *options)
 	struct sampler *sampler = xcalloc(1, sizeof(*sampler));
 	struct taps *taps = &sampler->taps;
 
+	sampler->child = options->child;
 	taps->target = options->target;
 	taps->events = options->events;
 	describer_init(&sampler->describer, options->sink, options->events->event->attr.mmap_data);
@@ -207,7 +210,9 @@ void sampler_start(struct sampler *sampler)
 	gate_filter_start(&sampler->gate, sampler->taps.rings, sampler->taps.nr_rings);
 	if (!tracked)
 		taps_start(&sampler->taps);
-	if (target->kind != TARGET_COMMAND)
+	if (target->kind == TARGET_COMMAND)
+		describe_thread(&sampler->describer, sampler->child, sampler->child, getpid());
+	else
 		describe_tasks(sampler);
 	if (tracked)
 		taps_start(&sampler->taps);
