@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * profiled [-w] [-x] [-t THREADS] [-i IDLE_THREADS] SCENARIO ROUNDS
+ * profiled [-w [-e]] [-x] [-t THREADS] [-i IDLE_THREADS] SCENARIO ROUNDS
  *
  * Work whose profile is known. With -t it runs in that many new threads, and with -x the main
  * thread then exits. With -w it prints "ready", waits for a line, works, and prints "done".
+ * With -e, the thread that waited calls prctl(ENABLE) first.
  */
 #include <cgperf.h>
 #include <dlfcn.h>
@@ -16,9 +17,10 @@
 
 #define UNIT 100000
 
-/* Aligned alike, so that a unit takes the same time in each. */
+/* Aligned alike, so that a unit takes the same time in each; weak, so that none is cloned. */
 #define WORKER(name)								\
-	static void __attribute__((noinline, aligned(128))) name(long units)	\
+	void name(long units);							\
+	void __attribute__((weak, aligned(128))) name(long units)		\
 	{									\
 		for (volatile long i = 0; i < units * UNIT; i++)		\
 			;							\
@@ -28,6 +30,7 @@
 /* Keeps functions from being merged, and calls from becoming jumps. */
 static __thread volatile long last;
 static long rounds, working;
+static bool enables;
 static void (*scenario)(void);
 static pthread_barrier_t start;
 
@@ -160,6 +163,8 @@ static void *announce(void *unused)
 {
 	puts("ready");
 	getchar();
+	if (enables)
+		prctl(PR_TASK_PERF_EVENTS_ENABLE);
 	pthread_barrier_wait(&start);
 	return unused;
 }
@@ -181,8 +186,9 @@ int main(int argc, char **argv)
 	long threads = 0, idlers = 0;
 	bool waits = false, leaves = false;
 
-	for (int option; (option = getopt(argc, argv, "wxt:i:")) > 0;) {
+	for (int option; (option = getopt(argc, argv, "wext:i:")) > 0;) {
 		waits |= option == 'w';
+		enables |= option == 'e';
 		leaves |= option == 'x';
 		threads = option == 't' ? atol(optarg) : threads;
 		idlers = option == 'i' ? atol(optarg) : idlers;

@@ -6,9 +6,6 @@
 DATA=$TMP/perf.data PROFILED=$LOAD/profiled
 export PERF_BUILDID_DIR=$TMP/cache
 
-# The kernel hands the perf_event controller down only once some other has been enabled.
-echo +cpu >"$CG/cgroup.subtree_control"
-
 # Without kernel samples, neither tool spends seconds on the kernel's symbols.
 USER_CLOCK=(-e cpu-clock:u)
 

@@ -12,6 +12,7 @@ struct node {
 	const struct owner *owner;
 	struct node *parent, *first_child, *sibling;
 	double key;
+	char *title;	/* only to sort by */
 	bool wanted;
 };
 
@@ -48,7 +49,7 @@ static int compare_nodes(const void *left, const void *right)
 
 	if (a->key != b->key)
 		return a->key < b->key ? 1 : -1;
-	return strcmp(a->owner->name, b->owner->name) ?: a < b ? -1 : 1;
+	return strcmp(a->title ?: a->owner->name, b->title ?: b->owner->name) ?: a < b ? -1 : 1;
 }
 
 static size_t find_fold(const struct listing *list, uint64_t id)
@@ -105,6 +106,8 @@ void listing_arrange(struct listing *list)
 		node->parent = find_parent(node - 1, node->owner);
 		node->key = column_value(&list->columns[list->sort], reading, node->owner);
 		node->key = isfinite(node->key) ? node->key : -1;
+		if (list->sort == COLUMN_NAME && node->owner->kind == OWNER_CGROUP)
+			node->title = cgroup_title(node->owner->name, false);
 		sorted[i] = node;
 		if (matches(node->owner, list->filter))
 			for (; node && !node->wanted; node = node->parent)
@@ -112,6 +115,7 @@ void listing_arrange(struct listing *list)
 	}
 	qsort(sorted, reading->nr_owners, sizeof(*sorted), compare_nodes);
 	for (size_t i = reading->nr_owners; i--;) {
+		free(sorted[i]->title);
 		if (!sorted[i]->wanted)
 			continue;
 		sorted[i]->sibling = sorted[i]->parent->first_child;
