@@ -1,0 +1,96 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+#
+# Drives cgperf stat and its loads by events, so that a guest that stalls changes no verdict.
+
+OUT=$TMP/counts
+SPIN=(sh -c 'while :; do :; done')
+
+# stat_start OPTION...: in the background, writing to $OUT; it is counting when this returns
+stat_start()
+{
+	[[ -p $TMP/control ]] || mkfifo "$TMP"/{control,ack}
+	exec 8<>"$TMP/control" 9<>"$TMP/ack"
+	cgperf stat -o "$OUT" --control "fifo:$TMP/control,$TMP/ack" "$@" 8>&- 9>&- &
+	STAT=$!
+	trap 'kill $STAT' EXIT
+	stat_tell ping
+}
+
+stat_tell()
+{
+	local answer
+
+	echo "$1" >&8
+	IFS= read -r -d '' -t 60 answer <&9
+	equal "$answer" $'ack\n'
+}
+
+# stat_stop [SIGNAL]: it must die of that signal
+stat_stop()
+{
+	local signal=${1:-INT} status=0
+
+	kill "-$signal" "$STAT"
+	wait "$STAT" || status=$?
+	trap - EXIT
+	equal "$status" $((128 + $(kill -l "$signal")))
+}
+
+# field CGROUP [N]: field N, or the value, of its first CSV record in $OUT
+field()
+{
+	local -a fields
+
+	while IFS=, read -ra fields; do
+		[[ ${fields[3]} != "$1" ]] || { echo "${fields[${2:-1} - 1]}"; return; }
+	done <"$OUT"
+	fail "no record for $1 in:" "$(<"$OUT")"
+}
+
+# used CGROUP: milliseconds, by cpu.stat
+used()
+{
+	echo "$(cgroup_stat "$1" usage_usec)e-3"
+}
+
+is_frozen()
+{
+	[[ $(<"$CG/$1/cgroup.events") == *'frozen 1'* ]]
+}
+
+freeze()
+{
+	echo 1 >"$CG/$1/cgroup.freeze"
+	wait_for is_frozen "$1"
+}
+
+has_used()
+{
+	(($(cgroup_stat "$1" usage_usec) >= $2))
+}
+
+# run_for CGROUP MS: waits until it has had that much more time
+run_for()
+{
+	wait_for has_used "$1" $(($(cgroup_stat "$1" usage_usec) + $2 * 1000))
+}
+
+# burst CGROUP MS [CPU]: a load that starts and ends within the call, on $CG/CGROUP's account
+burst()
+{
+	cgroup_start "$1" taskset -c "${3:-1}" "${SPIN[@]}"
+	disown
+	run_for "$1" "$2"
+	freeze "$1"
+	cgroup_kill "$1"
+	echo 0 >"$CG/$1/cgroup.freeze"
+}
+
+has_ended()
+{
+	[[ ! -e /proc/$1 || $(<"/proc/$1/stat") == *') Z '* ]]
+}
+
+# Stock cgroup events open only after the root has handed down some controller.
+echo +cpu >"$CG/cgroup.subtree_control"
