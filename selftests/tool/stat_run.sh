@@ -78,19 +78,6 @@ file_is_replaced_or_appended_to()
 	equal "$(cut -d, -f3 "$OUT")" $'cs\nfaults'
 }
 
-control_counts_only_what_is_enabled()
-{
-	cgroup_make steered/{off,on}
-	stat_start -x, -e task-clock --cgroup steered -D -1
-	burst steered/off 100
-	stat_tell enable
-	burst steered/on 200
-	stat_tell disable
-	burst steered/off 100
-	stat_stop
-	near "$(field steered)" "$(used steered/on)" 1 10
-}
-
 delay_leaves_out_the_start()
 {
 	matches "$(cgperf stat -x, -e faults -D 600000 true 2>&1)" '^<not counted>'
@@ -169,7 +156,6 @@ check "SIGTERM prints the counts and leaves no child" signal_prints_and_leaves_n
 check "a closed pipe ends the run" closed_pipe_ends_the_run
 check "a full disk ends the run" full_disk_ends_the_run
 check "-o replaces a file and --append adds to it" file_is_replaced_or_appended_to
-check "--control counts only between enable and disable" control_counts_only_what_is_enabled
 check "-D leaves out the start" delay_leaves_out_the_start
 check "intervals do not drift" intervals_stay_on_their_grid
 check "-r gives the mean and its error" repeat_gives_mean_and_variance

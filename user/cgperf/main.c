@@ -46,7 +46,7 @@ int main(int argc, char **argv)
 		return EXIT_SUCCESS;
 	}
 	for (const struct command *c = commands; c->name; c++)
-		if (c->run && !strcmp(argv[1], c->name))
+		if (!strcmp(argv[1], c->name))
 			return c->run(argc - 1, argv + 1);
 	fprintf(stderr, "cgperf: no command '%s'; 'cgperf --help' lists them\n", argv[1]);
 	return EXIT_FAILURE;

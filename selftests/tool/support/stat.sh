@@ -91,6 +91,3 @@ has_ended()
 {
 	[[ ! -e /proc/$1 || $(<"/proc/$1/stat") == *') Z '* ]]
 }
-
-# Stock cgroup events open only after the root has handed down some controller.
-echo +cpu >"$CG/cgroup.subtree_control"

@@ -1,0 +1,133 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# cgperf stat against cpu.stat, while cgroups come, go and nest. The loads are short, so the guest
+# counts instructions: then the host cannot stall it between the scheduler's clock and ours.
+#
+# guest: -k 6.1 -i -c 2
+# guest: -k 6.12 -i -c 2
+. selftests/tap.sh
+. selftests/tool/support/stat.sh
+
+taskset -pc 0 $$ >/dev/null
+
+# A task that is moved while it runs has up to a tick booked to the wrong side in cpu.stat.
+TICK=4
+
+nested_load_shows_once_in_each()
+{
+	local deep=a/b/3/4/5/6/7/8/9/10/11/12 name
+
+	cgroup_make $deep other
+	stat_start -x, -e task-clock --cgroup a,a/b,$deep,other
+	burst $deep 30
+	stat_stop
+	for name in a a/b $deep; do
+		near "$(field "$name")" "$(used $deep)" 1 $TICK
+	done
+	equal "$(field other)" 0.00
+	cgroup_remove a other
+}
+
+tree_has_own_and_total_shares_of_new_cgroups()
+{
+	cgroup_make top
+	stat_start -x, -e task-clock --cgroup top --tree
+	burst top 10
+	cgroup_make top/new/leaf
+	burst top/new/leaf 20
+	stat_stop
+	near "$(field top)" "$(used top)" 1 $((2 * TICK))
+	near "$(field top 9)" "$(awk "BEGIN { print $(used top) - $(used top/new) }")" 1 $TICK
+	near "$(field top/new/leaf 9)" "$(used top/new)" 1 $TICK
+	equal "$(field top/new 9)" 0.00
+	cgroup_remove top
+}
+
+pattern_takes_new_cgroups_and_no_others()
+{
+	cgroup_make job1 nojob
+	stat_start -x, -e task-clock --for-each-cgroup '^job[0-9]+$'
+	cgroup_make job22/inner
+	burst job22/inner 10
+	stat_stop
+	equal "$(cut -d, -f4 "$OUT")" $'job1\njob22'
+	near "$(field job22)" "$(used job22)" 1 $TICK
+	cgroup_remove job1 job22 nojob
+}
+
+removed_cgroups_keep_their_figures()
+{
+	local gone
+
+	cgroup_make a/b stays
+	stat_start -j -e task-clock --cgroup a,a/b,stays
+	burst a/b 20
+	gone=$(used a/b)
+	rmdir "$CG/a/b"
+	burst stays 10
+	stat_stop
+	mapfile -t values < <(jq -r '."counter-value", .removed' "$OUT")
+	near "${values[0]}" "$gone" 1 $TICK
+	near "${values[2]}" "$gone" 1 $TICK
+	near "${values[4]}" "$(used stays)" 1 $TICK
+	equal "${values[1]} ${values[3]} ${values[5]}" 'null true null'
+	cgroup_remove a stays
+}
+
+same_name_again_is_another_cgroup()
+{
+	local first
+
+	cgroup_make a/b
+	stat_start -j -e task-clock --cgroup a --tree
+	burst a/b 20
+	first=$(used a/b)
+	rmdir "$CG/a/b"
+	cgroup_make a/b
+	burst a/b 10
+	stat_stop
+	near "$(jq -r 'select(.cgroup == "a/b" and .removed)."counter-value"' "$OUT")" "$first" 1 $TICK
+	near "$(jq -r 'select(.cgroup == "a/b" and (.removed | not))."counter-value"' "$OUT")" \
+		"$(used a/b)" 1 $TICK
+	cgroup_remove a
+}
+
+time_splits_at_a_move()
+{
+	cgroup_make both/{from,to}
+	stat_start -x, -e task-clock --cgroup both --tree
+	cgroup_start both/from taskset -c 1 "${SPIN[@]}"
+	run_for both/from 200
+	echo $! >"$CG/both/to/cgroup.procs"
+	run_for both/to 100
+	freeze both
+	stat_stop
+	near "$(field both)" "$(used both)" 1 $TICK
+	# The emulated CPUs take turns, so the spinner's may hear of the move some ticks late.
+	near "$(field both/from)" "$(used both/from)" 1 $((8 * TICK))
+	near "$(field both/to)" "$(used both/to)" 1 $((8 * TICK))
+	cgroup_remove both
+}
+
+control_counts_only_what_is_enabled()
+{
+	cgroup_make steered/{off,on}
+	stat_start -x, -e task-clock --cgroup steered -D -1
+	burst steered/off 10
+	stat_tell enable
+	burst steered/on 20
+	stat_tell disable
+	burst steered/off 10
+	stat_stop
+	near "$(field steered)" "$(used steered/on)" 1 $TICK
+}
+
+check "a load 12 levels down shows once in each cgroup above" nested_load_shows_once_in_each
+check "--tree has own and total shares, of new cgroups too" \
+	tree_has_own_and_total_shares_of_new_cgroups
+check "--for-each-cgroup takes new matches and nothing else" pattern_takes_new_cgroups_and_no_others
+check "a removed cgroup keeps its figures, and so does its parent" removed_cgroups_keep_their_figures
+check "a name that is used again is another cgroup" same_name_again_is_another_cgroup
+check "time splits where a spinning task is moved" time_splits_at_a_move
+check "--control counts only between enable and disable" control_counts_only_what_is_enabled
+finish
