@@ -37,6 +37,13 @@ finds_missing_mount()
 	finds 'problem +cgroups.*-> sudo mount' unshare -m sh -c "umount -l $CG && exec cgperf \$0"
 }
 
+finds_missing_kprobes()
+{
+	module_unload
+	module_load prctl=0
+	finds 'problem +kprobes.*-> load' cgperf
+}
+
 finds_missing_module()
 {
 	module_unload
@@ -55,6 +62,7 @@ SECURITY=/sys/kernel/security
 check "a sound machine passes" passes_a_sound_machine
 check "missing privilege is found" finds_missing_privilege
 check "a missing mount is found" finds_missing_mount
+check "a module that cannot see the prctl is found" finds_missing_kprobes
 check "a missing module is found" finds_missing_module
 check "lockdown is named as a cause" finds_lockdown
 finish

@@ -17,12 +17,12 @@ nested_load_shows_once_in_each()
 {
 	local deep=a/b/3/4/5/6/7/8/9/10/11/12 name
 
-	cgroup_make $deep other
-	stat_start -x, -e task-clock --cgroup a,a/b,$deep,other
-	burst $deep 30
+	cgroup_make "$deep" other
+	stat_start -x, -e task-clock --cgroup a,a/b,"$deep",other
+	burst "$deep" 30
 	stat_stop
-	for name in a a/b $deep; do
-		near "$(field "$name")" "$(used $deep)" 1 $TICK
+	for name in a a/b "$deep"; do
+		near "$(field "$name")" "$(used "$deep")" 1 "$TICK"
 	done
 	equal "$(field other)" 0.00
 	cgroup_remove a other
@@ -37,8 +37,8 @@ tree_has_own_and_total_shares_of_new_cgroups()
 	burst top/new/leaf 20
 	stat_stop
 	near "$(field top)" "$(used top)" 1 $((2 * TICK))
-	near "$(field top 9)" "$(awk "BEGIN { print $(used top) - $(used top/new) }")" 1 $TICK
-	near "$(field top/new/leaf 9)" "$(used top/new)" 1 $TICK
+	near "$(field top 9)" "$(awk "BEGIN { print $(used top) - $(used top/new) }")" 1 "$TICK"
+	near "$(field top/new/leaf 9)" "$(used top/new)" 1 "$TICK"
 	equal "$(field top/new 9)" 0.00
 	cgroup_remove top
 }
@@ -51,7 +51,7 @@ pattern_takes_new_cgroups_and_no_others()
 	burst job22/inner 10
 	stat_stop
 	equal "$(cut -d, -f4 "$OUT")" $'job1\njob22'
-	near "$(field job22)" "$(used job22)" 1 $TICK
+	near "$(field job22)" "$(used job22)" 1 "$TICK"
 	cgroup_remove job1 job22 nojob
 }
 
@@ -67,9 +67,9 @@ removed_cgroups_keep_their_figures()
 	burst stays 10
 	stat_stop
 	mapfile -t values < <(jq -r '."counter-value", .removed' "$OUT")
-	near "${values[0]}" "$gone" 1 $TICK
-	near "${values[2]}" "$gone" 1 $TICK
-	near "${values[4]}" "$(used stays)" 1 $TICK
+	near "${values[0]}" "$gone" 1 "$TICK"
+	near "${values[2]}" "$gone" 1 "$TICK"
+	near "${values[4]}" "$(used stays)" 1 "$TICK"
 	equal "${values[1]} ${values[3]} ${values[5]}" 'null true null'
 	cgroup_remove a stays
 }
@@ -86,9 +86,9 @@ same_name_again_is_another_cgroup()
 	cgroup_make a/b
 	burst a/b 10
 	stat_stop
-	near "$(jq -r 'select(.cgroup == "a/b" and .removed)."counter-value"' "$OUT")" "$first" 1 $TICK
+	near "$(jq -r 'select(.cgroup == "a/b" and .removed)."counter-value"' "$OUT")" "$first" 1 "$TICK"
 	near "$(jq -r 'select(.cgroup == "a/b" and (.removed | not))."counter-value"' "$OUT")" \
-		"$(used a/b)" 1 $TICK
+		"$(used a/b)" 1 "$TICK"
 	cgroup_remove a
 }
 
@@ -102,7 +102,7 @@ time_splits_at_a_move()
 	run_for both/to 100
 	freeze both
 	stat_stop
-	near "$(field both)" "$(used both)" 1 $TICK
+	near "$(field both)" "$(used both)" 1 "$TICK"
 	# The emulated CPUs take turns, so the spinner's may hear of the move some ticks late.
 	near "$(field both/from)" "$(used both/from)" 1 $((8 * TICK))
 	near "$(field both/to)" "$(used both/to)" 1 $((8 * TICK))
@@ -119,7 +119,7 @@ control_counts_only_what_is_enabled()
 	stat_tell disable
 	burst steered/off 10
 	stat_stop
-	near "$(field steered)" "$(used steered/on)" 1 $TICK
+	near "$(field steered)" "$(used steered/on)" 1 "$TICK"
 }
 
 check "a load 12 levels down shows once in each cgroup above" nested_load_shows_once_in_each

@@ -73,13 +73,13 @@ every_layout_is_named()
 
 	mount -t tmpfs none /var/lib
 	mount -t tmpfs none /var/log
-	mkdir -p /var/lib/docker/containers/{"$(id_of d0c1)","$(id_of d0c2)"} $store \
+	mkdir -p /var/lib/docker/containers/{"$(id_of d0c1)","$(id_of d0c2)"} "$store" \
 		/var/log/{containers,pods/{shop_cart_"$uid"1,shop_till_"$uid"2,mall_door_"$uid"3}}
 	echo '{"Name": "/web", "Limit": 18446744073709551615}' \
 		>"/var/lib/docker/containers/$(id_of d0c1)/config.v2.json"
 	echo '{"Name": "/db"}' >"/var/lib/docker/containers/$(id_of d0c2)/config.v2.json"
 	printf '[{"id": "%s", "names": ["cache"]}, {"id": "%s", "names": ["e\\u001bvil"]}]' \
-		"$(id_of b0d1)" "$(id_of b0d2)" >$store/containers.json
+		"$(id_of b0d1)" "$(id_of b0d2)" >"$store"/containers.json
 	touch /var/log/containers/{cart_shop_app-1-"$(id_of c0d1)",cart_shop_log-"$(id_of c0d2)"}.log \
 		/var/log/containers/{cart_shop_side-"$(id_of c100)",till_shop_log-"$(id_of c0d3)"}.log
 

@@ -6,7 +6,7 @@
 #include "target/cgroup.h"
 
 #define V2(root, directory) "30 1 0:26 " root " " directory " rw shared:4 - cgroup2 none rw\n"
-#define V1 "31 1 0:27 / /cg/cpu rw - cgroup cgroup rw,cpu\n"
+#define V1 "31 1 0:27 / /cg/cpu rw - cgroup none rw,cpu\n"
 
 TEST(the_mount_that_shows_most_is_chosen)
 {

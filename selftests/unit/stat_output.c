@@ -11,7 +11,6 @@
 
 #define EVENTS "task-clock,cycles,instructions,branches,branch-misses,instructions:u"
 #define NR_EVENTS 6
-#define NR_CPUS 512
 
 static const char *const folders[] = { "devices", "devices/system", "devices/system/cpu" };
 
@@ -42,7 +41,7 @@ FIXTURE_SETUP(made_up)
 	for (size_t i = 0; i < ARRAY_SIZE(folders); i++)
 		ASSERT_EQ(mkdir(folders[i], 0700), 0);
 	possible = fopen("devices/system/cpu/possible", "w");
-	fprintf(possible, "0-%d\n", NR_CPUS - 1);
+	fputs("0-511\n", possible);
 	fclose(possible);
 	setenv("SYSFS_PATH", self->sysfs, 1);
 	setenv("COLUMNS", "80", 1);
@@ -81,7 +80,7 @@ FIXTURE_TEARDOWN(made_up)
 }
 
 /* CSV with @separator, or else the table. */
-static void print(FIXTURE_DATA(made_up) *self, const char *separator)
+static void print(FIXTURE_DATA(made_up) * self, const char *separator)
 {
 	struct table table = {};
 	struct sheet sheet;

@@ -26,9 +26,9 @@ struct doctor {
 	bool has_problem;
 };
 
-static void __attribute__((format(printf, 5, 6)))
-say(struct doctor *doctor, enum verdict verdict, const char *topic, const char *cure,
-    const char *format, ...)
+__attribute__((format(printf, 5, 6)))
+static void say(struct doctor *doctor, enum verdict verdict, const char *topic, const char *cure,
+		const char *format, ...)
 {
 	static const char *const names[] = { "ok", "note", "problem" };
 	static const int colors[] = { 32, 33, 31 };
@@ -193,7 +193,8 @@ static void check_kprobes(struct doctor *d)
 	if (!d->module)
 		say(d, NOTE, "kprobes", NULL, "not checked without the module");
 	else if (!(d->info.features & CGPERF_FEATURE_PRCTL))
-		say(d, PROBLEM, "kprobes", "boot a kernel with CONFIG_KPROBES=y, or use cgperf enable",
+		say(d, PROBLEM, "kprobes",
+		    "load the module without prctl=0, on a kernel with CONFIG_KPROBES=y",
 		    "not available, so --gate cannot see a program's prctl");
 	else if (!strcmp(first_line("/sys/kernel/debug/kprobes/enabled"), "0"))
 		say(d, PROBLEM, "kprobes", "echo 1 | sudo tee /sys/kernel/debug/kprobes/enabled",

@@ -62,8 +62,9 @@ static const struct argp_option argp_options[] = {
 static void pair(struct stat_options *o, const char *list)
 {
 	const unsigned int nr_events = cgperf_events_count(o->events);
+	char *name;
 
-	for (char *name; (name = target_next_name(&list)); free(name)) {
+	while ((name = target_next_name(&list))) {
 		const int cgroup = *name ? (int)target_add_cgroup(&o->target, name) : UNPAIRED;
 
 		if (nr_events && o->nr_pairs == nr_events)
@@ -71,6 +72,7 @@ static void pair(struct stat_options *o, const char *list)
 			    name);
 		if (nr_events)
 			*array_push(o->pairs, o->nr_pairs) = cgroup;
+		free(name);
 	}
 	if (o->nr_pairs == 1 && nr_events > 1)
 		o->pair_all = nr_events;
@@ -78,11 +80,12 @@ static void pair(struct stat_options *o, const char *list)
 
 static void for_each_cgroup(struct stat_options *o, const char *list)
 {
-	if (pattern_is_meant(list))
+	if (pattern_is_meant(list)) {
 		pattern_add(&o->pattern, list);
-	else
-		for (char *name; (name = target_next_name(&list)); free(name))
-			target_add_cgroup(&o->target, *name ? name : "/");
+		return;
+	}
+	for (char *name; (name = target_next_name(&list)); free(name))
+		target_add_cgroup(&o->target, *name ? name : "/");
 }
 
 static void set_places(struct view *view, enum place_kind kind)
@@ -192,15 +195,18 @@ static const struct argp argp = {
 	.options = argp_options,
 	.parser = parse,
 	.args_doc = "[--] [COMMAND [ARG...]]",
-	.doc = "Count time and events for cgroups, processes, threads or a command.\v"
-	       "With --cgroup, -a, -p or -t, a command only sets the duration. Without a command, "
-	       "counting goes on until Ctrl-C or --timeout.",
+	.doc = "Count time and events for cgroups, processes, threads or a command.\v\n"
+	       "With --cgroup, -a, -p or -t, a command only sets the duration.\n"
+	       "Without a command, counting goes on until Ctrl-C or --timeout.",
 	.children = children,
 };
 
 static void choose_events(struct stat_options *o)
 {
-	const bool cpu_clock = o->target.all_cpus || o->target.cpu_list;
+	const struct target *t = &o->target;
+	const bool named = t->nr_cgroups || t->nr_pids || t->command || o->pattern.count ||
+			   o->view.tree || o->view.neighbors;
+	const bool cpu_clock = t->all_cpus || t->cpu_list || !named;
 	bool has_wait = false;
 
 	if ((!cgperf_events_count(o->events) && count_default_events(o->events, 0, cpu_clock)) ||

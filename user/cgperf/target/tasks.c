@@ -12,6 +12,8 @@
 #include "cli/message.h"
 #include "target/target.h"
 
+#define SKIP_4 " %*s %*s %*s %*s"
+
 bool proc_has_our_pids(void)
 {
 	char self[16] = "";
@@ -34,8 +36,7 @@ static bool has_exited(const struct target *target, size_t index)
 		return true;
 	text[length] = '\0';
 	fields = strrchr(text, ')');
-	if (!fields || sscanf(fields, ") %c %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s "
-			      "%*s %*s %*s %d", &state, &threads) != 2)
+	if (!fields || sscanf(fields, ") %c" SKIP_4 SKIP_4 SKIP_4 SKIP_4 " %d", &state, &threads) != 2)
 		return false;
 	/* A main thread that has exited stays a zombie for as long as the others run. */
 	return (state == 'Z' || state == 'X') && (target->kind == TARGET_THREADS || threads <= 1);
