@@ -86,7 +86,8 @@ same_name_again_is_another_cgroup()
 	cgroup_make a/b
 	burst a/b 10
 	stat_stop
-	near "$(jq -r 'select(.cgroup == "a/b" and .removed)."counter-value"' "$OUT")" "$first" 1 "$TICK"
+	near "$(jq -r 'select(.cgroup == "a/b" and .removed)."counter-value"' "$OUT")" \
+		"$first" 1 "$TICK"
 	near "$(jq -r 'select(.cgroup == "a/b" and (.removed | not))."counter-value"' "$OUT")" \
 		"$(used a/b)" 1 "$TICK"
 	cgroup_remove a
@@ -126,7 +127,8 @@ check "a load 12 levels down shows once in each cgroup above" nested_load_shows_
 check "--tree has own and total shares, of new cgroups too" \
 	tree_has_own_and_total_shares_of_new_cgroups
 check "--for-each-cgroup takes new matches and nothing else" pattern_takes_new_cgroups_and_no_others
-check "a removed cgroup keeps its figures, and so does its parent" removed_cgroups_keep_their_figures
+check "a removed cgroup keeps its figures, and so does its parent" \
+	removed_cgroups_keep_their_figures
 check "a name that is used again is another cgroup" same_name_again_is_another_cgroup
 check "time splits where a spinning task is moved" time_splits_at_a_move
 check "--control counts only between enable and disable" control_counts_only_what_is_enabled

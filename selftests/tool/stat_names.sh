@@ -20,7 +20,8 @@ spellings_are_one_cgroup()
 
 bad_names_are_explained()
 {
-	refuses "no such cgroup.*'fooo'; did you mean 'foo'" cgperf stat --cgroup fooo touch "$TMP/ran"
+	refuses "no such cgroup.*'fooo'; did you mean 'foo'" \
+		cgperf stat --cgroup fooo touch "$TMP/ran"
 	refuses "'/etc' is not a cgroup" cgperf stat --cgroup /etc touch "$TMP/ran"
 	refuses 'is not a cgroup' cgperf stat --cgroup foo/cgroup.procs touch "$TMP/ran"
 	refuses 'is not a cgroup' cgperf stat --cgroup ../.. touch "$TMP/ran"
@@ -68,7 +69,8 @@ layout()
 every_layout_is_named()
 {
 	local names=() wanted=() table name store=/var/lib/containers/storage/overlay-containers
-	local uid=12345678-9abc-def0-1234-56789abcdef burstable=kubepods.slice/kubepods-burstable.slice
+	local uid=12345678-9abc-def0-1234-56789abcdef
+	local burstable=kubepods.slice/kubepods-burstable.slice
 	local pod=$burstable/kubepods-burstable-pod${uid//-/_}
 
 	mount -t tmpfs none /var/lib
@@ -80,8 +82,9 @@ every_layout_is_named()
 	echo '{"Name": "/db"}' >"/var/lib/docker/containers/$(id_of d0c2)/config.v2.json"
 	printf '[{"id": "%s", "names": ["cache"]}, {"id": "%s", "names": ["e\\u001bvil"]}]' \
 		"$(id_of b0d1)" "$(id_of b0d2)" >"$store"/containers.json
-	touch /var/log/containers/{cart_shop_app-1-"$(id_of c0d1)",cart_shop_log-"$(id_of c0d2)"}.log \
-		/var/log/containers/{cart_shop_side-"$(id_of c100)",till_shop_log-"$(id_of c0d3)"}.log
+	touch /var/log/containers/cart_shop_{app-1-"$(id_of c0d1)",log-"$(id_of c0d2)"}.log \
+		/var/log/containers/cart_shop_side-"$(id_of c100)".log \
+		/var/log/containers/till_shop_log-"$(id_of c0d3)".log
 
 	layout nginx.service system.slice/nginx.service
 	layout web "system.slice/docker-$(id_of d0c1).scope"
@@ -95,7 +98,8 @@ every_layout_is_named()
 	layout shop/till/log "kubepods/besteffort/pod${uid}2/$(id_of c0d3)"
 	layout mall/door "kubepods.slice/kubepods-pod${uid//-/_}3.slice"
 	layout box lxc.payload.box
-	cgroup_make machine.slice/{"libpod-$(id_of b0d1).scope/container",libpod-{conmon-"$(id_of b0d1)","$(id_of b0d2)"}.scope}
+	cgroup_make "machine.slice/libpod-$(id_of b0d1).scope/container" \
+		machine.slice/libpod-{conmon-"$(id_of b0d1)","$(id_of b0d2)"}.scope
 
 	equal "$(IFS=, && paths "${names[*]}")" "$(printf '%s\n' "${wanted[@]}")"
 	equal "$(paths b0d1,app-1)" "${wanted[3]}"$'\n'"${wanted[5]}"
@@ -141,18 +145,18 @@ real_container_is_counted()
 # in_mounts SET-UP OPTION...: counts in a mount namespace where the set-up has replaced $CG
 in_mounts()
 {
-	unshare -m sh -c "umount -l $CG && mount -t tmpfs none $CG && cd $CG && $1 && exec \"\$@\"" - \
-		"${COUNT[@]}" "${@:2}"
+	unshare -m sh -c "umount -l $CG && mount -t tmpfs none $CG && cd $CG && $1 &&
+		exec \"\$@\"" - "${COUNT[@]}" "${@:2}"
 }
 
 mounts_are_understood()
 {
 	local v1='mkdir v1 && mount -t cgroup -o none,name=test none v1'
+	local v2='mkdir unified && mount -t cgroup2 none unified'
 
 	refuses 'only cgroup v1 is mounted' in_mounts "$v1" --cgroup foo
 	refuses 'cgroup v2 is not mounted' in_mounts : --cgroup foo
-	matches "$(in_mounts "$v1 && mkdir unified && mount -t cgroup2 none unified" -j --cgroup foo)" \
-		'"cgroup-path" : "/foo"'
+	matches "$(in_mounts "$v1 && $v2" -j --cgroup foo)" '"cgroup-path" : "/foo"'
 }
 
 names_follow_the_namespace()
@@ -170,8 +174,8 @@ locale_changes_no_byte()
 {
 	local format
 
-	printf '%s\n' LC_NUMERIC 'decimal_point ","' 'thousands_sep "."' 'grouping 3' 'END LC_NUMERIC' \
-		>"$TMP/de"
+	printf '%s\n' LC_NUMERIC 'decimal_point ","' 'thousands_sep "."' 'grouping 3' \
+		'END LC_NUMERIC' >"$TMP/de"
 	localedef -c -i "$TMP/de" "$TMP/de_DE" 2>/dev/null || (($? == 1))
 	equal "$(env LOCPATH="$TMP" LC_ALL=de_DE printf %.1f 1)" 1,0
 	for format in '-x,' -j; do

@@ -105,7 +105,8 @@ strict_fails_on_what_was_not_counted()
 {
 	cgperf stat --strict -e task-clock -o "$OUT" true
 	refuses '--strict: cycles is not supported' cgperf stat --strict -e cycles -o "$OUT" true
-	refuses '--strict: counting was never enabled' cgperf stat --strict -e cs -D -1 -o "$OUT" true
+	refuses '--strict: counting was never enabled' \
+		cgperf stat --strict -e cs -D -1 -o "$OUT" true
 }
 
 privilege_is_asked_for()

@@ -20,7 +20,8 @@ steady_load_on_one_cpu()
 	run_for steady 3000
 	freeze steady
 	stat_stop
-	near "$(grep ^CPU2, "$OUT" | cut -d, -f2)" "$(($(cgroup_stat steady usage_usec) - before))e-3" 1
+	near "$(grep ^CPU2, "$OUT" | cut -d, -f2)" \
+		"$(($(cgroup_stat steady usage_usec) - before))e-3" 1
 	equal "$(grep -v ^CPU2, "$OUT" | cut -d, -f1,2)" $'CPU0,0.00\nCPU1,0.00\nCPU3,0.00'
 	cgroup_remove steady
 }
@@ -28,7 +29,8 @@ steady_load_on_one_cpu()
 enter_starts_the_command_inside()
 {
 	cgroup_make entered
-	equal "$(cgperf stat -x, -o "$OUT" --cgroup entered --enter cat /proc/self/cgroup)" 0::/entered
+	equal "$(cgperf stat -x, -o "$OUT" --cgroup entered --enter cat /proc/self/cgroup)" \
+		0::/entered
 	holds "$(field entered)" '>' 0
 	equal "$(cgperf stat -x, -o "$OUT" --cgroup entered cat /proc/self/cgroup)" 0::/
 	equal "$(field entered)" 0.00
@@ -67,7 +69,8 @@ adds_up()
 
 fast_readers_never_go_backwards()
 {
-	local read=(cgperf stat '-x,' -e task-clock --cgroup polled -I 1 --interval-count 100 --summary)
+	local read=(cgperf stat '-x,' -e task-clock --cgroup polled -I 1 --interval-count 100
+		--summary)
 
 	cgroup_make polled
 	cgroup_start polled taskset -c 1 "${SPIN[@]}"

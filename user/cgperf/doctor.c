@@ -74,7 +74,7 @@ static void check_module(struct doctor *d)
 	if (!info) {
 		if (!d->module && errno == ENOENT)
 			say(d, PROBLEM, "module",
-			    "sudo modprobe cgperf, or in the source: make && sudo insmod build/cgperf.ko",
+			    "sudo modprobe cgperf, or: make && sudo insmod build/cgperf.ko",
 			    "not loaded, so only stock events can be counted");
 		else
 			say(d, PROBLEM, "module", reload, "%s", cgperf_reason());
@@ -92,7 +92,8 @@ static void check_module(struct doctor *d)
 	else
 		say(d, OK, "module", NULL, "loaded, and may use %.0f MiB", info->max_bytes / MIB);
 	if (strcmp(info->version, CGPERF_VERSION))
-		say(d, NOTE, "version", reload, "the tool is %s and the module %s; they work together",
+		say(d, NOTE, "version", reload,
+		    "the tool is %s and the module %s; they work together",
 		    CGPERF_VERSION, info->version);
 	else
 		say(d, OK, "version", NULL, "tool and module are " CGPERF_VERSION);
@@ -182,7 +183,8 @@ static void check_pmu(struct doctor *d)
 	if (try_event("page-faults:u"))
 		say(d, NOTE, "PMU", NULL, "not checked, as no event can be opened");
 	else if (try_event("cycles:u"))
-		say(d, NOTE, "PMU", "in a virtual machine, turn its PMU on (QEMU: -cpu host,pmu=on)",
+		say(d, NOTE, "PMU",
+		    "in a virtual machine, turn its PMU on (QEMU: -cpu host,pmu=on)",
 		    "none; time and software events work, hardware events do not");
 	else
 		say(d, OK, "PMU", NULL, "hardware events can be counted");
@@ -215,8 +217,9 @@ static void check_lockdown(struct doctor *d)
 		say(d, PROBLEM, "lockdown", "boot with lockdown=integrity",
 		    "confidentiality, which forbids kprobes and sampling the kernel");
 	else if ((strstr(modes, "[integrity]") || must_sign) && !d->module)
-		say(d, PROBLEM, "lockdown", "enrol DKMS's key: sudo mokutil --import /var/lib/dkms/mok.pub",
-		    "only signed modules load (Secure Boot?); others fail with EKEYREJECTED or EPERM");
+		say(d, PROBLEM, "lockdown",
+		    "enrol DKMS's key: sudo mokutil --import /var/lib/dkms/mok.pub",
+		    "only signed modules load (Secure Boot?); others get EKEYREJECTED or EPERM");
 	else if (strstr(modes, "[integrity]"))
 		say(d, OK, "lockdown", NULL, "integrity, and the module is loaded");
 	else if (*modes)
@@ -229,7 +232,7 @@ static void check_lockdown(struct doctor *d)
 int doctor_main(int argc, char **argv)
 {
 	static const struct argp argp = {
-		.doc = "Check that this machine is set up for cgperf, and say how to mend what is not."
+		.doc = "Check the set-up, and say what to type for each problem."
 	};
 	struct doctor doctor = {};
 

@@ -101,12 +101,13 @@ static char *find_flaw(const struct stat_run *run, const struct sheet *sheet)
 
 		for (unsigned int e = 0; e < reading->nr_events; e++) {
 			const struct cell *cell = &entry->total->cell[e];
+			const char *name = reading->events[e]->name;
 
 			if (reading->unsupported[e])
-				return xasprintf("%s is not supported: %s", reading->events[e]->name,
+				return xasprintf("%s is not supported: %s", name,
 						 reading->unsupported[e]);
 			if (entry_has(sheet, entry, e) && cell->missed && cell->enabled)
-				return xasprintf("%s was not counted", reading->events[e]->name);
+				return xasprintf("%s was not counted", name);
 		}
 	}
 	return NULL;

@@ -136,7 +136,8 @@ static void print_line(const struct columns *columns, long line, size_t from, si
 		if (line < 0)
 			put(columns, column, &column->heading, STYLE_BOLD, &owed);
 		else if ((size_t)line < column->nr_fields && column->field[line].text)
-			put(columns, column, &column->field[line], column->field[line].style, &owed);
+			put(columns, column, &column->field[line], column->field[line].style,
+			    &owed);
 		else
 			owed += span(column);
 	}

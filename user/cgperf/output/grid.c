@@ -34,9 +34,12 @@ static double full_scale(const struct sheet *sheet, unsigned int event)
 
 	if (event_is_clock(e))
 		return sheet->elapsed.value * 1e9 * e->scale;
-	for (size_t i = 0; i < sheet->nr_entries; i++)
+	for (size_t i = 0; i < sheet->nr_entries; i++) {
+		const struct entry *entry = sheet->entries[i];
+
 		for (size_t place = 0; place < sheet->places.count; place++)
-			most = fmax(most, entry_at(sheet, sheet->entries[i], place)->cell[event].value);
+			most = fmax(most, entry_at(sheet, entry, place)->cell[event].value);
+	}
 	return most;
 }
 
@@ -51,6 +54,7 @@ static void add_shades(struct table *table, const struct entry *entry, unsigned 
 		       double full)
 {
 	const struct sheet *sheet = table->sheet;
+	const struct place *places = sheet->places.place;
 	const bool clock = event_is_clock(sheet->reading->events[event]);
 
 	for (size_t first = 0; first < sheet->places.count; first += GROUP) {
@@ -58,9 +62,10 @@ static void add_shades(struct table *table, const struct entry *entry, unsigned 
 
 		for (size_t i = first; i < MIN(first + GROUP, sheet->places.count); i++)
 			shades[i - first] = shade(&entry_at(sheet, entry, i)->cell[event],
-						  full * (clock ? sheet->places.place[i].nr_cpus : 1));
-		columns_add(&table->columns, sheet->places.place[first].label,
-			    STYLE_LEFT | (shades[strspn(shades, ".")] ? 0 : STYLE_DIM), "%s", shades);
+						  full * (clock ? places[i].nr_cpus : 1));
+		columns_add(&table->columns, places[first].label,
+			    STYLE_LEFT | (shades[strspn(shades, ".")] ? 0 : STYLE_DIM), "%s",
+			    shades);
 	}
 }
 

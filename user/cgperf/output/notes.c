@@ -47,7 +47,8 @@ static void print_left_out(const struct notes *notes, const struct sheet *sheet)
 		time += entry->total->time;
 	}
 	if (left_out)
-		fprintf(notes->out, "%s--gate %s left out %.1f%% of the time (%.2f msec), which was %s\n",
+		fprintf(notes->out,
+			"%s--gate %s left out %.1f%% of the time (%.2f msec), which was %s\n",
 			notes->prefix, gate_names[gate], percent(left_out, left_out + time),
 			left_out / 1e6, gate == GATE_ONLY ? "not enabled" : "disabled");
 }
@@ -72,7 +73,7 @@ void notes_print(struct notes *notes, const struct sheet *sheet)
 		fprintf(notes->out, "%sno cgroup matched the pattern\n", notes->prefix);
 	if (once(&notes->said_hint,
 		 sheet->enable_came_first && sheet->view->target->gate == GATE_HONOR))
-		fprintf(notes->out, "%sthe first prctl was ENABLE; to count from there on, use %s\n",
+		fprintf(notes->out, "%sthe first prctl was ENABLE; to count from there, use %s\n",
 			notes->prefix, "--gate only");
 	if (once(&notes->said_degraded, sheet->degraded))
 		fprintf(notes->out, "%sdegraded: %s; see 'cgperf doctor'\n", notes->prefix,

@@ -49,7 +49,7 @@ struct view {
 	enum place_kind places;
 	bool per_thread, per_region, tree, neighbors;
 	bool interval, repeated;
-	const int *pairs;	/* -G: for each event, the index of the one cgroup it is shown for */
+	const int *pairs;	/* -G: for each event, the index of its cgroup */
 	bool (*shows)(const char *path, unsigned int depth, void *context);
 	void *context;
 };

@@ -102,7 +102,8 @@ static void add_event(struct table *table, const struct entry *entry, const stru
 		table_add_value(table, heading, cell, event);
 	add_metric(table, cell->metric.heading ?: "", &cell->metric, cell->metric.heading);
 	columns_add(&table->columns, "own", STYLE_CLOSE | (cell->own ? 0 : STYLE_DIM),
-		    sheet->view->tree && entry->path && !cell_excuse(cell) ? " %s" : NULL, own.text);
+		    sheet->view->tree && entry->path && !cell_excuse(cell) ? " %s" : NULL,
+		    own.text);
 	add_doubts(table, cell, "");
 	free(heading);
 }
@@ -150,7 +151,8 @@ static void print_times(const struct table *table)
 
 	fprintf(out, "\n  %.6f seconds time elapsed", sheet->elapsed.value);
 	if (sheet->runs > 1)
-		fprintf(out, "  +-%.2f%%, the mean of %u runs", sheet->elapsed.variance, sheet->runs);
+		fprintf(out, "  +-%.2f%%, the mean of %u runs", sheet->elapsed.variance,
+			sheet->runs);
 	putc('\n', out);
 	if (sheet->user || sheet->system)
 		fprintf(out, "  %.6f seconds user\n  %.6f seconds sys\n", sheet->user,

@@ -68,8 +68,7 @@ static void pair(struct stat_options *o, const char *list)
 		const int cgroup = *name ? (int)target_add_cgroup(&o->target, name) : UNPAIRED;
 
 		if (nr_events && o->nr_pairs == nr_events)
-			die("-G has no event left for '%s'; --cgroup counts every event for every cgroup",
-			    name);
+			die("-G has no event left for '%s'; use --cgroup for all events", name);
 		if (nr_events)
 			*array_push(o->pairs, o->nr_pairs) = cgroup;
 		free(name);

@@ -182,8 +182,7 @@ static const struct argp_option command_options[] = {
 	{ "enter", KEY_ENTER, NULL, 0, "Start the command inside the cgroup", 0 },
 	{ "no-inherit", 'i', NULL, 0, "Leave out child tasks", 0 },
 	{ "gate", KEY_GATE, "MODE", 0,
-	  "What a program's prctl does: ignore, honor (leave out what it disabled) or only (take just what it enabled)",
-	  0 },
+	  "For a program's prctl: ignore, honor (skip the disabled) or only (take the enabled)", 0 },
 	{ "gate-scope", KEY_GATE_SCOPE, "SCOPE", 0,
 	  "Whom a prctl speaks for: thread (the default) or process", 0 },
 	{}
@@ -222,7 +221,7 @@ void target_resolve(struct target *target)
 	if (!target->gate_given)
 		target->gate = tasks ? GATE_HONOR : GATE_IGNORE;
 	if (target->gate_process && target->gate == GATE_IGNORE)
-		die("--gate-scope has no effect while the gate is ignored; add --gate honor or only");
+		die("--gate-scope has no effect without --gate honor or --gate only");
 }
 
 void target_free(struct target *target)

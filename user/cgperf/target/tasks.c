@@ -36,7 +36,8 @@ static bool has_exited(const struct target *target, size_t index)
 		return true;
 	text[length] = '\0';
 	fields = strrchr(text, ')');
-	if (!fields || sscanf(fields, ") %c" SKIP_4 SKIP_4 SKIP_4 SKIP_4 " %d", &state, &threads) != 2)
+	if (!fields ||
+	    sscanf(fields, ") %c" SKIP_4 SKIP_4 SKIP_4 SKIP_4 " %d", &state, &threads) != 2)
 		return false;
 	/* A main thread that has exited stays a zombie for as long as the others run. */
 	return (state == 'Z' || state == 'X') && (target->kind == TARGET_THREADS || threads <= 1);
