@@ -41,15 +41,16 @@ static void assign(struct pass *pass, const void *subject, struct task_struct *t
 		cgperf_mark_watch(mark, thread, what->watch);
 	} else {
 		WRITE_ONCE(mark->word, what->word);
-		WRITE_ONCE(mark->outer_word, what->word);
+		WRITE_ONCE(mark->inner_word, what->word ?: CGPERF_WORD_ENABLED);
 	}
 unlock:
 	raw_spin_unlock_irq(&cgperf_marks_lock);
 
+	/* The kick comes first: once the last mark is gone, switches do not look for labels. */
+	if (thread)
+		cgperf_slice_kick_task(thread);
 	if (mark && erase)
 		cgperf_mark_drop_if_blank(mark);
-	if (mark && thread)
-		cgperf_slice_kick_task(thread);
 }
 
 /* Without privilege, a number that is nobody's gets the same answer as a stranger's. */
@@ -143,6 +144,6 @@ int cgperf_assign_process(pid_t nr, const struct cgperf_assignment *what)
 
 int cgperf_assign_cgroup(struct cgroup *cgroup, const struct cgperf_assignment *what)
 {
-	WRITE_ONCE(cgperf_cgroups_labelled, true);
+	static_branch_enable(&cgperf_cgroups_labelled);
 	return run(&(struct pass){ .what = what, .cgroup = cgroup }, assign_subtree);
 }

@@ -36,34 +36,81 @@ static __always_inline struct cgperf_mark *speaker(const void *subject)
 	return likely(mark && READ_ONCE(mark->spoke)) ? mark : first_speech(subject);
 }
 
-/* Kprobe handlers run with preemption off, which serves as RCU. */
-static void say(enum cgperf_word word)
+/* Runs with preemption off, which serves as RCU. */
+static __always_inline void say(enum cgperf_word word)
 {
-	struct cgperf_mark *thread = speaker(current), *process = speaker(current->signal);
+	struct cgperf_mark *thread = speaker(current), *process;
 	u8 before;
 
-	if (!thread || !process)
+	if (unlikely(!thread))
+		return;
+	if (unlikely(!thread->process))
+		thread->process = speaker(current->signal);
+	process = thread->process;
+	if (unlikely(!process))
 		return;
 	before = READ_ONCE(process->word);
-	WRITE_ONCE(thread->word, word);
+	if (thread->region)
+		WRITE_ONCE(thread->inner_word, word);
+	else
+		WRITE_ONCE(thread->word, word);
 	WRITE_ONCE(process->word, word);
 	cgperf_slice_renew(!before && word == CGPERF_WORD_ENABLED ? CGPERF_CAUSE_FIRST_ENABLE :
 								    CGPERF_CAUSE_OTHER);
-	if (before != word)
+	if (static_branch_unlikely(&cgperf_process_scope_wanted) && before != word)
 		cgperf_slice_kick_siblings();
 }
 
-static int on_enable(struct kprobe *probe, struct pt_regs *regs)
+/* A kprobe that is a bare int3 counts as an NMI. The interrupt comes as soon as it returns. */
+struct deferred {
+	struct irq_work work;
+	const struct task_struct *thread;
+	enum cgperf_word word;
+};
+
+static DEFINE_PER_CPU(struct deferred, deferred);
+
+static void say_deferred(struct irq_work *work)
 {
-	say(CGPERF_WORD_ENABLED);
+	const struct deferred *what = container_of(work, struct deferred, work);
+
+	if (what->thread == current)
+		say(what->word);
+	else
+		atomic_long_inc(&cgperf_marks_lost);
+}
+
+static struct kprobe enable_probe;
+
+static notrace int on_prctl(struct kprobe *probe, struct pt_regs *regs)
+{
+	const enum cgperf_word word = probe == &enable_probe ? CGPERF_WORD_ENABLED :
+							       CGPERF_WORD_DISABLED;
+	struct deferred *later;
+
+	if (likely(!in_nmi())) {
+		say(word);
+		return 0;
+	}
+	later = this_cpu_ptr(&deferred);
+	later->thread = current;
+	later->word = word;
+	if (!irq_work_queue(&later->work))
+		atomic_long_inc(&cgperf_marks_lost);
 	return 0;
 }
 
-static int on_disable(struct kprobe *probe, struct pt_regs *regs)
-{
-	say(CGPERF_WORD_DISABLED);
-	return 0;
-}
+static struct kprobe enable_probe = {
+	.symbol_name = "perf_event_task_enable",
+	.pre_handler = on_prctl,
+};
+
+static struct kprobe disable_probe = {
+	.symbol_name = "perf_event_task_disable",
+	.pre_handler = on_prctl,
+};
+
+static struct kprobe *probes[] = { &enable_probe, &disable_probe };
 
 static struct cgperf_mark *current_mark(void)
 {
@@ -79,27 +126,22 @@ static struct cgperf_mark *current_mark(void)
 static void enter(struct cgperf_mark *mark, struct cgperf_region *region, enum cgperf_cause cause)
 {
 	struct cgperf_region *old = mark->region;
-	unsigned long flags;
 
-	/* This CPU must not open a slice for half of the change. */
-	local_irq_save(flags);
-	if (!old) {
-		WRITE_ONCE(mark->outer_word, READ_ONCE(mark->word));
-		WRITE_ONCE(mark->word, CGPERF_WORD_ENABLED);
-	} else if (!region) {
-		WRITE_ONCE(mark->word, READ_ONCE(mark->outer_word));
-	}
+	if (!old)
+		WRITE_ONCE(mark->inner_word, CGPERF_WORD_ENABLED);
 	WRITE_ONCE(mark->region, region);
 	cgperf_slice_renew(cause);
-	local_irq_restore(flags);
 	cgperf_region_put(old);
 }
 
 int cgperf_label_begin(const char *name)
 {
-	struct cgperf_mark *mark = current_mark();
 	struct cgperf_region *region;
+	struct cgperf_mark *mark;
 
+	if (!*name || strchr(name, '/'))
+		return -EINVAL;
+	mark = current_mark();
 	if (!mark)
 		return -ENOMEM;
 	/* Inside a region that could not be entered, no path would be the true one. */
@@ -127,20 +169,23 @@ int cgperf_label_end(void)
 	return 0;
 }
 
-static struct kprobe *probes[] = {
-	&(struct kprobe){ .symbol_name = "perf_event_task_enable", .pre_handler = on_enable },
-	&(struct kprobe){ .symbol_name = "perf_event_task_disable", .pre_handler = on_disable },
-};
-
 /* All else works without the kprobes, and CGPERF_CMD_INFO tells. */
 void __init cgperf_labels_init(void)
 {
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		per_cpu(deferred, cpu).work = IRQ_WORK_INIT_HARD(say_deferred);
 	if (cgperf_sees_prctl && register_kprobes(probes, ARRAY_SIZE(probes)))
 		cgperf_sees_prctl = false;
 }
 
 void cgperf_labels_exit(void)
 {
+	unsigned int cpu;
+
 	if (cgperf_sees_prctl)
 		unregister_kprobes(probes, ARRAY_SIZE(probes));
+	for_each_possible_cpu(cpu)
+		irq_work_sync(&per_cpu(deferred, cpu).work);
 }

@@ -19,7 +19,7 @@
 static size_t owner_size(const char *name)
 {
 	return max(sizeof(struct cgperf_owner),
-		   offsetof(struct cgperf_owner, name) + strlen(name) + 1);
+		   offsetof(struct cgperf_owner, name) + strnlen(name, NAME_MAX) + 1);
 }
 
 static struct cgperf_owner *add_owner(struct cgperf_ledger *ledger, u64 id,
@@ -34,7 +34,7 @@ static struct cgperf_owner *add_owner(struct cgperf_ledger *ledger, u64 id,
 		return NULL;
 	owner->key.id = id;
 	owner->parent = parent;
-	memcpy(owner->name, name, strlen(name));
+	memcpy(owner->name, name, strnlen(name, NAME_MAX));
 	if (parent)
 		parent->nr_children++;
 	list_add_tail(&owner->list, &ledger->list);
@@ -46,7 +46,7 @@ static struct cgperf_owner *add_owner(struct cgperf_ledger *ledger, u64 id,
 
 static void free_row(const struct cgperf_ledger *ledger, struct cgperf_row *row)
 {
-	cgperf_region_put(cgperf_label_region(row->key.label));
+	cgperf_region_remove_row(cgperf_label_region(row->key.label));
 	cgperf_free(row, ledger->pool.size);
 }
 
@@ -127,7 +127,8 @@ static struct cgperf_owner *thread_owner(struct cgperf_ledger *ledger, struct cg
 	return owner;
 }
 
-static void adopt_row(struct cgperf_ledger *ledger, const struct cgperf_fresh *fresh)
+static void adopt_row(struct cgperf_ledger *ledger, struct cgperf_tap *tap,
+		      const struct cgperf_fresh *fresh)
 {
 	struct cgperf_owner *owner = ledger->root;
 
@@ -138,7 +139,10 @@ static void adopt_row(struct cgperf_ledger *ledger, const struct cgperf_fresh *f
 		owner = thread_owner(ledger, fresh->thread);
 		cgperf_mark_put(fresh->thread);
 	}
-	if (owner->key.id != fresh->row->key.id)
+	/* A row that is left with an ancestor is used no further: its CPU will try again. */
+	if (owner->key.id == fresh->row->key.id)
+		cgperf_table_add(&tap->rows, &fresh->row->key);
+	else
 		ledger->misplaced++;
 	fresh->row->next = owner->rows;
 	owner->rows = fresh->row;
@@ -157,12 +161,8 @@ static int adopt_rows(struct cgperf_ledger *ledger)
 		const unsigned int head = smp_load_acquire(&tap->head);
 		unsigned int room;
 
-		for (unsigned int i = tap->tail; i != head; i++) {
-			const struct cgperf_fresh *fresh = &tap->fresh[i % CGPERF_FRESH_ROWS];
-
-			adopt_row(ledger, fresh);
-			cgperf_table_add(&tap->rows, &fresh->row->key);
-		}
+		for (unsigned int i = tap->tail; i != head; i++)
+			adopt_row(ledger, tap, &tap->fresh[i % CGPERF_FRESH_ROWS]);
 		room = cgperf_table_reserve(&tap->rows, CGPERF_FRESH_ROWS);
 		if (room < CGPERF_FRESH_ROWS)
 			err = -ENOMEM;
@@ -212,29 +212,31 @@ static bool choose_retirees(struct cgperf_ledger *ledger)
 static void unhash(struct cgperf_ledger *ledger, struct cgperf_owner *owner)
 {
 	for (const struct cgperf_row *row = owner->rows; row; row = row->next)
-		if (!(row->flags & CGPERF_ROW_FOLDED))
-			cgperf_table_remove(&ledger->taps[row->cpu]->rows, &row->key);
+		cgperf_table_remove(row->flags & CGPERF_ROW_FOLDED ? &ledger->folded :
+				    &ledger->taps[row->cpu]->rows, &row->key);
 	cgperf_table_remove(&ledger->owners, &owner->key);
 	owner->parent->nr_children--;
 	if (ledger->terms.flags & CGPERF_F_KEEP_REMOVED && !owner->shown)
 		ledger->overflow++;
 }
 
-/* Needs no memory: the first row of its kind becomes the parent's. */
-static void fold(const struct cgperf_ledger *ledger, struct cgperf_row *row,
-		 struct cgperf_owner *parent)
+/* The first row of its kind becomes the parent's. Without memory, so does any other. */
+static void fold(struct cgperf_ledger *ledger, struct cgperf_row *row, struct cgperf_owner *parent)
 {
-	for (struct cgperf_row *sum = parent->rows; sum; sum = sum->next) {
-		if (sum->flags & CGPERF_ROW_FOLDED && sum->cpu == row->cpu &&
-		    sum->key.label == row->key.label) {
-			cgperf_row_add(sum, row, &ledger->terms);
-			free_row(ledger, row);
-			return;
-		}
+	const u64 id = parent->key.id * nr_cpu_ids + row->cpu;
+	struct cgperf_key *sum = cgperf_table_find(&ledger->folded, id, row->key.label);
+
+	if (sum) {
+		cgperf_row_add(container_of(sum, struct cgperf_row, key), row, &ledger->terms);
+		free_row(ledger, row);
+		return;
 	}
+	row->key.id = id;
 	row->flags |= CGPERF_ROW_FOLDED;
 	row->next = parent->rows;
 	parent->rows = row;
+	if (cgperf_table_reserve(&ledger->folded, 1))
+		cgperf_table_add(&ledger->folded, &row->key);
 }
 
 static void retire(struct work_struct *work)
@@ -264,10 +266,12 @@ static void retire(struct work_struct *work)
 
 			owner->rows = row->next;
 			fold(ledger, row, owner->parent);
+			cond_resched();
 		}
 		free_owner(ledger, owner);
 	}
 	cgperf_table_reserve(&ledger->owners, 1);
+	cgperf_table_reserve(&ledger->folded, 1);
 out:
 	mutex_unlock(&ledger->lock);
 }
@@ -319,7 +323,7 @@ static int add_taps(struct cgperf_ledger *ledger, const struct cpumask *cpus)
 	unsigned int cpu;
 
 	ledger->root = add_owner(ledger, root_id, NULL, "");
-	if (!ledger->root)
+	if (!ledger->root || !cgperf_table_reserve(&ledger->folded, 1))
 		return -ENOMEM;
 	for_each_cpu(cpu, cpus) {
 		ledger->taps[cpu] = cgperf_tap_create(&ledger->terms, cpu, &ledger->pool,
@@ -342,6 +346,7 @@ struct cgperf_ledger *cgperf_ledger_create(const struct cgperf_terms *terms,
 	ledger->terms = *terms;
 	ledger->lost_before = atomic_long_read(&cgperf_marks_lost);
 	ledger->owners.lock = &ledger->lock;
+	ledger->folded.lock = &ledger->lock;
 	mutex_init(&ledger->lock);
 	INIT_LIST_HEAD(&ledger->list);
 	INIT_DELAYED_WORK(&ledger->retire, retire);
@@ -383,6 +388,7 @@ void cgperf_ledger_destroy(struct cgperf_ledger *ledger)
 	for_each_cpu(cpu, &ledger->cpus)
 		cgperf_tap_destroy(ledger->taps[cpu]);
 	cgperf_table_destroy(&ledger->owners);
+	cgperf_table_destroy(&ledger->folded);
 	mutex_destroy(&ledger->lock);
 	cgperf_free(ledger, struct_size(ledger, taps, nr_cpu_ids));
 }

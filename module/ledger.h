@@ -32,6 +32,7 @@ struct cgperf_ledger {
 	struct mutex lock;		/* for owners, the taps' tables, and lending */
 	struct list_head list;		/* of owners, parents before their children */
 	struct cgperf_table owners;
+	struct cgperf_table folded;	/* rows, by owner and CPU, and label */
 	struct cgperf_owner *root;
 	bool has_watches, closed;
 	u64 misplaced, overflow;

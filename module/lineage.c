@@ -48,14 +48,14 @@ static void inherit(struct task_struct *child)
 		watch |= find_or_blank(current->signal)->watch & READ_ONCE(cgperf_observer_bits);
 	else
 		inherit_word(current->signal, child->signal);
-	if (!watch && !parent->word && !parent->region)
+	if (!watch && !parent->word && !parent->region && !parent->failed_begins)
 		return;
 
 	mark = cgperf_mark_need(child);
 	if (!mark)
 		return;
 	mark->word = parent->word;
-	mark->outer_word = parent->outer_word;
+	mark->inner_word = parent->inner_word;
 	mark->region = cgperf_region_get(parent->region);
 	mark->failed_begins = parent->failed_begins;
 	mark->begin_error = parent->begin_error;

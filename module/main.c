@@ -6,6 +6,7 @@
 
 #include <linux/module.h>
 
+#include "ioctl.h"
 #include "label.h"
 #include "lineage.h"
 #include "netlink.h"
@@ -16,30 +17,39 @@ static int __init cgperf_init(void)
 {
 	int err;
 
-	cgperf_slices_init();
 	cgperf_workqueue = alloc_workqueue("cgperf", WQ_UNBOUND | WQ_HIGHPRI, 0);
 	if (!cgperf_workqueue)
 		return -ENOMEM;
 	err = cgperf_marks_init();
 	if (err)
 		goto destroy_workqueue;
-	err = cgperf_observers_init();
+	err = cgperf_slices_init();
 	if (err)
 		goto exit_marks;
+	err = cgperf_observers_init();
+	if (err)
+		goto exit_slices;
 	err = cgperf_lineage_init();
 	if (err)
 		goto exit_observers;
 	cgperf_labels_init();
-	err = cgperf_netlink_init();
+	err = cgperf_ioctl_init();
 	if (err)
 		goto exit_labels;
+	err = cgperf_netlink_init();
+	if (err)
+		goto exit_ioctl;
 	return 0;
 
+exit_ioctl:
+	cgperf_ioctl_exit();
 exit_labels:
 	cgperf_labels_exit();
 	cgperf_lineage_exit();
 exit_observers:
 	cgperf_observers_exit();
+exit_slices:
+	cgperf_slices_exit();
 exit_marks:
 	cgperf_marks_exit();
 destroy_workqueue:
@@ -50,6 +60,7 @@ destroy_workqueue:
 static void __exit cgperf_exit(void)
 {
 	cgperf_netlink_exit();
+	cgperf_ioctl_exit();
 	cgperf_labels_exit();
 	cgperf_lineage_exit();
 	cgperf_observers_exit();

@@ -17,7 +17,7 @@
 /* Nests inside the runqueue lock, so nothing may be woken under it. */
 DEFINE_RAW_SPINLOCK(cgperf_marks_lock);
 struct hlist_head *cgperf_marks __read_mostly;
-unsigned int cgperf_marks_bits __read_mostly;
+u32 cgperf_marks_mask __read_mostly;
 atomic_t cgperf_marks_needed __cacheline_aligned;
 atomic_long_t cgperf_marks_lost;
 
@@ -38,7 +38,7 @@ struct cgperf_mark *cgperf_mark_make(const void *subject, struct llist_head *sto
 	mark->subject = subject;
 	refcount_set(&mark->refs, 1);
 	atomic_inc(&cgperf_marks_needed);
-	hlist_add_head_rcu(&mark->hash, &cgperf_marks[hash_ptr(subject, cgperf_marks_bits)]);
+	hlist_add_head_rcu(&mark->hash, cgperf_marks_bucket(subject));
 	return mark;
 }
 
@@ -114,8 +114,8 @@ void cgperf_mark_drop_if_blank(struct cgperf_mark *mark)
 	bool blank;
 
 	raw_spin_lock_irq(&cgperf_marks_lock);
-	blank = mark->subject && !mark->spoke && !mark->word && !mark->region && !mark->watch &&
-		!mark->watch_on_exec && !mark->timed;
+	blank = mark->subject && !mark->spoke && !mark->word && !mark->region &&
+		!mark->failed_begins && !mark->watch && !mark->watch_on_exec && !mark->timed;
 	if (blank)
 		cgperf_mark_drop(mark);
 	raw_spin_unlock_irq(&cgperf_marks_lock);
@@ -128,7 +128,7 @@ void cgperf_marks_sweep(u64 observers, bool waits)
 {
 	struct cgperf_mark *mark;
 
-	for (size_t i = 0; i < BIT(cgperf_marks_bits); i++) {
+	for (size_t i = 0; i <= cgperf_marks_mask; i++) {
 		if (hlist_empty(&cgperf_marks[i]))
 			continue;
 		rcu_read_lock();
@@ -149,8 +149,9 @@ void cgperf_marks_sweep(u64 observers, bool waits)
 int __init cgperf_marks_init(void)
 {
 	/* The kernel allows a thread for every 32 pages, so no chain grows long. */
-	cgperf_marks_bits = clamp(ilog2(totalram_pages() / 128 + 1), 10, 19);
-	cgperf_marks = cgperf_alloc(sizeof(*cgperf_marks) << cgperf_marks_bits);
+	cgperf_marks_mask = BIT(clamp(ilog2(totalram_pages() / 128 + 1), 10,
+				      CGPERF_MARKS_MAX_BITS)) - 1;
+	cgperf_marks = cgperf_alloc(sizeof(*cgperf_marks) * (cgperf_marks_mask + 1));
 	if (!cgperf_marks)
 		return -ENOMEM;
 
@@ -172,8 +173,8 @@ void cgperf_marks_exit(void)
 
 	cgperf_pool_destroy(&pool);
 	rcu_barrier();
-	for (size_t i = 0; i < BIT(cgperf_marks_bits); i++)
+	for (size_t i = 0; i <= cgperf_marks_mask; i++)
 		hlist_for_each_entry_safe(mark, next, &cgperf_marks[i], hash)
 			free_mark(&mark->rcu);
-	cgperf_free(cgperf_marks, sizeof(*cgperf_marks) << cgperf_marks_bits);
+	cgperf_free(cgperf_marks, sizeof(*cgperf_marks) * (cgperf_marks_mask + 1));
 }

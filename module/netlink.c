@@ -299,14 +299,19 @@ static int parse_query(const struct cgperf_ledger *ledger, struct nlattr *const 
 		return fail(extack, EINVAL, "name the cgroup by id or by descriptor, not both");
 
 	cgroup = get_cgroup(attrs, extack);
-	query->exists = !IS_ERR(cgroup);
-	if (query->exists) {
+	if (!IS_ERR(cgroup)) {
+		query->cgroup = cgroup;
 		query->id = cgroup_id(cgroup);
-		cgroup_put(cgroup);
 	} else if (attrs[CGPERF_A_CGROUP_ID]) {
 		query->id = nla_get_u64(attrs[CGPERF_A_CGROUP_ID]);
 	}
 	return query->id ? 0 : PTR_ERR(cgroup);
+}
+
+static void put_query(const struct cgperf_query *query)
+{
+	if (query->cgroup)
+		cgroup_put(query->cgroup);
 }
 
 static int do_read(struct sk_buff *skb, struct genl_info *info)
@@ -322,6 +327,7 @@ static int do_read(struct sk_buff *skb, struct genl_info *info)
 		return explain(info->extack, err);
 	reply = new_reply(info, &header);
 	err = reply ? cgperf_reply_sum(ledger, &query, reply) : -ENOMEM;
+	put_query(&query);
 	return send_reply(info, reply, header, err);
 }
 
@@ -335,17 +341,21 @@ static int prepare_dump(struct netlink_callback *cb)
 	int err;
 
 	err = genlmsg_parse(cb->nlh, &family, attrs, ARRAY_SIZE(attrs) - 1, read_policy,
-			    cb->extack) ?: parse_query(ledger, attrs, &query, cb->extack);
+			    cb->extack);
 	if (err)
 		return err;
-	if (attrs[CGPERF_A_CPU])
+	if (ledger && attrs[CGPERF_A_CPU])
 		return fail(cb->extack, EINVAL, "a dump covers all of the observer's CPUs");
 	queue = kmalloc(sizeof(*queue), GFP_KERNEL);
 	if (!queue)
 		return -ENOMEM;
 	skb_queue_head_init(queue);
 	cb->args[0] = (long)queue;
-	return cgperf_reply_dump(ledger, &query, &family, cb, queue);
+
+	err = parse_query(ledger, attrs, &query, cb->extack) ?:
+	      cgperf_reply_dump(ledger, &query, &family, cb, queue);
+	put_query(&query);
+	return err;
 }
 
 static int dump_read(struct sk_buff *skb, struct netlink_callback *cb)
@@ -397,11 +407,12 @@ static int do_label(struct sk_buff *skb, struct genl_info *info)
 
 static int do_region_begin(struct sk_buff *skb, struct genl_info *info)
 {
-	const char *name = info->attrs[CGPERF_A_NAME] ? nla_data(info->attrs[CGPERF_A_NAME]) : "";
+	const struct nlattr *name = info->attrs[CGPERF_A_NAME];
+	const int err = cgperf_label_begin(name ? nla_data(name) : "");
 
-	if (!*name || strchr(name, '/'))
+	if (err == -EINVAL)
 		return fail(info->extack, EINVAL, "a region needs a name, without a slash");
-	return explain(info->extack, cgperf_label_begin(name));
+	return explain(info->extack, err);
 }
 
 static int do_region_end(struct sk_buff *skb, struct genl_info *info)
@@ -411,17 +422,16 @@ static int do_region_end(struct sk_buff *skb, struct genl_info *info)
 
 #define POLICY(table) .policy = (table), .maxattr = ARRAY_SIZE(table) - 1
 
-/* Searched in order, so the calls that programs make in hot loops come first. */
 static const struct genl_ops ops[] = {
-	{ .cmd = CGPERF_CMD_REGION_BEGIN, .doit = do_region_begin, POLICY(begin_policy) },
-	{ .cmd = CGPERF_CMD_REGION_END, .doit = do_region_end, POLICY(empty_policy) },
-	{ .cmd = CGPERF_CMD_LABEL, .doit = do_label, POLICY(label_policy) },
 	{ .cmd = CGPERF_CMD_INFO, .doit = do_info, POLICY(empty_policy) },
 	{ .cmd = CGPERF_CMD_OBSERVE, .doit = do_observe, POLICY(observe_policy) },
 	{ .cmd = CGPERF_CMD_LEND, .doit = do_lend, POLICY(lend_policy) },
 	{ .cmd = CGPERF_CMD_WATCH, .doit = do_watch, POLICY(watch_policy) },
 	{ .cmd = CGPERF_CMD_READ, .doit = do_read, .dumpit = dump_read, .done = end_dump,
 	  POLICY(read_policy) },
+	{ .cmd = CGPERF_CMD_LABEL, .doit = do_label, POLICY(label_policy) },
+	{ .cmd = CGPERF_CMD_REGION_BEGIN, .doit = do_region_begin, POLICY(begin_policy) },
+	{ .cmd = CGPERF_CMD_REGION_END, .doit = do_region_end, POLICY(empty_policy) },
 };
 
 static struct genl_family family __ro_after_init = {

@@ -2,7 +2,7 @@
 /*
  * The names of regions. Each path is stored once for each user, so that a label
  * can be compared as one word. A path that no thread and no row uses stays
- * cached until its user needs the room or an observer ends.
+ * cached until its user needs the room, many have gathered, or an observer ends.
  */
 
 #include <linux/cgperf.h>
@@ -19,10 +19,15 @@ struct quota {
 	struct hlist_node hash;
 	kuid_t user;
 	unsigned int count;
+	atomic_t rows;
 	struct list_head regions;	/* inner before outer */
 };
 
+/* So many new paths, of all users, and the unused ones are freed. */
+#define TRIM_PERIOD 16384
+
 static DEFINE_MUTEX(lock);	/* for quotas, and for changes to regions */
+static unsigned int nr_created;
 static DEFINE_HASHTABLE(regions, 10);
 static DEFINE_HASHTABLE(quotas, 6);
 
@@ -114,6 +119,7 @@ static struct cgperf_region *create(kuid_t user, struct cgperf_region *outer, co
 	region->name = region->path + prefix;
 	region->outer = cgperf_region_get(outer);
 	region->user = user;
+	region->user_rows = &quota->rows;
 	refcount_set(&region->refs, 2);
 	list_add(&region->of_user, &quota->regions);
 	quota->count++;
@@ -126,12 +132,16 @@ struct cgperf_region *cgperf_region_open(struct cgperf_region *outer, const char
 {
 	const kuid_t user = current_payer();
 	struct cgperf_region *region = find(user, outer, name);
+	bool due;
 
 	if (region)
 		return region;
 	mutex_lock(&lock);
 	region = find(user, outer, name) ?: create(user, outer, name);
+	due = !(++nr_created % TRIM_PERIOD);
 	mutex_unlock(&lock);
+	if (due)
+		cgperf_regions_trim();
 	return region;
 }
 

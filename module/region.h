@@ -7,13 +7,15 @@
 #include <linux/refcount.h>
 #include <linux/uidgid.h>
 
-#define CGPERF_REGIONS_PER_USER 1024
+#define CGPERF_REGIONS_PER_USER	1024
+#define CGPERF_REGION_ROWS_PER_USER	131072
 
 struct cgperf_region {
 	struct hlist_node hash;
 	struct cgperf_region *outer;	/* holds a reference */
 	const char *name;		/* the last part of the path */
 	kuid_t user;
+	atomic_t *user_rows;		/* rows that name one of the user's regions */
 	refcount_t refs;		/* 1 while only the cache knows it */
 	struct list_head of_user;
 	struct rcu_head rcu;
@@ -40,6 +42,25 @@ static inline void cgperf_region_put(struct cgperf_region *region)
 {
 	if (region)
 		refcount_dec(&region->refs);
+}
+
+/* Likewise, for the reference of a row. */
+static inline bool cgperf_region_admits_row(const struct cgperf_region *region)
+{
+	return !region || atomic_read(region->user_rows) < CGPERF_REGION_ROWS_PER_USER;
+}
+
+static inline void cgperf_region_add_row(struct cgperf_region *region)
+{
+	if (cgperf_region_get(region))
+		atomic_inc(region->user_rows);
+}
+
+static inline void cgperf_region_remove_row(struct cgperf_region *region)
+{
+	if (region)
+		atomic_dec(region->user_rows);
+	cgperf_region_put(region);
 }
 
 struct cgperf_region *cgperf_region_open(struct cgperf_region *outer, const char *name);

@@ -145,7 +145,7 @@ static int begin(struct reply *reply, const struct cgperf_query *query, bool onl
 
 	only_watched &= !query->id && ledger->has_watches;
 	top = query->id ? cgperf_ledger_find(ledger, query->id) : ledger->root;
-	if (!top && !query->exists)
+	if (!top && (!query->cgroup || cgperf_cgroup_removed(query->cgroup)))
 		return -ENOENT;
 	list_for_each_entry(owner, &ledger->list, list)
 		owner->chosen = (only_watched ? owner->watched : owner == top) ||

@@ -9,7 +9,7 @@
 /* What a READ covers. */
 struct cgperf_query {
 	u64 id;			/* of a cgroup, or 0 for the default */
-	bool exists;		/* if not, only the ledger's memory of it will do */
+	struct cgroup *cgroup;	/* held; NULL if only the ledger may remember it */
 	int cpu;		/* for a sum; -1 is all */
 };
 

@@ -11,7 +11,7 @@
 struct cgperf_terms {
 	enum cgperf_owner_kind kind;
 	u32 flags;		/* CGPERF_F_* */
-	unsigned int nr_counters;
+	size_t nr_counters;
 	u64 bit;		/* in a mark's watch */
 };
 
@@ -48,7 +48,7 @@ struct cgperf_waits {
 static inline struct cgperf_waits *cgperf_row_waits(struct cgperf_row *row,
 						    const struct cgperf_terms *terms)
 {
-	return (struct cgperf_waits *)&row->total[CGPERF_COUNTS + terms->nr_counters];
+	return (struct cgperf_waits *)(row->total + CGPERF_COUNTS + terms->nr_counters);
 }
 
 /* Whole cache lines, since the next row may be another CPU's. */

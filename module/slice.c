@@ -13,7 +13,7 @@
  * interrupts off a CPU is also inside an RCU read-side section, so after a flush
  * it has let go of every row that was taken out of its tables before.
  *
- * An idle or offline CPU is charged to the taps' sinks, so hotplug needs no care.
+ * An idle or offline CPU is charged to the taps' sinks.
  */
 
 #include <linux/cpu.h>
@@ -37,6 +37,7 @@ struct slice {
 	u64 start;
 	u64 switches;
 	struct hlist_head taps;
+	struct cgperf_tap __rcu *sole;	/* the tap, if there is one only and it is of cgroups */
 	/* Kept only while marks are needed; a stale value costs one needless slice. */
 	unsigned long label, process_label;
 	u64 watch;
@@ -57,34 +58,41 @@ struct tenant {
 
 static DEFINE_PER_CPU_ALIGNED(struct slice, slices);
 static DEFINE_STATIC_KEY_FALSE(waits_wanted);
-static DEFINE_STATIC_KEY_FALSE(process_scope_wanted);
+DEFINE_STATIC_KEY_FALSE(cgperf_process_scope_wanted);
 static unsigned int nr_observers, nr_wait_observers;
-bool cgperf_cgroups_labelled __read_mostly;
+static int hotplug_state;
+DEFINE_STATIC_KEY_FALSE(cgperf_cgroups_labelled);
 
 #define for_each_tap(tap, slice) hlist_for_each_entry_rcu(tap, &(slice)->taps, of_cpu)
 
-static __always_inline void charge(struct cgperf_tap *tap, u64 elapsed, u64 switches, u64 now)
+/* The two halves of closing a slice into @row. Readers see both or neither. */
+static __always_inline void charge_time(struct cgperf_row *row, const struct slice *slice, u64 now)
 {
-	struct cgperf_row *row = tap->row;
+	const u64 elapsed = now - slice->start;
 
 	raw_write_seqcount_begin(&row->seq);
 	row->total[CGPERF_TIME] += elapsed;
-	row->total[CGPERF_SWITCHES] += switches;
-	if (tap->counters)
-		cgperf_counters_charge(tap->counters, &row->total[CGPERF_COUNTS], now,
-				       &tap->rebased);
+	row->total[CGPERF_SWITCHES] += slice->switches;
+}
+
+static noinline void charge_lent(struct cgperf_row *row, struct cgperf_tap *tap, u64 now)
+{
+	cgperf_counters_charge(tap->counters, &row->total[CGPERF_COUNTS], now, &tap->rebased);
 	raw_write_seqcount_end(&row->seq);
 }
 
-static __always_inline struct cgperf_row *cgroup_row(struct cgperf_tap *tap, struct cgroup *cgroup,
-						     u64 id, unsigned long label)
+static __always_inline void charge_counters(struct cgperf_row *row, struct cgperf_tap *tap, u64 now)
 {
-	struct cgperf_row *row;
+	if (tap->counters)
+		charge_lent(row, tap, now);
+	else
+		raw_write_seqcount_end(&row->seq);
+}
 
-	if (unlikely(id == ID_IDLE))
-		return tap->sink;
-	row = cgperf_tap_find(tap, id, label);
-	return likely(row) ? row : cgperf_tap_cgroup_miss(tap, cgroup, label);
+static __always_inline void restart(struct slice *slice, u64 now)
+{
+	slice->start = now;
+	slice->switches = 0;
 }
 
 static __always_inline u8 word_of(const void *subject)
@@ -98,7 +106,7 @@ static __always_inline void identify(struct tenant *tenant, struct slice *slice,
 				     struct task_struct *task)
 {
 	*tenant = (struct tenant){ .id = ID_IDLE };
-	if (static_branch_unlikely(&process_scope_wanted)) {
+	if (static_branch_unlikely(&cgperf_process_scope_wanted)) {
 		/* Pairs with cgperf_slice_kick_siblings(): we see the word, or it sees us. */
 		smp_store_mb(slice->process, task->signal);
 	}
@@ -111,12 +119,13 @@ static __always_inline void identify(struct tenant *tenant, struct slice *slice,
 	if (tenant->mark) {
 		/* Pairs with cgperf_mark_watch(). */
 		tenant->watch = smp_load_acquire(&tenant->mark->watch);
-		tenant->label = (unsigned long)tenant->mark->region | READ_ONCE(tenant->mark->word);
+		tenant->label = cgperf_mark_label(tenant->mark);
 	}
-	if (unlikely(READ_ONCE(cgperf_cgroups_labelled)) && !(tenant->label & CGPERF_LABEL_WORD))
-		tenant->label |= word_of(tenant->cgroup);
+	if (static_branch_unlikely(&cgperf_cgroups_labelled) && !tenant->label)
+		tenant->label = word_of(tenant->cgroup);
 	tenant->process_label = tenant->label;
-	if (static_branch_unlikely(&process_scope_wanted) && !cgperf_label_region(tenant->label))
+	if (static_branch_unlikely(&cgperf_process_scope_wanted) &&
+	    !cgperf_label_region(tenant->label))
 		tenant->process_label = word_of(task->signal) ?: tenant->label;
 }
 
@@ -125,14 +134,20 @@ static __always_inline struct cgperf_row *row_of(struct cgperf_tap *tap,
 {
 	unsigned long label = tap->terms.flags & CGPERF_F_PROCESS_SCOPE ? tenant->process_label :
 									  tenant->label;
+	struct cgperf_row *row;
 
 	if (!(tap->terms.flags & CGPERF_F_REGIONS))
 		label &= CGPERF_LABEL_WORD;
-	if (tap->terms.kind == CGPERF_OWNER_CGROUP)
-		return cgroup_row(tap, tenant->cgroup, tenant->id, label);
-	if (tenant->watch & tap->terms.bit)
-		return cgperf_tap_thread_row(tap, tenant->mark, label);
-	return tap->sink;
+	if (tap->terms.kind == CGPERF_OWNER_CGROUP) {
+		if (tenant->id == ID_IDLE)
+			return tap->sink;
+		row = cgperf_tap_find(tap, tenant->id, label);
+		return likely(row) ? row : cgperf_tap_cgroup_miss(tap, tenant->cgroup, label);
+	}
+	if (!(tenant->watch & tap->terms.bit))
+		return tap->sink;
+	row = cgperf_tap_find(tap, cgperf_tap_thread_id(tap, tenant->mark), label);
+	return likely(row) ? row : cgperf_tap_thread_miss(tap, tenant->mark, label);
 }
 
 static noinline void announce(const struct slice *slice)
@@ -152,12 +167,12 @@ static __always_inline void hand_over(struct slice *slice, const struct tenant *
 	struct cgperf_tap *tap;
 
 	for_each_tap(tap, slice) {
-		charge(tap, now - slice->start, slice->switches, now);
+		charge_time(tap->row, slice, now);
+		charge_counters(tap->row, tap, now);
 		tap->row = row_of(tap, tenant);
 	}
+	restart(slice, now);
 	slice->id = tenant->id;
-	slice->start = now;
-	slice->switches = 0;
 	slice->watch = tenant->watch;
 	slice->label = tenant->label;
 	slice->process_label = tenant->process_label;
@@ -165,32 +180,27 @@ static __always_inline void hand_over(struct slice *slice, const struct tenant *
 		announce(slice);
 }
 
-static __always_inline void end_wait(struct slice *slice, const struct task_struct *prev,
-				     const struct task_struct *next, const struct tenant *tenant,
-				     u64 now)
+static __always_inline void end_wait(struct slice *slice, const struct task_struct *next,
+				     const struct tenant *tenant, u64 now)
 {
 	struct cgperf_history *history = this_cpu_ptr(&cgperf_history);
+	const struct sched_entity *throttler = cgperf_throttler(current);
 	struct cgperf_wait wait;
 	struct cgperf_tap *tap;
 
-	cgperf_wait_check_throttle(prev);
-	if (likely(tenant->id != ID_IDLE)) {
+	if (throttler)
+		cgperf_wait_note_throttle(current, throttler);
+	if (tenant->id != ID_IDLE) {
 		cgperf_wait_measure(&wait, history, next, tenant->mark, now);
-		for_each_tap(tap, slice) {
-			struct cgperf_row *row = tap->row;
-
-			if (!(tap->terms.flags & CGPERF_F_WAITS))
-				continue;
-			raw_write_seqcount_begin(&row->seq);
-			cgperf_wait_book(cgperf_row_waits(row, &tap->terms), &wait, history, now);
-			raw_write_seqcount_end(&row->seq);
-		}
+		for_each_tap(tap, slice)
+			if (tap->terms.flags & CGPERF_F_WAITS)
+				cgperf_wait_book(tap->row, &tap->terms, &wait, history, now);
 	}
 	cgperf_wait_note_turn(history, tenant->id, now);
 }
 
-static noinline void switch_with_marks(struct slice *slice, struct task_struct *prev,
-				       struct task_struct *next)
+/* Right for any switch. The two below do the same for the usual ones, in fewer instructions. */
+static noinline void switch_any(struct slice *slice, struct task_struct *next)
 {
 	struct tenant tenant;
 	u64 now;
@@ -203,41 +213,69 @@ static noinline void switch_with_marks(struct slice *slice, struct task_struct *
 	now = local_clock();
 	hand_over(slice, &tenant, now, false);
 	if (static_branch_unlikely(&waits_wanted))
-		end_wait(slice, prev, next, &tenant, now);
+		end_wait(slice, next, &tenant, now);
 }
 
-/* hand_over() for when there are no marks, and so only observers of cgroups. */
-static noinline void switch_cgroup(struct slice *slice, struct cgroup *cgroup, u64 id)
+/* One observer who wants waits, no label, and a plain wait. */
+static noinline notrace void switch_waiter(struct slice *slice, struct task_struct *next,
+					   struct cgperf_tap *tap)
 {
 	const u64 now = local_clock();
-	struct cgperf_tap *tap;
+	struct cgperf_history *history = this_cpu_ptr(&cgperf_history);
+	struct cgperf_mark *mark = cgperf_mark_find(next);
+	const u64 id = cgroup_id(task_dfl_cgroup(next));
+	struct cgperf_row *row;
 
-	for_each_tap(tap, slice) {
-		charge(tap, now - slice->start, slice->switches, now);
-		tap->row = cgroup_row(tap, cgroup, id, 0);
-	}
+	/* The idle task has no mark. */
+	if (static_branch_unlikely(&cgperf_cgroups_labelled) ||
+	    unlikely(!tap || !(tap->terms.flags & CGPERF_F_WAITS) || !mark || !mark->timed ||
+		     cgperf_mark_label(mark) || slice->label))
+		return switch_any(slice, next);
+	row = cgperf_tap_find(tap, id, 0);
+	if (unlikely(!row || !cgperf_wait_book_plain(row, &tap->terms, history, next, mark, now)))
+		return switch_any(slice, next);
+
+	cgperf_wait_note_turn(history, id, now);
 	slice->id = id;
-	slice->start = now;
-	slice->switches = 0;
+	swap(tap->row, row);
+	charge_time(row, slice, now);
+	restart(slice, now);
+	charge_counters(row, tap, now);
 }
 
-static void on_switch(void *unused, bool preempt, struct task_struct *prev,
-		      struct task_struct *next, unsigned int prev_state)
+/* Itself deals with one observer, no marks, and a row that exists. */
+static notrace void on_switch(void *unused, bool preempt, struct task_struct *prev,
+			      struct task_struct *next, unsigned int prev_state)
 {
 	struct slice *slice = this_cpu_ptr(&slices);
-	struct cgroup *cgroup;
-	u64 id;
+	struct cgperf_tap *tap = rcu_dereference_sched(slice->sole);
+	struct cgperf_row *row;
+	u64 id, now;
 
 	lockdep_assert_irqs_disabled();
 	slice->switches++;
-	if (unlikely(atomic_read(&cgperf_marks_needed))) {
-		switch_with_marks(slice, prev, next);
-		return;
+	if (unlikely(atomic_read(&cgperf_marks_needed) || !tap)) {
+		if (static_branch_unlikely(&waits_wanted))
+			return switch_waiter(slice, next, tap);
+		return switch_any(slice, next);
 	}
-	cgroup = task_dfl_cgroup(next);
-	id = likely(next->pid) ? cgroup_id(cgroup) : ID_IDLE;
-	if (id != slice->id)
-		switch_cgroup(slice, cgroup, id);
+	if (likely(next->pid)) {
+		id = cgroup_id(task_dfl_cgroup(next));
+		if (id == slice->id)
+			return;
+		row = cgperf_tap_find(tap, id, 0);
+		if (unlikely(!row))
+			return switch_any(slice, next);
+	} else {
+		id = ID_IDLE;
+		row = tap->sink;
+	}
+	slice->id = id;
+	swap(tap->row, row);
+	now = local_clock();
+	charge_time(row, slice, now);
+	restart(slice, now);
+	charge_counters(row, tap, now);
 }
 
 /* Closes this CPU's slice and opens the next for the same task. */
@@ -301,7 +339,7 @@ void cgperf_slice_kick_siblings(void)
 {
 	unsigned int cpu;
 
-	if (!static_branch_unlikely(&process_scope_wanted) || thread_group_empty(current))
+	if (thread_group_empty(current))
 		return;
 	/* Pairs with identify(). */
 	smp_mb();
@@ -406,12 +444,9 @@ int cgperf_slices_get(const struct cgperf_terms *terms)
 	if (needs_marks(terms))
 		atomic_inc(&cgperf_marks_needed);
 	if (terms->flags & CGPERF_F_PROCESS_SCOPE)
-		static_branch_inc(&process_scope_wanted);
+		static_branch_inc(&cgperf_process_scope_wanted);
 	if (terms->flags & CGPERF_F_WAITS && !nr_wait_observers++)
 		static_branch_enable(&waits_wanted);
-	/* A switch that has found no marks needed must not meet a tap that needs them. */
-	if (needs_marks(terms))
-		synchronize_rcu();
 	return 0;
 
 stop_waits:
@@ -432,7 +467,7 @@ void cgperf_slices_put(const struct cgperf_terms *terms)
 		cgperf_waits_stop();
 	}
 	if (terms->flags & CGPERF_F_PROCESS_SCOPE)
-		static_branch_dec(&process_scope_wanted);
+		static_branch_dec(&cgperf_process_scope_wanted);
 	if (!--nr_observers)
 		cgperf_hooks_detach(hooks);
 	tracepoint_synchronize_unregister();
@@ -443,18 +478,46 @@ void cgperf_slices_put(const struct cgperf_terms *terms)
 	}
 }
 
-/* The tap counts from its CPU's next slice on. */
+static void elect_sole(struct slice *slice)
+{
+	struct cgperf_tap *tap = hlist_entry_safe(slice->taps.first, struct cgperf_tap, of_cpu);
+
+	if (tap && (tap->of_cpu.next || tap->terms.kind != CGPERF_OWNER_CGROUP ||
+		    tap->terms.flags & CGPERF_F_PROCESS_SCOPE))
+		tap = NULL;
+	rcu_assign_pointer(slice->sole, tap);
+}
+
+/* The tap counts from its CPU's next flush on. */
 void cgperf_slice_add_tap(struct cgperf_tap *tap)
 {
-	hlist_add_head_rcu(&tap->of_cpu, &per_cpu(slices, tap->cpu).taps);
+	struct slice *slice = per_cpu_ptr(&slices, tap->cpu);
+
+	hlist_add_head_rcu(&tap->of_cpu, &slice->taps);
+	elect_sole(slice);
 }
 
 void cgperf_slice_remove_tap(struct cgperf_tap *tap)
 {
 	hlist_del_rcu(&tap->of_cpu);
+	elect_sole(per_cpu_ptr(&slices, tap->cpu));
 }
 
-void __init cgperf_slices_init(void)
+/* Tracepoints fall silent on a CPU before it has left its last task, the stopper thread. */
+static int on_cpu_dead(unsigned int cpu)
+{
+	struct slice *slice = per_cpu_ptr(&slices, cpu);
+	struct cgperf_tap *tap;
+
+	rcu_read_lock();
+	for_each_tap(tap, slice)
+		tap->row = tap->sink;
+	rcu_read_unlock();
+	slice->id = ID_UNKNOWN;
+	return 0;
+}
+
+int __init cgperf_slices_init(void)
 {
 	unsigned int cpu;
 
@@ -463,6 +526,9 @@ void __init cgperf_slices_init(void)
 
 		INIT_CSD(&slice->kick, on_kick, slice);
 	}
+	hotplug_state = cpuhp_setup_state_nocalls(CPUHP_BP_PREPARE_DYN, "cgperf:dead", NULL,
+						  on_cpu_dead);
+	return min(hotplug_state, 0);
 }
 
 /* Nobody kicks any more; waits for the kicks that are under way. */
@@ -474,4 +540,5 @@ void cgperf_slices_exit(void)
 		while (test_bit(0, &per_cpu(slices, cpu).kicked))
 			cond_resched();
 	synchronize_rcu();
+	cpuhp_remove_state_nocalls(hotplug_state);
 }

@@ -12,8 +12,9 @@ enum cgperf_cause {
 	CGPERF_CAUSE_READ,
 };
 
+DECLARE_STATIC_KEY_FALSE(cgperf_process_scope_wanted);
 /* Whether any cgroup has had a word. */
-extern bool cgperf_cgroups_labelled;
+DECLARE_STATIC_KEY_FALSE(cgperf_cgroups_labelled);
 
 /* In any context that does not hold a runqueue lock. */
 void cgperf_slice_renew(enum cgperf_cause cause);
@@ -31,7 +32,7 @@ void cgperf_slices_put(const struct cgperf_terms *terms);
 void cgperf_slice_add_tap(struct cgperf_tap *tap);
 void cgperf_slice_remove_tap(struct cgperf_tap *tap);
 
-void cgperf_slices_init(void);
+int cgperf_slices_init(void);
 void cgperf_slices_exit(void);
 
 #endif

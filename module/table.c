@@ -21,13 +21,12 @@ static size_t slots_bytes(const struct cgperf_slots *slots)
 	return struct_size(slots, slot, slots->size);
 }
 
-/* The first slot on @key's path that holds @content. */
-static struct cgperf_key __rcu **seek(struct cgperf_slots *slots, const struct cgperf_key *key,
-				      const struct cgperf_key *content)
+/* The slot that holds @key, or else the free one where it belongs. */
+static struct cgperf_key __rcu **seek(struct cgperf_slots *slots, const struct cgperf_key *key)
 {
 	size_t i = cgperf_table_home(slots, key->id, key->label);
 
-	while (rcu_access_pointer(slots->slot[i]) != content)
+	while (rcu_access_pointer(slots->slot[i]) && rcu_access_pointer(slots->slot[i]) != key)
 		if (++i == slots->size)
 			i = 0;
 	return &slots->slot[i];
@@ -45,7 +44,7 @@ static void rebuild(struct cgperf_table *table, size_t bytes)
 		struct cgperf_key *key = locked(old->slot[i], table);
 
 		if (key && key != &tombstone)
-			RCU_INIT_POINTER(*seek(slots, key, NULL), key);
+			RCU_INIT_POINTER(*seek(slots, key), key);
 	}
 	rcu_assign_pointer(table->slots, slots);
 	table->used = table->live;
@@ -78,17 +77,20 @@ size_t cgperf_table_reserve(struct cgperf_table *table, size_t n)
 
 void cgperf_table_add(struct cgperf_table *table, struct cgperf_key *key)
 {
-	struct cgperf_key __rcu **slot = seek(locked(table->slots, table), key, NULL);
+	struct cgperf_key __rcu **slot = seek(locked(table->slots, table), key);
 
 	rcu_assign_pointer(*slot, key);
 	table->live++;
 	table->used++;
 }
 
+/* Does nothing if @key was never added. */
 void cgperf_table_remove(struct cgperf_table *table, const struct cgperf_key *key)
 {
-	struct cgperf_key __rcu **slot = seek(locked(table->slots, table), key, key);
+	struct cgperf_key __rcu **slot = seek(locked(table->slots, table), key);
 
+	if (!rcu_access_pointer(*slot))
+		return;
 	RCU_INIT_POINTER(*slot, &tombstone);
 	table->live--;
 }

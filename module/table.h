@@ -27,7 +27,7 @@ struct cgperf_table {
 static __always_inline size_t cgperf_table_home(const struct cgperf_slots *slots, u64 id,
 						unsigned long label)
 {
-	return ((id ^ label) * GOLDEN_RATIO_64 >> 32) * slots->size >> 32;
+	return __hash_32(id ^ label) * slots->size >> 32;
 }
 
 #define cgperf_table_deref(p, lock) \

@@ -34,7 +34,8 @@ static struct cgperf_row *make(struct cgperf_tap *tap, u64 id, unsigned long lab
 
 	lockdep_assert_irqs_disabled();
 	/* Pairs with adopt_rows(), which is done with the entries below the limit. */
-	if (tap->head != smp_load_acquire(&tap->limit))
+	if (tap->head != smp_load_acquire(&tap->limit) &&
+	    cgperf_region_admits_row(cgperf_label_region(label)))
 		row = cgperf_pool_take(tap->pool);
 	if (!row) {
 		WRITE_ONCE(tap->misplaced, tap->misplaced + 1);
@@ -43,7 +44,7 @@ static struct cgperf_row *make(struct cgperf_tap *tap, u64 id, unsigned long lab
 
 	row->key = (struct cgperf_key){ id, label };
 	row->cpu = tap->cpu;
-	cgperf_region_get(cgperf_label_region(label));
+	cgperf_region_add_row(cgperf_label_region(label));
 	if (cgroup)
 		cgroup_get(cgroup);
 	if (thread)
@@ -75,14 +76,13 @@ struct cgperf_row *cgperf_tap_cgroup_miss(struct cgperf_tap *tap, struct cgroup 
 	return row ?: tap->root;
 }
 
-struct cgperf_row *cgperf_tap_thread_row(struct cgperf_tap *tap, struct cgperf_mark *thread,
-					 unsigned long label)
+struct cgperf_row *cgperf_tap_thread_miss(struct cgperf_tap *tap, struct cgperf_mark *thread,
+					  unsigned long label)
 {
-	const bool apart = tap->terms.kind == CGPERF_OWNER_THREAD;
-	const u64 id = apart ? thread->id : CGPERF_TASKS_ID;
+	const u64 id = cgperf_tap_thread_id(tap, thread);
 
-	return find(tap, id, label) ?: make(tap, id, label, NULL, apart ? thread : NULL) ?:
-	       tap->root;
+	return find(tap, id, label) ?:
+	       make(tap, id, label, NULL, id == CGPERF_TASKS_ID ? NULL : thread) ?: tap->root;
 }
 
 /* The tap starts with the root's row on its ring, which the caller must adopt. */

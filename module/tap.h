@@ -45,6 +45,12 @@ static __always_inline struct cgperf_row *cgperf_tap_find(const struct cgperf_ta
 	return (struct cgperf_row *)cgperf_table_find(&tap->rows, id, label);
 }
 
+static __always_inline u64 cgperf_tap_thread_id(const struct cgperf_tap *tap,
+						const struct cgperf_mark *thread)
+{
+	return tap->terms.kind == CGPERF_OWNER_THREAD ? thread->id : CGPERF_TASKS_ID;
+}
+
 static inline bool cgperf_cgroup_removed(const struct cgroup *cgroup)
 {
 	return !(READ_ONCE(cgroup->self.flags) & CSS_ONLINE);
@@ -52,8 +58,8 @@ static inline bool cgperf_cgroup_removed(const struct cgroup *cgroup)
 
 struct cgperf_row *cgperf_tap_cgroup_miss(struct cgperf_tap *tap, struct cgroup *cgroup,
 					  unsigned long label);
-struct cgperf_row *cgperf_tap_thread_row(struct cgperf_tap *tap, struct cgperf_mark *thread,
-					 unsigned long label);
+struct cgperf_row *cgperf_tap_thread_miss(struct cgperf_tap *tap, struct cgperf_mark *thread,
+					  unsigned long label);
 struct cgperf_tap *cgperf_tap_create(const struct cgperf_terms *terms, unsigned int cpu,
 				     struct cgperf_pool *pool, struct mutex *lock, u64 root_id);
 void cgperf_tap_destroy(struct cgperf_tap *tap);

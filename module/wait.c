@@ -6,7 +6,7 @@
  * neither end of a throttle, so one is seen when a task leaves the CPU or wakes
  * below a dequeued group, and is over when a task below that group next runs.
  *
- * What every switch pays for is inline in wait.h; this is the rest.
+ * The usual wait is booked inline, in wait.h; this file can book any.
  */
 
 #include <linux/mm.h>
@@ -27,14 +27,14 @@ void cgperf_wait_note_throttle(const struct task_struct *task, const struct sche
 	for (int i = 1; i < CGPERF_THROTTLES && entry->group != group; i++)
 		if (history->throttle[i].group == group || history->throttle[i].seen < entry->seen)
 			entry = &history->throttle[i];
-	history->last_throttle = sched_clock_cpu(task_cpu(task));
+	history->last_throttle = cpu_clock(task_cpu(task));
 	*entry = (struct cgperf_throttle){ .group = group, .seen = history->last_throttle };
 }
 
 /* When the last throttle that held @task back after @since ended, or 0. */
-u64 cgperf_wait_throttle_end(const struct task_struct *task, u64 since, u64 now)
+static u64 throttle_end(struct cgperf_history *history, const struct task_struct *task, u64 since,
+			u64 now)
 {
-	struct cgperf_history *history = this_cpu_ptr(&cgperf_history);
 	const struct sched_entity *se = &task->se;
 	u64 end = 0;
 
@@ -52,9 +52,11 @@ u64 cgperf_wait_throttle_end(const struct task_struct *task, u64 since, u64 now)
 	return end;
 }
 
-/* The first wait seen of @task. Of one that ran before, only the part @here is known. */
-u64 cgperf_wait_first(const struct task_struct *task, u64 delay, u64 here)
+/* The first wait seen of @task. Of one that ran before, only the part on this CPU is known. */
+static u64 first_wait(const struct task_struct *task, u64 queued, u64 now)
 {
+	const u64 delay = cgperf_wait_unbooked(task, 0, queued, now);
+
 	if (cgperf_marks_plentiful()) {
 		struct cgperf_mark *mark;
 
@@ -66,38 +68,92 @@ u64 cgperf_wait_first(const struct task_struct *task, u64 delay, u64 here)
 		}
 		raw_spin_unlock(&cgperf_marks_lock);
 	}
-	return cgperf_sched_info(task, pcount) ? here : cgperf_sched_info(task, run_delay) + here;
+	return cgperf_sched_info(task, pcount) ? max_t(s64, now - queued, 0) : delay;
 }
 
-/* The slot of @id, if need be taken from whoever has gained least since the last dump. */
-struct cgperf_neighbor *cgperf_wait_neighbor(struct cgperf_waits *waits, u64 id)
+/* Once for each switch to @task, whose mark may be NULL. */
+void cgperf_wait_measure(struct cgperf_wait *wait, struct cgperf_history *history,
+			 const struct task_struct *task, struct cgperf_mark *mark, u64 now)
+{
+	const u64 queued = cgperf_sched_info(task, last_queued) ?: now;
+	u64 end = 0;
+
+	if (mark && mark->timed) {
+		wait->time = cgperf_wait_unbooked(task, mark->waited, queued, now);
+		mark->waited += wait->time;
+	} else {
+		wait->time = first_wait(task, queued, now);
+	}
+	if (history->last_throttle >= queued)
+		end = throttle_end(history, task, queued, now);
+	wait->since = max(queued, now - wait->time);
+	wait->throttled = end > wait->since ? end - wait->since : 0;
+	wait->since += wait->throttled;
+}
+
+/* The first empty slot, or else that of whoever has gained least since the last dump. */
+static int weakest_neighbor(const struct cgperf_waits *waits)
 {
 	s64 least = S64_MAX;
-	int victim = 0;
+	int weakest = 0;
 
-	for (int i = 0; i < CGPERF_NEIGHBORS; i++)
-		if (waits->neighbor[i].id == id)
-			return &waits->neighbor[i];
+	for (int i = 0; i < CGPERF_NEIGHBORS; i++) {
+		const s64 gain = waits->neighbor[i].time - READ_ONCE(waits->dumped[i]);
 
-	for (int i = 0; i < CGPERF_NEIGHBORS && least >= 0; i++) {
-		const s64 gain = waits->neighbor[i].id ?
-				 waits->neighbor[i].time - READ_ONCE(waits->dumped[i]) : -1;
-
+		if (!waits->neighbor[i].id)
+			return i;
 		if (gain < least) {
 			least = gain;
-			victim = i;
+			weakest = i;
 		}
 	}
-	waits->neighbor[victim] = (struct cgperf_neighbor){ .id = id };
-	WRITE_ONCE(waits->dumped[victim], 0);
-	return &waits->neighbor[victim];
+	return weakest;
 }
 
-static void on_wakeup(void *unused, struct task_struct *task)
+/* Also moves @id to the front, where the next wait looks first. */
+static void blame(struct cgperf_waits *waits, u64 id, u64 time)
 {
+	int i = 0;
+
+	while (i < CGPERF_NEIGHBORS && waits->neighbor[i].id != id)
+		i++;
+	if (i == CGPERF_NEIGHBORS) {
+		i = weakest_neighbor(waits);
+		waits->neighbor[i] = (struct cgperf_neighbor){ .id = id };
+		waits->dumped[i] = 0;
+	}
+	waits->neighbor[i].time += time;
+	swap(waits->neighbor[i], waits->neighbor[0]);
+	swap(waits->dumped[i], waits->dumped[0]);
+}
+
+void cgperf_wait_book(struct cgperf_row *row, const struct cgperf_terms *terms,
+		      const struct cgperf_wait *wait, const struct cgperf_history *history, u64 now)
+{
+	struct cgperf_waits *waits = cgperf_row_waits(row, terms);
+	const unsigned int latest = history->latest - history->turn;
+
+	raw_write_seqcount_begin(&row->seq);
+	cgperf_wait_count(waits, wait->time);
+	waits->throttled += wait->throttled;
+	for (unsigned int age = 0; age < CGPERF_TURNS && now > wait->since; age++) {
+		const struct cgperf_turn *turn = &history->turn[(latest + age) % CGPERF_TURNS];
+		const u64 from = max(turn->since, wait->since);
+
+		if (turn->id)
+			blame(waits, turn->id, now - from);
+		now = from;
+	}
+	raw_write_seqcount_end(&row->seq);
+}
+
+static notrace void on_wakeup(void *unused, struct task_struct *task)
+{
+	const struct sched_entity *group = cgperf_throttler(task);
+
 	/* A task that wakes itself before it has slept comes here without the lock. */
-	if (likely(task != current))
-		cgperf_wait_check_throttle(task);
+	if (unlikely(group) && task != current)
+		cgperf_wait_note_throttle(task, group);
 }
 
 static struct cgperf_hook hooks[] = {
@@ -111,8 +167,12 @@ int cgperf_waits_start(void)
 {
 	unsigned int cpu;
 
-	for_each_possible_cpu(cpu)
-		memset(per_cpu_ptr(&cgperf_history, cpu), 0, sizeof(struct cgperf_history));
+	for_each_possible_cpu(cpu) {
+		struct cgperf_history *history = per_cpu_ptr(&cgperf_history, cpu);
+
+		memset(history, 0, sizeof(*history));
+		history->latest = history->turn;
+	}
 	return cgperf_hooks_attach(hooks);
 }
 

@@ -13,11 +13,11 @@
 
 /* What has lately happened on one CPU. */
 struct cgperf_history {
-	/* Who took the CPU and when; 0 is idle. The CPU's own, with interrupts off. */
+	/* A ring, newest first, of who took the CPU; 0 is idle. The CPU's own. */
 	struct cgperf_turn {
 		u64 id, since;
 	} turn[CGPERF_TURNS];
-	unsigned long latest;
+	struct cgperf_turn *latest;
 
 	/* Groups that were seen throttled. Under the CPU's runqueue lock. */
 	u64 last_throttle;
@@ -36,29 +36,34 @@ struct cgperf_wait {
 };
 
 void cgperf_wait_note_throttle(const struct task_struct *task, const struct sched_entity *group);
-u64 cgperf_wait_throttle_end(const struct task_struct *task, u64 since, u64 now);
-u64 cgperf_wait_first(const struct task_struct *task, u64 delay, u64 here);
-struct cgperf_neighbor *cgperf_wait_neighbor(struct cgperf_waits *waits, u64 id);
+void cgperf_wait_measure(struct cgperf_wait *wait, struct cgperf_history *history,
+			 const struct task_struct *task, struct cgperf_mark *mark, u64 now);
+void cgperf_wait_book(struct cgperf_row *row, const struct cgperf_terms *terms,
+		      const struct cgperf_wait *wait, const struct cgperf_history *history, u64 now);
 int cgperf_waits_start(void);
 void cgperf_waits_stop(void);
 
-/* A queued task below a group that is not queued is held back by that group's cpu.max. */
-static __always_inline void cgperf_wait_check_throttle(const struct task_struct *task)
+/* If @task is queued and one of its groups is not, that group's cpu.max holds it back. */
+static __always_inline const struct sched_entity *cgperf_throttler(const struct task_struct *task)
 {
 	const struct sched_entity *se = &task->se;
 
-	while ((se = cgperf_parent_entity(se)) && likely(se->on_rq))
-		;
-	if (unlikely(se) && task->se.on_rq)
-		cgperf_wait_note_throttle(task, se);
+	while (unlikely(se = cgperf_parent_entity(se)))
+		if (unlikely(!se->on_rq))
+			return task->se.on_rq ? se : NULL;
+	return NULL;
 }
 
 static __always_inline void cgperf_wait_note_turn(struct cgperf_history *history, u64 id, u64 now)
 {
-	if (history->turn[history->latest].id == id)
+	struct cgperf_turn *turn = history->latest;
+
+	if (turn->id == id)
 		return;
-	history->latest = (history->latest + 1) % CGPERF_TURNS;
-	history->turn[history->latest] = (struct cgperf_turn){ id, now };
+	if (unlikely(turn == history->turn))
+		turn += CGPERF_TURNS;
+	*--turn = (struct cgperf_turn){ id, now };
+	history->latest = turn;
 }
 
 /*
@@ -66,54 +71,45 @@ static __always_inline void cgperf_wait_note_turn(struct cgperf_history *history
  * has added any before a migration. Booking the growth of the sum includes those,
  * and makes good at the next wait how far @now is ahead of the runqueue's clock.
  */
-static __always_inline void cgperf_wait_measure(struct cgperf_wait *wait,
-						const struct cgperf_history *history,
-						const struct task_struct *task,
-						struct cgperf_mark *mark, u64 now)
+static __always_inline u64 cgperf_wait_unbooked(const struct task_struct *task, u64 waited,
+						u64 queued, u64 now)
 {
-	const u64 queued = cgperf_sched_info(task, last_queued) ?: now;
-	const u64 delay = cgperf_sched_info(task, run_delay) + now - queued;
-
-	if (likely(mark && mark->timed)) {
-		wait->time = max_t(s64, delay - mark->waited, 0);
-		mark->waited += wait->time;
-	} else {
-		wait->time = cgperf_wait_first(task, delay, max_t(s64, now - queued, 0));
-	}
-	wait->since = max(queued, now - wait->time);
-	wait->throttled = 0;
-	if (unlikely(history->last_throttle >= queued)) {
-		wait->throttled = max_t(s64, cgperf_wait_throttle_end(task, queued, now) -
-					     wait->since, 0);
-		wait->since += wait->throttled;
-	}
+	return max_t(s64, cgperf_sched_info(task, run_delay) + (now - queued) - waited, 0);
 }
 
-static __always_inline void cgperf_wait_book(struct cgperf_waits *waits,
-					     const struct cgperf_wait *wait,
-					     const struct cgperf_history *history, u64 now)
+static __always_inline void cgperf_wait_count(struct cgperf_waits *waits, u64 time)
 {
-	unsigned long i = history->latest;
+	waits->time += time;
+	waits->histogram[min_t(unsigned long, __fls(time | 1), CGPERF_WAIT_BUCKETS - 1)]++;
+}
 
-	waits->time += wait->time;
-	waits->throttled += wait->throttled;
-	waits->histogram[min_t(unsigned long, __fls(wait->time | 1), CGPERF_WAIT_BUCKETS - 1)]++;
+/*
+ * Measures and books the usual wait: no throttle, and all of it behind the cgroup
+ * that @row waited for last time. For any other it does nothing and says so.
+ */
+static __always_inline bool cgperf_wait_book_plain(struct cgperf_row *row,
+						   const struct cgperf_terms *terms,
+						   const struct cgperf_history *history,
+						   const struct task_struct *task,
+						   struct cgperf_mark *mark, u64 now)
+{
+	const struct cgperf_turn *turn = history->latest;
+	struct cgperf_waits *waits = cgperf_row_waits(row, terms);
+	const u64 queued = cgperf_sched_info(task, last_queued);
+	u64 time;
 
-	while (now > wait->since) {
-		const struct cgperf_turn *turn = &history->turn[i];
-		const u64 from = max(turn->since, wait->since);
-		struct cgperf_neighbor *neighbor = waits->neighbor;
+	if (unlikely(history->last_throttle >= queued || turn->since > queued ||
+		     turn->id != waits->neighbor[0].id || cgperf_throttler(current)))
+		return false;
+	time = cgperf_wait_unbooked(task, mark->waited, queued, now);
+	mark->waited += time;
 
-		if (likely(turn->id)) {
-			if (neighbor->id != turn->id)
-				neighbor = cgperf_wait_neighbor(waits, turn->id);
-			neighbor->time += now - from;
-		}
-		now = from;
-		i = (i - 1) % CGPERF_TURNS;
-		if (i == history->latest)
-			break;
-	}
+	raw_write_seqcount_begin(&row->seq);
+	cgperf_wait_count(waits, time);
+	/* A wait behind the idle task lands in an empty slot, which no one reads. */
+	waits->neighbor[0].time += min(time, now - queued);
+	raw_write_seqcount_end(&row->seq);
+	return true;
 }
 
 #endif

@@ -92,7 +92,7 @@
  * An owner's rows hold its own share; its total is all its rows plus the totals
  * of its children, and never falls.
  *
- * A removed cgroup or an exited thread is marked CGPERF_A_OWNER_REMOVED. Soon
+ * A removed cgroup or a reaped thread is marked CGPERF_A_OWNER_REMOVED. Soon
  * after, unless it is a watched cgroup or above one, it leaves the dumps and
  * all its rows are added to its parent's rows marked CGPERF_A_ROW_FOLDED. So
  * what no dump has shown is the growth of the folded rows less the last figures
@@ -105,6 +105,7 @@
  * Sets CGPERF_A_WORD for the calling thread or for one of CGPERF_A_TID,
  * CGPERF_A_PID (each of its threads), CGPERF_A_CGROUP_ID and CGPERF_A_CGROUP_FD
  * (it and all below, present and future). A thread's word beats its cgroup's.
+ * CGPERF_WORD_NONE erases the word; it does not fall back to the parent cgroup's.
  * Outside the caller's process it needs the privilege of CGPERF_CMD_OBSERVE.
  *
  * EPERM; ESRCH; ENOENT; EBADF; EINVAL; ENOMEM.
@@ -121,6 +122,10 @@
  *
  * EINVAL (a bad name); ENOENT (END outside any region).
  *
+ * The ioctls CGPERF_IOC_REGION_BEGIN (the argument points to the name) and
+ * CGPERF_IOC_REGION_END on CGPERF_REGION_FILE do the same at a third of the
+ * cost. Once the module is unloaded, they fail with ENOTTY.
+ *
  * The tracepoint cgperf:cgperf_label
  * ----------------------------------
  * It fires on any CPU that has an observer whenever the label in force
@@ -134,6 +139,7 @@
 #ifndef _UAPI_LINUX_CGPERF_H
 #define _UAPI_LINUX_CGPERF_H
 
+#include <linux/ioctl.h>
 #include <linux/types.h>
 
 #define CGPERF_GENL_NAME	"cgperf"
@@ -141,6 +147,10 @@
 
 #define CGPERF_NAME_MAX		63	/* a region's name, without the NUL */
 #define CGPERF_PATH_MAX		255	/* a region's path, without the NUL */
+
+#define CGPERF_REGION_FILE	"/proc/cgperf"
+#define CGPERF_IOC_REGION_BEGIN	_IO(0xce, 0xc0)
+#define CGPERF_IOC_REGION_END	_IO(0xce, 0xc1)
 
 enum cgperf_cmd {
 	CGPERF_CMD_UNSPEC,
@@ -174,7 +184,7 @@ enum cgperf_word {
 
 /* Tell regions apart. Without it, no row names a region. */
 #define CGPERF_F_REGIONS	(1U << 0)
-/* Outside regions, the last word of any thread holds for its whole process. */
+/* Outside regions, a process's last prctl or CGPERF_A_PID label holds for all its threads. */
 #define CGPERF_F_PROCESS_SCOPE	(1U << 1)
 /* Also watch every thread and process that a watched thread starts. */
 #define CGPERF_F_INHERIT	(1U << 2)
@@ -271,7 +281,9 @@ enum cgperf_owner_attr {
 	CGPERF_A_OWNER_PAD,
 	CGPERF_A_OWNER_ID,		/* u64: never reused */
 	CGPERF_A_OWNER_PARENT,		/* u64: absent at the root */
-	CGPERF_A_OWNER_NAME,		/* string: the directory's name, or the comm */
+	CGPERF_A_OWNER_NAME,		/* string: the comm, or the directory's name,
+					 * cut to 255 bytes
+					 */
 	CGPERF_A_OWNER_REMOVED,		/* flag */
 	CGPERF_A_OWNER_PID,		/* u32: threads only; 0 outside the namespace */
 	CGPERF_A_OWNER_TID,		/* u32: likewise; as it was when the watch began */
@@ -300,7 +312,7 @@ enum cgperf_row_attr {
 	CGPERF_A_ROW_WORD,		/* u32: absent for CGPERF_WORD_NONE */
 	CGPERF_A_ROW_REGION,		/* string: the path; absent outside regions */
 	CGPERF_A_ROW_FOLDED,		/* flag: the share of removed children */
-	CGPERF_A_ROW_FIRST_ENABLE,	/* flag: a process's first prctl was ENABLE */
+	CGPERF_A_ROW_FIRST_ENABLE,	/* flag: a process with no word said ENABLE */
 	CGPERF_A_ROW_TIME,		/* u64: time on the CPU */
 	CGPERF_A_ROW_SWITCHES,		/* u64: times that a task left the CPU */
 	CGPERF_A_ROW_CALLS,		/* u64: times the region was begun; absent if 0 */
