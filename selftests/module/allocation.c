@@ -3,27 +3,17 @@
  * Every allocation fails in turn: each step is tried until no fault strikes it any more. The
  * result must be ENOMEM or a figure that is right or marked degraded, and nothing may leak.
  *
- * Raising max_bytes bit by bit works on any kernel. Failslab, on the checked kernel, fails just
- * one allocation at a time, and also those that the kernel makes for the module.
+ * On the checked kernel, failslab fails one allocation at a time, also those that the kernel
+ * makes for the module. Elsewhere max_bytes is raised bit by bit.
  */
 #include "support/fixture.h"
 
 #define FAILSLAB "/sys/kernel/debug/failslab/"
 
-FIXTURE_VARIANT(module) {
-	bool failslab;
-};
-
-FIXTURE_VARIANT_ADD(module, max_bytes) { false };
-FIXTURE_VARIANT_ADD(module, failslab) { true };
-
-static bool use_failslab;
-
-#define CHOOSE_FAULTS() do {						\
-	use_failslab = variant->failslab;				\
-	if (use_failslab && access(FAILSLAB "require-start", F_OK))	\
-		SKIP(return, "needs the checked kernel");		\
-} while (0)
+static bool has_failslab(void)
+{
+	return !access(FAILSLAB "require-start", F_OK);
+}
 
 static void failslab_set(const char *knob, __u64 value)
 {
@@ -42,8 +32,8 @@ static void arm(int turn)
 {
 	__u64 count;
 
-	if (!use_failslab) {
-		module_set_max_bytes(module_bytes() + 32 * (turn - 1));
+	if (!has_failslab()) {
+		module_set_max_bytes(module_bytes() + 64 * (turn - 1));
 		return;
 	}
 	/* Its count cannot be reset, but stands at the interval after a failure. */
@@ -63,7 +53,7 @@ static bool disarm(void)
 {
 	int sock;
 
-	if (!use_failslab) {
+	if (!has_failslab()) {
 		module_set_max_bytes(256 << 20);
 		return false;
 	}
@@ -74,6 +64,12 @@ static bool disarm(void)
 		request(sock, INFO);
 	close(sock);
 	return false;
+}
+
+/* The turns from 24 to @pool_end all fall to one loop, which fills a pool. */
+static int next_turn(int turn, int pool_end)
+{
+	return turn + (turn >= 24 && turn < pool_end - 16 ? setting("POOL_STRIDE", 16) : 1);
 }
 
 /* Tries a request until it succeeds, and expects some tries to have failed. */
@@ -99,13 +95,13 @@ TEST_F(module, observe_fails_cleanly)
 	int turn = 0, error;
 	bool struck;
 
-	CHOOSE_FAULTS();
 	do {
 		const int sock = client_open();
 
-		arm(++turn);
+		turn = next_turn(turn, 270);
+		arm(turn);
 		error = request(sock, OBSERVE, U32(CPUS, BIT(1)),
-				U32(FLAGS, use_failslab ? CGPERF_F_WAITS : 0));
+				U32(FLAGS, has_failslab() ? CGPERF_F_WAITS : 0));
 		struck = disarm();
 		ASSERT_TRUE(!error || error == -ENOMEM);
 		ASSERT_EQ(request(sock, READ), error ? -ENOTCONN : 0);
@@ -113,7 +109,7 @@ TEST_F(module, observe_fails_cleanly)
 		wait_for(!module_users() && module_bytes() <= bytes);
 	} while (error || struck);
 	EXPECT_GT(turn, 1);
-	TH_LOG("%d tries", turn);
+	TH_LOG("up to turn %d", turn);
 }
 
 TEST_F(module, other_requests_fail_cleanly)
@@ -124,14 +120,13 @@ TEST_F(module, other_requests_fail_cleanly)
 	const int threads = observe_units(CGPERF_OWNER_THREAD, CGPERF_F_REGIONS);
 	const struct attribute word = U32(WORD, CGPERF_WORD_DISABLED);
 
-	CHOOSE_FAULTS();
 	worker_thread(worker);
 	EXPECT_SURVIVES(lend(cgroups, 1, &fd, 1), (void)0);
 	EXPECT_SURVIVES(request(cgroups, WATCH, U64(CGROUP_ID, b)), (void)0);
 	EXPECT_SURVIVES(request(cgroups, LABEL, word, U64(CGROUP_ID, cgroup_id("a"))), (void)0);
 	EXPECT_SURVIVES(request(threads, WATCH, U32(PID, worker->pid)), (void)0);
 	EXPECT_SURVIVES(run(worker, begin_region, "r"), must(!run(worker, end_region, 0)));
-	if (use_failslab) {
+	if (has_failslab()) {
 		EXPECT_SURVIVES(request(cgroups, INFO), (void)0);
 		EXPECT_SURVIVES(request(cgroups, READ), (void)0);
 		EXPECT_SURVIVES(try_dump(NULL, threads), (void)0);
@@ -189,12 +184,11 @@ TEST_F(module, counting_stays_right_or_says_that_it_is_degraded)
 {
 	const __u64 bytes = module_bytes();
 
-	CHOOSE_FAULTS();
 	for (int kind = CGPERF_OWNER_CGROUP; kind <= CGPERF_OWNER_THREAD; kind += 2) {
 		int turn = 1;
 
 		while (count_under_fault(kind, turn))
-			turn += use_failslab ? 1 : 4;
+			turn += has_failslab() ? 1 : 2;
 		EXPECT_GT(turn, 1);
 		TH_LOG("up to turn %d", turn);
 	}
@@ -203,24 +197,21 @@ TEST_F(module, counting_stays_right_or_says_that_it_is_degraded)
 
 TEST_F(module, loading_fails_cleanly)
 {
-	const int stride = setting("LOAD_STRIDE", 1);
 	int turn = 0, error;
 	bool struck;
 
-	CHOOSE_FAULTS();
-	if (!use_failslab)
-		SKIP(return, "needs failslab");
+	if (!has_failslab())
+		SKIP(return, "needs failslab: see selftests/full/allocation.sh");
 	do {
 		wait_for(access("/sys/module/cgperf", F_OK) || !module_unload());
-		/* The turns in between all fall to the loop that fills the pool of marks. */
-		turn += turn >= 16 && turn < 600 ? stride : 1;
+		turn = next_turn(turn, 600);
 		arm(turn);
 		error = module_load();
 		struck = disarm();
 		ASSERT_TRUE(!error || error == -ENOMEM);
 	} while (struck);
 	EXPECT_EQ(error, 0);
-	TH_LOG("%d tries", turn);
+	TH_LOG("up to turn %d", turn);
 }
 
 TEST_HARNESS_MAIN

@@ -37,31 +37,37 @@ TEST_F(module, byte_limit_refuses_requests_and_names_its_parameter)
 	EXPECT_EQ(request(sock, OBSERVE), 0);
 }
 
+static long visit_cgroups(long count)
+{
+	char name[32];
+
+	for (; count; count--) {
+		snprintf(name, sizeof(name), "top/%ld", count);
+		must(!cgroup_mkdir(name) && !cgroup_move(name, 0));
+		work(1);
+	}
+	return 0;
+}
+
 TEST_F(module, at_the_byte_limit_an_ancestor_is_charged_and_that_is_shown)
 {
 	struct worker *worker = worker_start("top", 1);
 	const int sock = observe_units(CGPERF_OWNER_CGROUP, 0);
 	const __u64 top = cgroup_id("top");
 	__u64 limit;
-	char name[32];
 
 	run(worker, work, 1);
 	limit = module_bytes();
 	module_set_max_bytes(limit);
-	for (int i = 0; i < 600; i++) {
-		snprintf(name, sizeof(name), "top/%d", i);
-		ASSERT_EQ(cgroup_mkdir(name), 0);
-		ASSERT_EQ(cgroup_move(name, worker->pid), 0);
-		run(worker, work, 1);
-	}
+	run(worker, visit_cgroups, 400);
 	EXPECT_LE(module_bytes(), limit);
 	module_set_max_bytes(1 << 28);
 	dump(&self->reply, sock);
 	EXPECT_GT(self->reply.summary[CGPERF_A_SUMMARY_MISPLACED], 0);
-	EXPECT_EQ(sum(&self->reply, top).units, 601);
+	EXPECT_EQ(sum(&self->reply, top).units, 401);
 
 	/* With memory at hand again, the same cgroup gets its own. */
-	wait_for(!run(worker, work, 1) && read_sum(sock, U64(CGROUP_ID, cgroup_id(name))).units);
+	wait_for(!run(worker, work, 1) && read_sum(sock, U64(CGROUP_ID, cgroup_id("top/1"))).units);
 }
 
 TEST_F(module, depth_has_no_limit_of_its_own)

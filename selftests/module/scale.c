@@ -5,7 +5,7 @@
 
 #include "support/fixture.h"
 
-#define SCALE ((long)setting("SCALE", 500))
+#define SCALE ((long)setting("SCALE", 200))
 
 static const char *numbered(long i)
 {

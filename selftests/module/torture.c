@@ -6,6 +6,8 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
 #include "support/audit.h"
@@ -17,6 +19,7 @@ static struct {
 	volatile bool stop, unloading;
 	volatile pid_t children[CHILDREN];
 	volatile unsigned long rounds[16];
+	atomic_ulong audits;
 } *shared;
 
 static long below(long limit)
@@ -134,7 +137,7 @@ static void observe_and_audit(void)
 
 	while (!audit_start(&audit, kind, flags, below(16) | 1))
 		wait_for(!shared->unloading);
-	for (int left = 2 + below(30); left && !shared->unloading; left--) {
+	for (int left = 2 + below(60); left && !shared->unloading; left--) {
 		if (!below(4))
 			audit_lend(&audit, 1 + below(GUEST_CPUS - 1));
 		if (kind != CGPERF_OWNER_CGROUP)
@@ -144,6 +147,7 @@ static void observe_and_audit(void)
 			request(audit.sock, WATCH, U64(CGROUP_ID, cgroup_id(some_cgroup())));
 		rest(50);
 		audit_check(&audit);
+		shared->audits++;
 	}
 	audit_end(&audit);
 	wait_for(!shared->unloading);
@@ -160,7 +164,7 @@ static void kill_observers(void)
 		for (;;)
 			observe_and_audit();
 	}
-	rest(1500);
+	rest(3000);
 	must(pid > 0 && !kill(pid, SIGKILL) && waitpid(pid, &status, 0) == pid);
 	must(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
 }
@@ -169,7 +173,7 @@ static void unplug_cpus(void)
 {
 	const int cpu = 1 + below(GUEST_CPUS - 1);
 
-	rest(2000);
+	rest(4000);
 	cpu_set_online(cpu, false);
 	rest(300);
 	must(!cpu_set_online(cpu, true));
@@ -177,7 +181,9 @@ static void unplug_cpus(void)
 
 static void reload_module(void)
 {
-	for (int i = 30 + below(setting("TORTURE_SECONDS", 8)); i && !shared->stop; i--)
+	const unsigned long audits = shared->audits + 30 + below(setting("TORTURE_SECONDS", 8));
+
+	while (shared->audits < audits && !shared->stop)
 		usleep(100000);
 	shared->unloading = true;
 	wait_for(!module_unload());
@@ -188,9 +194,11 @@ static void reload_module(void)
 /* The audit needs CPU 0, which cannot go offline, never to be idle. */
 static void keep_cpu_0_busy(void)
 {
-	must(!pin(0, 0) && !sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){}));
+	if (!shared->rounds[0])
+		must(!pin(0, 0) && !setpriority(PRIO_PROCESS, 0, 5));
 	work(1);
-	burn(1);
+	/* QEMU goes on to the next CPU at a pause. */
+	__builtin_ia32_pause();
 }
 
 #define ACTOR(step) { #step, step }
@@ -223,7 +231,7 @@ static bool all_have_acted(void)
 	for (size_t i = 0; i < ARRAY_SIZE(actors); i++)
 		if (!shared->rounds[i])
 			return false;
-	return true;
+	return shared->audits >= 30;
 }
 
 TEST_F(module, invariants_hold_under_torture)
@@ -250,6 +258,7 @@ TEST_F(module, invariants_hold_under_torture)
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(actors); i++)
 		TH_LOG("%s: %lu rounds", actors[i].name, shared->rounds[i]);
+	TH_LOG("%lu reads audited", (unsigned long)shared->audits);
 }
 
 TEST_HARNESS_MAIN

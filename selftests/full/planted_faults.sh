@@ -1,0 +1,38 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Proof that the checks can fail: faults planted in a copy of the module must be caught.
+# timeout: 3600
+
+. selftests/full/support/module.sh
+
+# is_caught FILE SED_SCRIPT 'VM_OPTIONS' STATUS REGEX
+is_caught()
+{
+	local output status=0
+
+	cp -r Kbuild VERSION module "$TMP/tree"
+	cd "$TMP/tree"
+	cp "$1" "$TMP/sound"
+	sed -i "$2" "$1"
+	! cmp -s "$1" "$TMP/sound" || fail "$1 has changed: plant the fault anew"
+	out=$TMP/tree/build
+	output=$(module_test "$3" torture 2>&1) || status=$?
+	matches "$output" "$5"
+	equal "$status" "$4"
+	grep -E -m1 -A8 "$5" <<<"$output"
+}
+
+mkdir "$TMP/tree"
+cp -r Makefile scripts selftests uapi user "$TMP/tree"
+
+check "a row that is used after it is freed" is_caught module/ledger.c \
+	'/cgperf_row_add(sum, row/{h;d};/^\t\t\tfree_row(ledger, row)/G' \
+	'-k checked' 123 'KASAN: slab-use-after-free'
+check "a row that is accounted as freed, and leaks" is_caught module/tap.c \
+	's/cgperf_free(tap->sink, /cgperf_uncharge(/' \
+	'-k checked' 123 'unreferenced object'
+check "one slice in 17 is lost" is_caught module/slice.c \
+	's/\(CGPERF_TIME] += \)elapsed/\1now % 17 ? elapsed : 0/' \
+	'-k 6.12' 1 'broken: least_time'
+finish
