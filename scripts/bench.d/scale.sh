@@ -45,8 +45,10 @@ start_and_stop()
 	local ours theirs
 
 	for _ in cold warm; do
-		theirs=$(millions perf "${job[@]}") && (($(grep -c many/ "$TMP/out") == 4000)) || exit
-		ours=$(millions cgperf "${job[@]}") && (($(grep -c many/ "$TMP/out") == 4000)) || exit
+		theirs=$(millions perf "${job[@]}")
+		(($(grep -c many/ "$TMP/out") == 4000)) || exit
+		ours=$(millions cgperf "${job[@]}")
+		(($(grep -c many/ "$TMP/out") == 4000)) || exit
 	done
 	figure "start and stop on 1,000 cgroups: perf" "$theirs" 'M instr.'
 	figure "start and stop on 1,000 cgroups: cgperf" "$ours" 'M instr.'

@@ -20,7 +20,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 		assert(event->name && event->unit);
 		assert(event->attr || event->figure != CGPERF_FIGURE_COUNTER);
-		assert(event->leader == i || event->leader == cgperf_events_get(events, i - 1)->leader);
+		assert(event->leader == i ||
+		       event->leader == cgperf_events_get(events, i - 1)->leader);
 	}
 	cgperf_events_free(events);
 	free(list);

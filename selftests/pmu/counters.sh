@@ -62,7 +62,7 @@ spellings_agree()
 
 	count -e instructions:u,r8:u,inst_retired:u,INST_RETIRED:u "$STEPS" loop=20
 	for name in instructions r8 inst_retired INST_RETIRED; do
-		near "$(value $name:u)" 20e6 2
+		near "$(value "$name:u")" 20e6 2
 	done
 	matches "$(cgperf list hardware)" instructions
 }

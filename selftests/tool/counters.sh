@@ -10,12 +10,12 @@ cgroup_make a b
 
 faults_match_perf()
 {
-	local theirs
+	local load="$STEPS pin=1 faults=2000 pin=2 faults=2000" theirs
 
 	cgroup_start b "$STEPS" faults=3000 faults=3000
 	count --cgroup a -e '{page-faults,minor-faults},exceptions:page_fault_user,faults:k' -- \
 		perf stat -x, -o "$TMP/perf" -a -e page-faults -G a -- \
-		bash -c "echo 0 >$CG/a/cgroup.procs; exec $STEPS pin=1 faults=2000 pin=2 faults=2000"
+		sh -c "echo 0 >$CG/a/cgroup.procs; exec $load"
 	theirs=$(sed -n 's/,,page-faults.*//p' "$TMP/perf")
 	equal "$(pick source event=page-faults)" module
 	holds "$theirs" '>' 4000
@@ -52,12 +52,12 @@ cpu_comes_and_goes()
 {
 	local online=/sys/devices/system/cpu/cpu1/online
 
-	echo 0 >$online
+	echo 0 >"$online"
 	count_start --cgroup a -A -e page-faults
 	cgroup_run a "$STEPS" pin=2 faults=3000
 	for _ in 1 2; do
-		echo 0 >$online
-		echo 1 >$online
+		echo 0 >"$online"
+		echo 1 >"$online"
 		wait_for listener_sleeps
 		cgroup_run a "$STEPS" pin=1 faults=1000
 	done
@@ -116,7 +116,8 @@ descriptors()
 	ulimit -Sn 30
 	cgperf stat --cgroup a,b -e "$events" -o /dev/null -- true
 	ulimit -Hn 30
-	refuses '[0-9]+ descriptors are needed.*ulimit -n' cgperf stat --cgroup a,b -e "$events" true
+	refuses '[0-9]+ descriptors are needed.*ulimit -n' \
+		cgperf stat --cgroup a,b -e "$events" true
 }
 
 stock_tree()

@@ -29,7 +29,8 @@ honours_the_prctl()
 second_observer_sees_all()
 {
 	count --cgroup a -e page-faults -- \
-		cgperf stat -j -o "$TMP/gated" --cgroup a --enter --gate honor -e faults "${program[@]}"
+		cgperf stat -j -o "$TMP/gated" --cgroup a --enter --gate honor -e faults \
+		"${program[@]}"
 	about "$(value page-faults)" 7000
 	mv "$TMP/gated" "$TMP/counts"
 	about "$(value faults)" 2000
@@ -120,7 +121,7 @@ labelled_from_outside()
 	load=$!
 	meet ready
 	cgperf disable "$1" "${2:-$load}"
-	count_start -p $load -e faults
+	count_start -p "$load" -e faults
 	meet go
 	meet ready
 	cgperf enable "$1" "${2:-$load}"
@@ -154,6 +155,26 @@ regions()
 	refuses 'in no region' "$STEPS" end
 }
 
+regions_without_the_file()
+{
+	count --per-region -e faults unshare --mount sh -c \
+		"mount -t proc -o subset=pid proc /proc && exec $STEPS begin=a faults=500 end"
+	near "$(value faults region=a)" 500 0 10
+}
+
+regions_find_a_new_module()
+{
+	"$STEPS" begin=old end "meet=$TMP/ready" "meet=$TMP/go" begin=lost end naps=550 \
+		begin=new faults=500 end &
+	meet ready
+	module_unload
+	module_load
+	count_start --per-region -p $! -e faults
+	meet go
+	count_wait
+	near "$(value faults region=new)" 500 0 10
+}
+
 lender_keeps_counting()
 {
 	near "$("$LOAD/lender")" 1000 0 5
@@ -184,6 +205,8 @@ check "a thread is labelled from outside" labelled_from_outside -t
 check "a process is labelled from outside" labelled_from_outside -p
 check "only one's own process is labelled without privilege" labels_need_privilege
 check "regions nest, and have calls and counts" regions
+check "regions work where procfs hides the module's file" regions_without_the_file
+check "regions neither hold the module nor miss a new one" regions_find_a_new_module
 check "the prctl leaves a program's own lent counters running" lender_keeps_counting
 check "a cgroup is labelled from outside" labelled_from_outside --cgroup a
 module_unload

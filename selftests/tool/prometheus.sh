@@ -26,8 +26,10 @@ promtool_is_content()
 # query EXPRESSION: prints its one value, or fails
 query()
 {
-	[[ $(curl -s --data-urlencode "query=$1" 127.0.0.1:9090/api/v1/query) =~ ,\"([0-9.]+)\"\] ]] &&
-		echo "${BASH_REMATCH[1]}"
+	local answer
+
+	answer=$(curl -s --data-urlencode "query=$1" 127.0.0.1:9090/api/v1/query) &&
+		[[ $answer =~ ,\"([0-9.]+)\"\] ]] && echo "${BASH_REMATCH[1]}"
 }
 
 # A load that a quota holds at a quarter of a CPU.

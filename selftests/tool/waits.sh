@@ -20,12 +20,12 @@ waits_of()
 	cgroup_start "$1" "$STEPS" pin=1 "${pause[@]}" "${@:2}" "${pause[@]}"
 	load=$!
 	meet ready
-	wait_for sleeps $load
+	wait_for sleeps "$load"
 	count_start --neighbors --cgroup "$1,bystander"
 	read -r _ before _ <"/proc/$load/schedstat"
 	meet go
 	meet ready
-	wait_for sleeps $load
+	wait_for sleeps "$load"
 	read -r _ after _ <"/proc/$load/schedstat"
 	count_stop
 	meet go
@@ -51,7 +51,7 @@ hog_is_named()
 
 quota_is_no_neighbour()
 {
-	local throttled
+	local throttled blame
 
 	cgroup_start hog "$STEPS" pin=1 spin=60000
 	echo 10000 >"$CG/capped/cpu.weight"
@@ -62,8 +62,8 @@ quota_is_no_neighbour()
 	throttled=$(ms "$(cgroup_stat capped throttled_usec) * 1000")
 	holds "$(value throttled-time cgroup=capped)" '<=' "$throttled"
 	near "$(value throttled-time cgroup=capped)" "$witness" 20
-	! value neighbor-wait cgroup=capped neighbor=/hog 2>/dev/null ||
-		holds "$(value neighbor-wait cgroup=capped neighbor=/hog)" '<' "$(ms "$witness * 2e5")"
+	blame=$(value neighbor-wait cgroup=capped neighbor=/hog) || blame=0
+	holds "$blame" '<' "$(ms "$witness * 2e5")"
 }
 
 not_for_tasks()

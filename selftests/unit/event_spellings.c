@@ -75,7 +75,7 @@ FIXTURE_TEARDOWN(sysfs)
 	nftw(self->root, remove_one, 8, FTW_DEPTH | FTW_PHYS);
 }
 
-#define ADD(list) ASSERT_EQ(cgperf_events_add(self->events, list), 0) TH_LOG("%s", cgperf_reason())
+#define ADD(list) ASSERT_STREQ(cgperf_events_add(self->events, list) ? cgperf_reason() : "", "")
 #define EVENT(index) cgperf_events_get(self->events, index)
 
 TEST_F(sysfs, each_spelling_has_its_encoding)
@@ -217,7 +217,9 @@ TEST_F(sysfs, libpfm_is_loaded_for_a_vendors_name_only)
 
 TEST(cpu_lists_are_sorted_or_refused)
 {
-	static const char *const bad[] = { "", "1,", "3-1", "-1", "1-", "0x1", "1 2", "99999999999" };
+	static const char *const bad[] = {
+		"", "1,", "3-1", "-1", "1-", "0x1", "1 2", "99999999999",
+	};
 	struct cgperf_cpus *cpus = cgperf_cpus_parse("511,2-4,3,0");
 
 	ASSERT_NE(cpus, NULL);

@@ -150,7 +150,8 @@ static int write_once(struct exporter *exporter)
 /* A disk that fills up later must not end the counting. */
 static int keep_textfile(struct exporter *exporter)
 {
-	bool written = textfile_replace(exporter->textfile, write_metrics, exporter), going = written;
+	bool written = textfile_replace(exporter->textfile, write_metrics, exporter);
+	bool going = written;
 
 	while (going) {
 		going = pause_for(exporter->interval_ms ?: TEXTFILE_MS);
@@ -229,11 +230,12 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 }
 
 static const struct argp_option options[] = {
-	{ "listen", KEY_LISTEN, "[HOST:]PORT", 0, "Serve HTTP there, not on " HTTP_DEFAULT_ADDRESS, 1 },
+	{ "listen", KEY_LISTEN, "[HOST:]PORT", 0,
+	  "Serve HTTP there, not on " HTTP_DEFAULT_ADDRESS, 1 },
 	{ "textfile", KEY_TEXTFILE, "FILE", 0, "Keep replacing FILE, for node_exporter", 1 },
 	{ "once", KEY_ONCE, NULL, 0, "Count for one interval, print and exit", 1 },
 	{ "interval", 'I', "MS", 0, "For --textfile (15000) or --once (1000)", 1 },
-	{ "depth", KEY_DEPTH, "N", 0, "Series only for cgroups down to N levels below the root", 2 },
+	{ "depth", KEY_DEPTH, "N", 0, "Series only down to N levels below the root", 2 },
 	{ "include", KEY_INCLUDE, "REGEX", 0, "Series only for cgroups whose path matches", 2 },
 	{ "exclude", KEY_EXCLUDE, "REGEX", 0, "No series for cgroups whose path matches", 2 },
 	{ "event", 'e', "EVENT,...", 0, "Also export these events", 3 },

@@ -123,9 +123,7 @@ static const struct argp argp = {
 	.options = options,
 	.parser = parse_option,
 	.args_doc = "[KIND|PATTERN...]",
-	.doc = "Show the events that this machine can count.\v"
-	       "KIND is hardware, software, cache, pmu, tracepoint or vendor. "
-	       "PATTERN is a glob or a part of a name.",
+	.doc = "Show the events that this machine can count.\vKIND is hardware, software, cache, pmu, tracepoint or vendor. PATTERN is a glob or a part of a name.",
 };
 
 int list_main(int argc, char **argv)

@@ -65,8 +65,10 @@ static void put_subject(struct nlmsghdr *message, enum cgperf_subject subject, u
 		mnl_attr_put_u64(message, CGPERF_A_CGROUP_ID, id);
 	else if (subject == CGPERF_CGROUP_FD)
 		mnl_attr_put_u32(message, CGPERF_A_CGROUP_FD, id);
-	else if (subject != CGPERF_SELF)
-		mnl_attr_put_u32(message, subject == CGPERF_THREAD ? CGPERF_A_TID : CGPERF_A_PID, id);
+	else if (subject == CGPERF_THREAD)
+		mnl_attr_put_u32(message, CGPERF_A_TID, id);
+	else if (subject == CGPERF_PROCESS)
+		mnl_attr_put_u32(message, CGPERF_A_PID, id);
 }
 
 int cgperf_label(struct cgperf *cgperf, enum cgperf_subject subject, uint64_t id,

@@ -13,7 +13,8 @@
 
 static void index_nest(const struct nlattr *nest, const struct nlattr **table, unsigned int max)
 {
-	cgperf_netlink_index(mnl_attr_get_payload(nest), mnl_attr_get_payload_len(nest), table, max);
+	cgperf_netlink_index(mnl_attr_get_payload(nest), mnl_attr_get_payload_len(nest),
+			     table, max);
 }
 
 static void copy_string(char *to, size_t size, const char *from)

@@ -212,7 +212,7 @@ static int resolve(struct spelling *s)
 	if (err || s->events->nr > before)
 		return err;
 	return cgperf_fail(ENOENT, "unknown event '%.100s': 'cgperf list' shows the names%s",
-			   s->text, colon ? "; tracepoints need access to /sys/kernel/tracing" : "");
+			   s->text, colon ? "; tracepoints need /sys/kernel/tracing" : "");
 }
 
 static int add_event(struct cgperf_events *events, const char *text, const char *group_modifiers)

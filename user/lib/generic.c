@@ -7,42 +7,41 @@
 
 #include "names.h"
 
-#define HARDWARE(id)	PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id
-#define SOFTWARE(id)	PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id
-#define NO_ATTR		PERF_TYPE_MAX, 0
+#define GENERIC(name, alias, type, config, figure, unit) \
+	{ name, alias, PERF_TYPE_##type, config, CGPERF_FIGURE_##figure, unit }
+#define HARDWARE(name, alias, id) GENERIC(name, alias, HARDWARE, PERF_COUNT_HW_##id, COUNTER, "")
+#define SOFTWARE(name, alias, id, figure, unit) \
+	GENERIC(name, alias, SOFTWARE, PERF_COUNT_SW_##id, figure, unit)
 
 static const struct generic {
 	const char *name, *alias;
-	uint32_t type, config;
+	uint32_t type, config;	/* PERF_TYPE_MAX: no perf event */
 	enum cgperf_figure figure;
 	const char *unit;
 } generics[] = {
-#define EVENT(name, alias, id, figure, unit) { name, alias, id, CGPERF_FIGURE_##figure, unit }
-	EVENT("cycles", "cpu-cycles", HARDWARE(CPU_CYCLES), COUNTER, ""),
-	EVENT("instructions", "", HARDWARE(INSTRUCTIONS), COUNTER, ""),
-	EVENT("cache-references", "", HARDWARE(CACHE_REFERENCES), COUNTER, ""),
-	EVENT("cache-misses", "", HARDWARE(CACHE_MISSES), COUNTER, ""),
-	EVENT("branches", "branch-instructions", HARDWARE(BRANCH_INSTRUCTIONS), COUNTER, ""),
-	EVENT("branch-misses", "", HARDWARE(BRANCH_MISSES), COUNTER, ""),
-	EVENT("bus-cycles", "", HARDWARE(BUS_CYCLES), COUNTER, ""),
-	EVENT("stalled-cycles-frontend", "idle-cycles-frontend",
-	      HARDWARE(STALLED_CYCLES_FRONTEND), COUNTER, ""),
-	EVENT("stalled-cycles-backend", "idle-cycles-backend",
-	      HARDWARE(STALLED_CYCLES_BACKEND), COUNTER, ""),
-	EVENT("ref-cycles", "", HARDWARE(REF_CPU_CYCLES), COUNTER, ""),
-	EVENT("cpu-clock", "", SOFTWARE(CPU_CLOCK), COUNTER, "msec"),
-	EVENT("task-clock", "", SOFTWARE(TASK_CLOCK), TIME, "msec"),
-	EVENT("page-faults", "faults", SOFTWARE(PAGE_FAULTS), COUNTER, ""),
-	EVENT("minor-faults", "", SOFTWARE(PAGE_FAULTS_MIN), COUNTER, ""),
-	EVENT("major-faults", "", SOFTWARE(PAGE_FAULTS_MAJ), COUNTER, ""),
-	EVENT("context-switches", "cs", SOFTWARE(CONTEXT_SWITCHES), SWITCHES, ""),
-	EVENT("cgroup-switches", "", SOFTWARE(CGROUP_SWITCHES), CGROUP_SWITCHES, ""),
-	EVENT("cpu-migrations", "migrations", SOFTWARE(CPU_MIGRATIONS), COUNTER, ""),
-	EVENT("alignment-faults", "", SOFTWARE(ALIGNMENT_FAULTS), COUNTER, ""),
-	EVENT("emulation-faults", "", SOFTWARE(EMULATION_FAULTS), COUNTER, ""),
-	EVENT("dummy", "", SOFTWARE(DUMMY), COUNTER, ""),
-	EVENT("wait-time", "", NO_ATTR, WAIT, "msec"),
-	EVENT("duration_time", "", NO_ATTR, DURATION, "ns"),
+	HARDWARE("cycles", "cpu-cycles", CPU_CYCLES),
+	HARDWARE("instructions", "", INSTRUCTIONS),
+	HARDWARE("cache-references", "", CACHE_REFERENCES),
+	HARDWARE("cache-misses", "", CACHE_MISSES),
+	HARDWARE("branches", "branch-instructions", BRANCH_INSTRUCTIONS),
+	HARDWARE("branch-misses", "", BRANCH_MISSES),
+	HARDWARE("bus-cycles", "", BUS_CYCLES),
+	HARDWARE("stalled-cycles-frontend", "idle-cycles-frontend", STALLED_CYCLES_FRONTEND),
+	HARDWARE("stalled-cycles-backend", "idle-cycles-backend", STALLED_CYCLES_BACKEND),
+	HARDWARE("ref-cycles", "", REF_CPU_CYCLES),
+	SOFTWARE("cpu-clock", "", CPU_CLOCK, COUNTER, "msec"),
+	SOFTWARE("task-clock", "", TASK_CLOCK, TIME, "msec"),
+	SOFTWARE("page-faults", "faults", PAGE_FAULTS, COUNTER, ""),
+	SOFTWARE("minor-faults", "", PAGE_FAULTS_MIN, COUNTER, ""),
+	SOFTWARE("major-faults", "", PAGE_FAULTS_MAJ, COUNTER, ""),
+	SOFTWARE("context-switches", "cs", CONTEXT_SWITCHES, SWITCHES, ""),
+	SOFTWARE("cgroup-switches", "", CGROUP_SWITCHES, CGROUP_SWITCHES, ""),
+	SOFTWARE("cpu-migrations", "migrations", CPU_MIGRATIONS, COUNTER, ""),
+	SOFTWARE("alignment-faults", "", ALIGNMENT_FAULTS, COUNTER, ""),
+	SOFTWARE("emulation-faults", "", EMULATION_FAULTS, COUNTER, ""),
+	SOFTWARE("dummy", "", DUMMY, COUNTER, ""),
+	GENERIC("wait-time", "", MAX, 0, WAIT, "msec"),
+	GENERIC("duration_time", "", MAX, 0, DURATION, "ns"),
 	{}
 };
 

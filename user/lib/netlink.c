@@ -133,7 +133,8 @@ static int find_family(struct netlink *netlink, bool load)
 	netlink->family = 0;
 	err = cgperf_netlink_call(netlink, take_family, &netlink->family);
 	if (err == -ENOENT || (!err && !netlink->family))
-		return cgperf_fail(ENOENT, "the cgperf module is not loaded (try 'modprobe cgperf')");
+		return cgperf_fail(ENOENT,
+				   "the cgperf module is not loaded (try 'modprobe cgperf')");
 	return err;
 }
 

@@ -156,7 +156,7 @@ static int set_number(struct perf_event_attr *attr, const char *pmu, const char 
 		return cgperf_fail(EINVAL, "unknown term '%s': try name, period or freq", term);
 	format = pmu_read(pmu, "format/", term, "");
 	if (!format)
-		return cgperf_fail(EINVAL, "unknown term '%s': see format/ and events/ in /sys/%s/%s",
+		return cgperf_fail(EINVAL, "unknown term '%s': see /sys/%s/%s/{format,events}",
 				   term, PMU_DIR, pmu);
 	err = deposit(attr, term, format, value);
 	free(format);

@@ -1,28 +1,35 @@
 // SPDX-License-Identifier: LGPL-2.1
 /*
- * Regions. Each begin and end is one send() on a socket that all threads share, and no answer is
- * awaited. Once a second, an outermost begin checks whether the module has come or gone.
+ * Regions. Each begin and end is one system call on a descriptor that all threads share: an ioctl
+ * on the module's file or, where procfs hides that, a netlink message with no answer awaited.
+ * Once a second, an outermost begin checks whether the module has come or gone.
  */
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/genetlink.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "cgperf.h"
 #include "netlink.h"
 #include "reason.h"
 
-static int shared_socket = -1;
-static atomic_uint shared_family;	/* 0 without the module */
-static atomic_long checked;		/* in which second */
+/* A way to the module is one of these, or else its netlink family. */
+enum { NO_WAY, BY_FILE };
 
-/* A nest of regions is sent whole or not at all. */
+static int shared_fd = -1;
+static atomic_uint shared_way;
+static atomic_long checked;	/* in which second */
+
+/* A nest of regions goes one way, whole. */
 static __thread struct {
-	unsigned int depth, family;
+	unsigned int depth, way;
 } nest;
 
 /* The kernel answers only to refuse, as it does when the family is gone. */
@@ -31,87 +38,112 @@ static bool was_refused(void)
 	bool refused = false;
 	char answer;
 
-	while (recv(shared_socket, &answer, 1, MSG_DONTWAIT) > 0 || errno == ENOBUFS)
+	while (recv(shared_fd, &answer, 1, MSG_DONTWAIT) > 0 || errno == ENOBUFS)
 		refused = true;
 	return refused;
 }
 
-static void find_module(void)
+static unsigned int find_family(void)
+{
+	struct netlink *netlink = malloc(sizeof(*netlink));
+	unsigned int family = NO_WAY;
+
+	if (netlink && !cgperf_netlink_open(netlink, false)) {
+		family = netlink->family;
+		cgperf_netlink_close(netlink);
+	}
+	free(netlink);
+	return family;
+}
+
+/* Other threads may be using the descriptor, so it keeps its number. */
+static unsigned int connect_anew(void)
+{
+	int fd = open(CGPERF_REGION_FILE, O_RDONLY | O_CLOEXEC);
+	unsigned int way = fd >= 0 ? BY_FILE : find_family();
+
+	if (way > BY_FILE)
+		fd = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_GENERIC);
+	if (fd < 0)
+		return NO_WAY;
+	if (shared_fd < 0) {
+		shared_fd = fd;
+		return way;
+	}
+	if (dup3(fd, shared_fd, O_CLOEXEC) < 0)
+		way = NO_WAY;
+	close(fd);
+	return way;
+}
+
+static void check_way(void)
 {
 	const int saved_errno = errno;
-	struct netlink *netlink = !shared_family || was_refused() ? malloc(sizeof(*netlink)) : NULL;
 
-	if (netlink) {
-		const bool found = !cgperf_netlink_open(netlink, false);
-
-		if (found && shared_socket < 0)
-			shared_socket = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_GENERIC);
-		shared_family = found && shared_socket >= 0 ? netlink->family : 0;
-		cgperf_netlink_close(netlink);
-		free(netlink);
-	}
+	checked = time(NULL);
+	if (shared_way == NO_WAY || (shared_way != BY_FILE && was_refused()))
+		shared_way = connect_anew();
 	errno = saved_errno;
 }
 
-static void find_module_first(void)
-{
-	checked = time(NULL);
-	find_module();
-}
-
-static unsigned int current_family(void)
+static unsigned int current_way(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-	long second;
 
-	pthread_once(&once, find_module_first);
-	second = time(NULL);
-	if (second != checked && !pthread_mutex_trylock(&lock)) {
-		checked = second;
-		find_module();
+	pthread_once(&once, check_way);
+	if (time(NULL) != checked && !pthread_mutex_trylock(&lock)) {
+		check_way();
 		pthread_mutex_unlock(&lock);
 	}
-	return shared_family;
+	return shared_way;
 }
 
-static int tell_module(enum cgperf_cmd command, const char *name, size_t size)
+static void send_message(enum cgperf_cmd command, const char *name)
 {
+	const size_t size = name ? strlen(name) + 1 : 0;
 	struct {
 		struct nlmsghdr header;
 		struct genlmsghdr generic;
 		struct nlattr attr;
 		char name[CGPERF_NAME_MAX + 1];
-	} message;
-
-	if (!nest.family)
-		return 0;
-	message.header = (struct nlmsghdr){
-		.nlmsg_len = NLMSG_HDRLEN + GENL_HDRLEN + (size ? NLA_HDRLEN + size : 0),
-		.nlmsg_type = nest.family,
-		.nlmsg_flags = NLM_F_REQUEST,
+	} message = {
+		.header.nlmsg_len = NLMSG_HDRLEN + GENL_HDRLEN + (name ? NLA_HDRLEN + size : 0),
+		.header.nlmsg_type = nest.way,
+		.header.nlmsg_flags = NLM_F_REQUEST,
+		.generic = { .cmd = command, .version = CGPERF_GENL_VERSION },
+		.attr = { .nla_len = NLA_HDRLEN + size, .nla_type = CGPERF_A_NAME },
 	};
-	message.generic = (struct genlmsghdr){ .cmd = command, .version = CGPERF_GENL_VERSION };
-	message.attr = (struct nlattr){ .nla_len = NLA_HDRLEN + size, .nla_type = CGPERF_A_NAME };
-	memcpy(message.name, name, size);
-	if (send(shared_socket, &message, message.header.nlmsg_len, MSG_NOSIGNAL) < 0)
-		return cgperf_fail(errno, "cannot send to the cgperf module: %m");
-	return 0;
+
+	memcpy(message.name, name ?: "", size);
+	send(shared_fd, &message, message.header.nlmsg_len, MSG_NOSIGNAL);
+}
+
+/* Begins @name, or ends with NULL. A begin over the module's limits must be ended like any. */
+static void tell_module(const char *name)
+{
+	const int saved_errno = errno;
+
+	if (nest.way != BY_FILE)
+		send_message(name ? CGPERF_CMD_REGION_BEGIN : CGPERF_CMD_REGION_END, name);
+	else if (ioctl(shared_fd, name ? CGPERF_IOC_REGION_BEGIN : CGPERF_IOC_REGION_END, name) &&
+		 errno == ENOTTY)
+		shared_way = NO_WAY;
+	errno = saved_errno;
 }
 
 int cgperf_region_begin(const char *name)
 {
 	const size_t length = strchrnul(name, '/') - name;
-	int err;
 
 	if (!length || length > CGPERF_NAME_MAX || name[length])
 		return cgperf_fail(EINVAL, "a region's name has 1 to %d bytes and no '/'",
 				   CGPERF_NAME_MAX);
-	if (!nest.depth)
-		nest.family = current_family();
-	err = tell_module(CGPERF_CMD_REGION_BEGIN, name, length + 1);
-	nest.depth += !err;
-	return err;
+	if (!nest.depth++)
+		nest.way = current_way();
+	if (nest.way)
+		tell_module(name);
+	return 0;
 }
 
 int cgperf_region_end(void)
@@ -119,5 +151,7 @@ int cgperf_region_end(void)
 	if (!nest.depth)
 		return cgperf_fail(ENOENT, "this thread is in no region");
 	nest.depth--;
-	return tell_module(CGPERF_CMD_REGION_END, "", 0);
+	if (nest.way)
+		tell_module(NULL);
+	return 0;
 }

@@ -27,6 +27,8 @@ scrape()
 # series NAME{LABELS}: its value on the page
 series()
 {
-	[[ $page =~ $'\n'cgperf_"$1 "([^$'\n']*) ]] || fail "no series $1 in:" "$page" || return
+	local start=$'\n'"cgperf_$1 "
+
+	[[ $page =~ "$start"([0-9.e+-]+) ]] || fail "no series $1 in:" "$page" || return
 	echo "${BASH_REMATCH[1]}"
 }

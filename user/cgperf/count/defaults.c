@@ -6,10 +6,11 @@
 #include "count/session.h"
 #include "counter.h"
 
-static const char *const details[] = {
-	"L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses",
-	"L1-icache-loads,L1-icache-load-misses,dTLB-loads,dTLB-load-misses,iTLB-loads,iTLB-load-misses",
-	"L1-dcache-prefetches,L1-dcache-prefetch-misses",
+static const char *const details[][4] = {
+	{ "L1-dcache-loads,L1-dcache-load-misses", "LLC-loads,LLC-load-misses" },
+	{ "L1-icache-loads,L1-icache-load-misses", "dTLB-loads,dTLB-load-misses",
+	  "iTLB-loads,iTLB-load-misses" },
+	{ "L1-dcache-prefetches,L1-dcache-prefetch-misses" },
 };
 
 static int add_if_supported(struct cgperf_events *events, const char *name)
@@ -35,7 +36,8 @@ int count_default_events(struct cgperf_events *events, unsigned int detail, bool
 	int err = 0;
 
 	for (size_t i = 0; !err && i < detail && i < ARRAY_SIZE(details); i++)
-		err = cgperf_events_add(events, details[i]);
+		for (const char *const *list = details[i]; !err && *list; list++)
+			err = cgperf_events_add(events, *list);
 	if (detail)
 		return err;
 	return cgperf_events_add(events, cpu_clock ? "cpu-clock" : "task-clock") ?:

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -26,12 +25,12 @@ void idle_take_off(struct idle *idle, struct ledger *ledger, struct account *roo
 	if (!file)
 		return;
 	while (fgets(line, sizeof(line), file) && !strncmp(line, "cpu", 3)) {
-		uint64_t asleep, iowait;
+		unsigned long long asleep, iowait;
 		struct idle_cpu *last;
 		int cpu;
 
 		if (line[3] == ' ' ||
-		    sscanf(line, "cpu%d %*s %*s %*s %" SCNu64 " %" SCNu64, &cpu, &asleep, &iowait) != 3 ||
+		    sscanf(line, "cpu%d %*s %*s %*s %llu %llu", &cpu, &asleep, &iowait) != 3 ||
 		    cgperf_cpus_index(&ledger->cpus, cpu) < 0)
 			continue;
 		last = sorted_at(idle->cpus, idle->nr_cpus, cpu);

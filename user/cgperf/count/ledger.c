@@ -84,7 +84,7 @@ struct account *ledger_open(struct ledger *ledger, enum owner_kind kind, uint64_
 		account->own_waits = has_own(ledger, account) ? account->waits + 1 : NULL;
 		for (int span = 0; span < NR_SPANS; span++) {
 			owner->waits[span] = &account->waits->spans[span];
-			owner->own_waits[span] = &(account->own_waits ?: account->waits)->spans[span];
+			owner->own_waits[span] = &account->waits[!!account->own_waits].spans[span];
 		}
 	}
 	*array_push(ledger->accounts, ledger->nr_accounts) = account;
@@ -167,7 +167,8 @@ static struct meter *meter_on(const struct ledger *ledger, struct account *accou
 
 	if (!meter->total) {
 		meter->total = xcalloc(1 + has_own(ledger, account), size);
-		meter->own = has_own(ledger, account) ? (void *)((char *)meter->total + size) : NULL;
+		if (has_own(ledger, account))
+			meter->own = (void *)((char *)meter->total + size);
 	}
 	return meter;
 }
@@ -260,6 +261,7 @@ void ledger_settle(struct ledger *ledger)
 			settle(ledger, ledger->accounts[i], &ledger->accounts[i]->meters[m]);
 }
 
+/* A region goes right after the account that it belongs to. */
 static int compare_accounts(const void *left, const void *right)
 {
 	const struct account *a = *(struct account **)left, *b = *(struct account **)right;
@@ -268,8 +270,10 @@ static int compare_accounts(const void *left, const void *right)
 	int order = x->group != y->group ? (int)(x->group - y->group) :
 					   (int)x->owner.kind - (int)y->owner.kind;
 
+	if (x == y && (a == x || b == y))
+		return (b == y) - (a == x);
 	if (x == y)
-		return a == x || b == y ? (b == y) - (a == x) : strcmp(a->owner.name, b->owner.name);
+		return strcmp(a->owner.name, b->owner.name);
 	if (!order && x->owner.kind == OWNER_CGROUP)
 		order = cgroup_path_compare(x->owner.name, y->owner.name);
 	if (!order && x->owner.kind == OWNER_THREAD)

@@ -88,7 +88,8 @@ static struct node *add_owner(struct mirror *mirror, const struct cgperf_owner *
 	node->depth = parent->depth < 0 ? -1 : parent->depth + 1;
 	if (options->tree && node->depth > 0 && !(options->live_only && owner->removed) &&
 	    (!options->shows || options->shows(node->path, node->depth, options->context)))
-		node->account = ledger_open(mirror->ledger, OWNER_CGROUP, node->id, node->path, above);
+		node->account = ledger_open(mirror->ledger, OWNER_CGROUP, node->id, node->path,
+					    above);
 	return node;
 }
 
@@ -102,11 +103,11 @@ static bool is_below(const struct node *node, const struct node *top)
 static void take_owner(struct mirror *mirror, const struct cgperf_owner *owner)
 {
 	struct node *node = node_find(&mirror->table, owner->id);
-	struct node *parent = node && node->parent ? NULL : node_find(&mirror->table, owner->parent);
+	struct node *parent = node_find(&mirror->table, owner->parent);
 
 	if (!node)
 		node = add_owner(mirror, owner, parent);
-	else if (parent && !is_below(parent, node))
+	else if (!node->parent && !is_below(parent, node))
 		node->parent = parent;
 	if (mirror->machine && !owner->parent)
 		node->account = mirror->machine;
@@ -166,7 +167,8 @@ static void post_cell(struct mirror *mirror, struct node *node, const struct cel
 		return;
 	memcpy(ledger->step, cell->now, tally_size(nr));
 	tally_move(ledger->step, cell->last, -1, nr);
-	if (ledger->options->per_thread && node->account && node->account->owner.kind == OWNER_TASKS) {
+	if (ledger->options->per_thread && node->account &&
+	    node->account->owner.kind == OWNER_TASKS) {
 		if (!mirror->overflow)
 			mirror->overflow = ledger_open(ledger, OWNER_THREAD, 0, "", node->account);
 		ledger_add(ledger, mirror->overflow, cpu, ledger->step);

@@ -84,8 +84,10 @@ static int watch_cgroups(struct module *module, struct ledger *ledger)
 		const struct cgroup *cgroup = &target->cgroups[i];
 
 		if (cgperf_watch(module->cgperf, CGPERF_CGROUP_FD, cgroup->fd, false))
-			return cgperf_fail(errno, "cannot watch %s: %s", cgroup->path, cgperf_reason());
-		mirror_anchor(&module->mirror, cgroup->id, cgroup->path, ledger_open_named(ledger, i));
+			return cgperf_fail(errno, "cannot watch %s: %s", cgroup->path,
+					   cgperf_reason());
+		mirror_anchor(&module->mirror, cgroup->id, cgroup->path,
+			      ledger_open_named(ledger, i));
 		if (options->tree && !options->live_only)
 			cgroup_tree_init(array_push(module->trees, module->nr_trees), cgroup);
 	}
@@ -103,15 +105,16 @@ static int watch_cgroups(struct module *module, struct ledger *ledger)
 static int watch_tasks(struct module *module, struct ledger *ledger)
 {
 	const struct target *target = ledger->options->target;
+	const bool alone = target->kind == TARGET_COMMAND ? target->no_inherit :
+							    target->kind == TARGET_THREADS;
+	const enum cgperf_subject subject = alone ? CGPERF_THREAD : CGPERF_PROCESS;
 
 	mirror_anchor(&module->mirror, CGPERF_TASKS_ID, NULL,
 		      ledger_open(ledger, OWNER_TASKS, 0, "", NULL));
 	if (target->kind == TARGET_COMMAND)
-		return cgperf_watch(module->cgperf, target->no_inherit ? CGPERF_THREAD : CGPERF_PROCESS,
-				    ledger->options->command, true);
+		return cgperf_watch(module->cgperf, subject, ledger->options->command, true);
 	for (size_t i = 0; i < target->nr_pids; i++) {
-		const int err = cgperf_watch(module->cgperf, target->kind == TARGET_THREADS ?
-					     CGPERF_THREAD : CGPERF_PROCESS, target->pids[i], false);
+		const int err = cgperf_watch(module->cgperf, subject, target->pids[i], false);
 
 		if (err && err != -ESRCH)
 			return cgperf_fail(-err, "cannot watch %d: %s", target->pids[i],

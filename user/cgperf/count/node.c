@@ -109,7 +109,8 @@ void node_next_round(const struct node_table *table, struct node *node)
 			const struct suspect *s = &cell->suspects[i];
 
 			if (s->now)
-				cell->suspects[kept++] = (struct suspect){ s->id, 0, s->now, s->word };
+				cell->suspects[kept++] =
+					(struct suspect){ s->id, 0, s->now, s->word };
 		}
 		cell->nr_suspects = kept;
 	}

@@ -48,8 +48,9 @@ static int open_probe(struct site *site, struct ledger *ledger, unsigned int ind
 	struct perf_event_attr attr = *event->attr;
 	int fd;
 
-	attr.inherit_thread = target->kind == TARGET_PROCESSES && !target->no_inherit;
-	attr.inherit = attr.inherit_thread || (target->kind == TARGET_COMMAND && !target->no_inherit);
+	attr.inherit_thread = target->kind == TARGET_PROCESSES;
+	attr.inherit = attr.inherit_thread ||
+		       (target->kind == TARGET_COMMAND && !target->no_inherit);
 	attr.disabled = target->kind == TARGET_COMMAND && group < 0;
 	attr.enable_on_exec = attr.disabled;
 	fd = cgperf_counter_open(event, &attr, site->pid, site->cpu, group, site->flags);

@@ -299,7 +299,7 @@ struct source *stock_open(struct ledger *ledger, const struct cgperf_cpus *cpus)
 			ledger_unsupported(ledger, i, "only the cgperf module measures it");
 
 	pthread_mutex_lock(&stock->lock);
-	/* Where uevents are forbidden, counting goes on as in perf: without CPUs that come later. */
+	/* Where uevents are forbidden, CPUs that come later are missed, as by perf. */
 	if (target->kind <= TARGET_CGROUPS)
 		cgperf_hotplug_start(&stock->hotplug, cpu_came_online, stock);
 	if (target->kind < TARGET_CGROUPS)

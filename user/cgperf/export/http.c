@@ -86,7 +86,8 @@ static void track(void *context, struct MHD_Connection *connection, void **unuse
 
 	for (struct client *c = server->clients; c < server->clients + MAX_CONNECTIONS; c++) {
 		if (c->connection == before) {
-			*c = (struct client){ before ? NULL : connection, seconds() + TOTAL_SECONDS };
+			c->connection = before ? NULL : connection;
+			c->deadline = seconds() + TOTAL_SECONDS;
 			return;
 		}
 	}
@@ -115,7 +116,8 @@ static enum MHD_Result send_text(struct MHD_Connection *connection, unsigned int
 		free(text);
 		return MHD_NO;
 	}
-	MHD_add_response_header(response, "Content-Type", "text/plain; version=0.0.4; charset=utf-8");
+	MHD_add_response_header(response, "Content-Type",
+				"text/plain; version=0.0.4; charset=utf-8");
 	MHD_add_response_header(response, "Connection", "close");
 	if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
 		MHD_add_response_header(response, "Allow", "GET, HEAD");

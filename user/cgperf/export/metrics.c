@@ -296,10 +296,13 @@ void metrics_write(FILE *out, const struct reading *reading, const struct metric
 	put_health(&page);
 
 	container_expire();
-	for (size_t i = 0; i < reading->nr_owners; i++)
-		if (!reading->owners[i]->removed)
+	for (size_t i = 0; i < reading->nr_owners; i++) {
+		const struct owner *owner = reading->owners[i];
+
+		if (!owner->removed)
 			*array_push(page.series, page.nr_series) =
-				(struct series){ reading->owners[i], make_labels(reading->owners[i]) };
+				(struct series){ owner, make_labels(owner) };
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(families); i++)
 		put_family(&page, &families[i]);
 	for (size_t i = 0; i < page.nr_series; i++)
