@@ -129,6 +129,16 @@ color_is_for_terminals()
 	lacks "$(cgperf stat -e cs true 2>&1)" $'\e'
 }
 
+table_has_regions_and_gate_notes()
+{
+	local table
+
+	table=$(cgperf stat -e task-clock --per-region "$LOAD/steps" enable begin=parse end \
+		begin=parse end disable spin=20 2>&1)
+	matches "$table" 'region +calls.* parse +2 '
+	matches "$table" 'left out [0-9.]+% of the time.*use --gate only'
+}
+
 neighbor_is_shown()
 {
 	cgroup_make hog victim
@@ -163,6 +173,7 @@ check "-r gives the mean and its error" repeat_gives_mean_and_variance
 check "--strict fails on what was not counted" strict_fails_on_what_was_not_counted
 check "a user, and root of a user namespace, are told what they lack" privilege_is_asked_for
 check "colour is for terminals without NO_COLOR" color_is_for_terminals
+check "the table has regions and the gate's notes" table_has_regions_and_gate_notes
 check "the table names a neighbour" neighbor_is_shown
 check "a fallback is said once, and never among records" fallback_is_said_once_and_not_among_records
 finish

@@ -43,7 +43,7 @@ char *table_entry_name(const struct table *table, const struct entry *entry)
 	if (entry->kind == OWNER_MACHINE || entry->kind == OWNER_TASKS || !*name)
 		return xstrdup("all");
 	if (entry->kind == OWNER_REGION)
-		return xasprintf(entry->parent && entry->parent->path ? "[%s]" : "%s", name);
+		return xasprintf(view->per_thread || view->target->nr_cgroups ? "[%s]" : "%s", name);
 	if (entry->kind != OWNER_CGROUP)
 		return xstrdup(name);
 	if (entry->named >= 0 && view->target->cgroups[entry->named].is_alias)

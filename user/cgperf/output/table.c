@@ -101,10 +101,10 @@ static void add_event(struct table *table, const struct entry *entry, const stru
 	else
 		table_add_value(table, heading, cell, event);
 	add_metric(table, cell->metric.heading ?: "", &cell->metric, cell->metric.heading);
+	add_doubts(table, cell, "");
 	columns_add(&table->columns, "own", STYLE_CLOSE | (cell->own ? 0 : STYLE_DIM),
 		    sheet->view->tree && entry->path && !cell_excuse(cell) ? " %s" : NULL,
 		    own.text);
-	add_doubts(table, cell, "");
 	free(heading);
 }
 
