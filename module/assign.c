@@ -84,7 +84,8 @@ static int assign_process(struct pass *pass)
 		return 0;
 	/* Pairs with on_newtask(). */
 	smp_mb();
-	for_each_thread(task, thread) {
+	/* Not for_each_thread(), whose lockdep check names a lock that is not exported. */
+	list_for_each_entry_rcu(thread, &task->signal->thread_head, thread_node) {
 		assign(pass, thread, thread, NULL);
 		/* Likewise, for a word that its next child is to inherit. */
 		smp_mb();

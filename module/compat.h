@@ -58,7 +58,7 @@ static inline bool cgperf_event_is_topdown(const struct perf_event *event)
 #ifdef CONFIG_SCHED_INFO
 #define cgperf_sched_info(task, member) ((task)->sched_info.member)
 #else
-#define cgperf_sched_info(task, member) 0ULL
+#define cgperf_sched_info(task, ...) ((void)(task), 0ULL)
 #endif
 
 static inline const struct sched_entity *cgperf_parent_entity(const struct sched_entity *se)

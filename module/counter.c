@@ -127,12 +127,14 @@ void cgperf_counters_return(struct cgperf_counters *counters)
 enum cgperf_counter_state cgperf_counter_state(const struct cgperf_counter *counter)
 {
 	const struct perf_event *event = counter->event;
+	const struct perf_event *leader;
 	enum perf_event_state state;
 
 	if (!event)
 		return CGPERF_COUNTER_EMPTY;
 	/* Its leader is a held one or, once hotplug has broken up the group, itself. */
-	state = min(READ_ONCE(event->state), READ_ONCE(READ_ONCE(event->group_leader)->state));
+	leader = READ_ONCE(event->group_leader);
+	state = min_t(int, READ_ONCE(event->state), READ_ONCE(leader->state));
 	if (state == PERF_EVENT_STATE_ERROR)
 		return CGPERF_COUNTER_ERROR;
 	if (state <= PERF_EVENT_STATE_OFF ||

@@ -11,9 +11,10 @@ struct cgperf_hook {
 };
 
 /* The tracepoint is found by name, so let the compiler check the probe's type. */
-#define CGPERF_HOOK(event, function) {							\
-	.name = #event,									\
-	.probe = (function) + 0 * sizeof((check_trace_callback_type_##event(function), 0)),	\
+#define CGPERF_HOOK(event, function) {								\
+	.name = #event,										\
+	.probe = __builtin_choose_expr(sizeof((check_trace_callback_type_##event(function), 1)),\
+				       function, 0),						\
 }
 
 int cgperf_hooks_attach(struct cgperf_hook *hooks);

@@ -169,7 +169,7 @@ int cgperf_reply_sum(struct cgperf_ledger *ledger, const struct cgperf_query *qu
 	const struct cgperf_owner *owner;
 	int err;
 
-	BUILD_BUG_ON(NLMSG_GOODSIZE < RECORD_MAX + 256);
+	BUILD_BUG_ON((RECORD_MAX + 256) / NLMSG_GOODSIZE);
 	if (!sum)
 		return -ENOMEM;
 	err = begin(&reply, query, false);

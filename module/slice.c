@@ -37,7 +37,7 @@ struct slice {
 	u64 start;
 	u64 switches;
 	struct hlist_head taps;
-	struct cgperf_tap __rcu *sole;	/* the tap, if there is one only and it is of cgroups */
+	struct cgperf_tap __rcu *sole;	/* the only tap, if that is of cgroups; else no_tap */
 	/* Kept only while marks are needed; a stale value costs one needless slice. */
 	unsigned long label, process_label;
 	u64 watch;
@@ -61,6 +61,8 @@ static DEFINE_STATIC_KEY_FALSE(waits_wanted);
 DEFINE_STATIC_KEY_FALSE(cgperf_process_scope_wanted);
 static unsigned int nr_observers, nr_wait_observers;
 static int hotplug_state;
+/* Has no rows, which sends every switch the long way. */
+static struct cgperf_tap no_tap = { .rows = CGPERF_EMPTY_TABLE };
 DEFINE_STATIC_KEY_FALSE(cgperf_cgroups_labelled);
 
 #define for_each_tap(tap, slice) hlist_for_each_entry_rcu(tap, &(slice)->taps, of_cpu)
@@ -199,7 +201,7 @@ static __always_inline void end_wait(struct slice *slice, const struct task_stru
 	cgperf_wait_note_turn(history, tenant->id, now);
 }
 
-/* Right for any switch. The two below do the same for the usual ones, in fewer instructions. */
+/* Right for any switch. What follows does the same for the usual ones, in fewer instructions. */
 static noinline void switch_any(struct slice *slice, struct task_struct *next)
 {
 	struct tenant tenant;
@@ -217,8 +219,8 @@ static noinline void switch_any(struct slice *slice, struct task_struct *next)
 }
 
 /* One observer who wants waits, no label, and a plain wait. */
-static noinline notrace void switch_waiter(struct slice *slice, struct task_struct *next,
-					   struct cgperf_tap *tap)
+static __always_inline void switch_waiter(struct slice *slice, struct task_struct *next,
+					  struct cgperf_tap *tap)
 {
 	const u64 now = local_clock();
 	struct cgperf_history *history = this_cpu_ptr(&cgperf_history);
@@ -228,8 +230,7 @@ static noinline notrace void switch_waiter(struct slice *slice, struct task_stru
 
 	/* The idle task has no mark. */
 	if (static_branch_unlikely(&cgperf_cgroups_labelled) ||
-	    unlikely(!tap || !(tap->terms.flags & CGPERF_F_WAITS) || !mark || !mark->timed ||
-		     cgperf_mark_label(mark) || slice->label))
+	    unlikely(!mark || !mark->timed || cgperf_mark_label(mark) || slice->label))
 		return switch_any(slice, next);
 	row = cgperf_tap_find(tap, id, 0);
 	if (unlikely(!row || !cgperf_wait_book_plain(row, &tap->terms, history, next, mark, now)))
@@ -248,14 +249,16 @@ static notrace void on_switch(void *unused, bool preempt, struct task_struct *pr
 			      struct task_struct *next, unsigned int prev_state)
 {
 	struct slice *slice = this_cpu_ptr(&slices);
-	struct cgperf_tap *tap = rcu_dereference_sched(slice->sole);
+	struct cgperf_tap *tap;
 	struct cgperf_row *row;
 	u64 id, now;
 
 	lockdep_assert_irqs_disabled();
+	OPTIMIZER_HIDE_VAR(slice);	/* or GCC spends a register on the per-CPU offset too */
+	tap = rcu_dereference_sched(slice->sole);
 	slice->switches++;
-	if (unlikely(atomic_read(&cgperf_marks_needed) || !tap)) {
-		if (static_branch_unlikely(&waits_wanted))
+	if (unlikely(atomic_read(&cgperf_marks_needed))) {
+		if (tap->terms.flags & CGPERF_F_WAITS)
 			return switch_waiter(slice, next, tap);
 		return switch_any(slice, next);
 	}
@@ -264,12 +267,13 @@ static notrace void on_switch(void *unused, bool preempt, struct task_struct *pr
 		if (id == slice->id)
 			return;
 		row = cgperf_tap_find(tap, id, 0);
-		if (unlikely(!row))
-			return switch_any(slice, next);
 	} else {
 		id = ID_IDLE;
 		row = tap->sink;
 	}
+	if (unlikely(!row))
+		return switch_any(slice, next);
+
 	slice->id = id;
 	swap(tap->row, row);
 	now = local_clock();
@@ -485,7 +489,7 @@ static void elect_sole(struct slice *slice)
 	if (tap && (tap->of_cpu.next || tap->terms.kind != CGPERF_OWNER_CGROUP ||
 		    tap->terms.flags & CGPERF_F_PROCESS_SCOPE))
 		tap = NULL;
-	rcu_assign_pointer(slice->sole, tap);
+	rcu_assign_pointer(slice->sole, tap ?: &no_tap);
 }
 
 /* The tap counts from its CPU's next flush on. */
@@ -524,6 +528,7 @@ int __init cgperf_slices_init(void)
 	for_each_possible_cpu(cpu) {
 		struct slice *slice = per_cpu_ptr(&slices, cpu);
 
+		RCU_INIT_POINTER(slice->sole, &no_tap);
 		INIT_CSD(&slice->kick, on_kick, slice);
 	}
 	hotplug_state = cpuhp_setup_state_nocalls(CPUHP_BP_PREPARE_DYN, "cgperf:dead", NULL,

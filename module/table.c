@@ -12,6 +12,7 @@
 #include "memory.h"
 #include "table.h"
 
+struct cgperf_slots cgperf_no_slots = { .size = 1, .slot = { NULL } };
 static struct cgperf_key tombstone;
 
 #define locked(p, table) rcu_dereference_protected(p, lockdep_is_held((table)->lock))

@@ -24,6 +24,11 @@ struct cgperf_table {
 	size_t live, used;	/* used counts tombstones too */
 };
 
+extern struct cgperf_slots cgperf_no_slots;
+
+/* For a table that is only ever searched. */
+#define CGPERF_EMPTY_TABLE { RCU_POINTER_INITIALIZER(slots, &cgperf_no_slots) }
+
 static __always_inline size_t cgperf_table_home(const struct cgperf_slots *slots, u64 id,
 						unsigned long label)
 {
