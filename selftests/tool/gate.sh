@@ -180,6 +180,12 @@ lender_keeps_counting()
 	near "$("$LOAD/lender")" 1000 0 5
 }
 
+without_kprobes()
+{
+	module_load prctl=0
+	refuses 'gate cannot be honoured.*KPROBES' cgperf stat --gate honor true
+}
+
 without_the_module()
 {
 	count --per-thread -e faults "${program[@]}"
@@ -212,4 +218,5 @@ check "a cgroup is labelled from outside" labelled_from_outside --cgroup a
 module_unload
 check "stock: the gate is refused, not ignored" without_the_module
 check "stock: -p counts a process whose main thread has exited" attach -p 3000 leave
+check "without kprobes, the gate is refused and the cause named" without_kprobes
 finish

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Debian's Prometheus checks and scrapes the exporter, on the guest's loopback.
+# guest: -k 6.12 -c 4
 
 . selftests/tap.sh
 . selftests/tool/support/exporter.sh

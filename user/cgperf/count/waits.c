@@ -70,7 +70,7 @@ void wait_book_rank(struct wait_book *book, bool recent)
 
 		qsort_r(book->blames, book->nr_blames, sizeof(*blame), compare_blames, &which);
 		waits->nr_neighbors = 0;
-		for (; blame < book->blames + book->nr_blames && blame->wait[span] &&
+		for (; blame < book->blames + book->nr_blames && blame->wait[which] &&
 		       waits->nr_neighbors < MAX_NEIGHBORS; blame++)
 			waits->neighbor[waits->nr_neighbors++] =
 				(struct neighbor){ blame->id, blame->name, blame->wait[span] };
@@ -82,7 +82,7 @@ void wait_book_next_interval(struct wait_book *book)
 	memset(&book->spans[SPAN_INTERVAL], 0, sizeof(struct waits));
 	for (unsigned int i = 0; i < book->nr_blames; i++) {
 		book->blames[i].wait[SPAN_INTERVAL] = 0;
-		book->blames[i].wait[RECENT] -= book->blames[i].wait[RECENT] / 4;
+		book->blames[i].wait[RECENT] = book->blames[i].wait[RECENT] / 4 * 3;
 	}
 }
 
