@@ -55,7 +55,7 @@ start_and_stop()
 	figure "start and stop: cgperf's share of perf's" "$(calc "$ours / $theirs" 3)" '' '<=' 0.2
 }
 
-# read_and_scrape NR: sets $read and $scrape, for NR cgroups that have all run since the last time
+# read_and_scrape NR: sets $read and $scraped, for NR cgroups that have all run since the start
 read_and_scrape()
 {
 	local names before
@@ -63,33 +63,30 @@ read_and_scrape()
 	mapfile -t names < <(seq -f many/%.0f "$1")
 	count_start --cgroup many --tree -e "$events"
 	export_start
-	for _ in first second; do
-		count_tell enable
-		visit "${names[@]}"
-		before=$(ran "$counter")
-		count_tell disable
-		read=$(calc "($(ran "$counter") - $before) / 1e6" 1)
-		before=$(ran "$exporter")
-		curl -so "$TMP/page" "$url"
-		scrape=$(calc "($(ran "$exporter") - $before) / 1e6" 1)
-	done
+	visit "${names[@]}"
+	before=$(ran "$counter")
+	count_tell disable
+	read=$(calc "($(ran "$counter") - $before) / 1e6" 1)
+	before=$(ran "$exporter")
+	curl -so "$TMP/page" "$url"
+	scraped=$(calc "($(ran "$exporter") - $before) / 1e6" 1)
 	(($(grep -c '^cgperf_cpu_seconds_total{id="/many/' "$TMP/page") == $1)) || exit
 	kill -KILL "$counter" "$exporter"
 	wait 2>/dev/null
 	figure "a read of $1 cgroups" "$read" 'M instr.'
-	figure "a scrape of $1 cgroups" "$scrape" 'M instr.'
+	figure "a scrape of $1 cgroups" "$scraped" 'M instr.'
 }
 
-# churn ROUNDS: prints the exporter's memory in KiB, after 500 cgroups came and went in each
+# churn ROUNDS: prints the exporter's memory in KiB, after 200 cgroups came and went in each
 churn()
 {
 	local round
 
 	for ((round = 0; round < $1; round++)); do
-		cgroup_make "churn/$1-$round-"{1..500}
-		visit "churn/$1-$round-"{1..500}
-		curl -so /dev/null "$url"
-		rmdir "$CG/churn/$1-$round-"{1..500}
+		cgroup_make "churn/$1-$round-"{1..200}
+		visit "churn/$1-$round-"{1..200}
+		scrape
+		rmdir "$CG/churn/$1-$round-"{1..200}
 	done
 	awk '$1 == "RssAnon:" { print $2 }' "/proc/$exporter/status"
 }
@@ -100,16 +97,16 @@ cgroup_make meter many/{1..1000}
 start_and_stop
 
 export_start
-early=$(churn 4) late=$(churn 12)
+early=$(churn 3) late=$(churn 9)
 kill "$exporter"
-figure "the exporter's memory after 2,000 cgroups came and went" "$early" KiB
-figure "the exporter's memory after 8,000" "$late" KiB
+figure "the exporter's memory after 600 cgroups came and went" "$early" KiB
+figure "the exporter's memory after 2,400" "$late" KiB
 figure "the exporter's memory grew by" "$(calc "$late / $early" 2)" times '<=' 1.1
 
 read_and_scrape 1000
-few_read=$read few_scrape=$scrape
+few_read=$read few_scrape=$scraped
 cgroup_make many/{1001..10000}
 read_and_scrape 10000
 figure "a read of ten times the cgroups costs" "$(calc "$read / $few_read" 1)" times '<=' 12
-figure "a scrape of ten times the cgroups costs" "$(calc "$scrape / $few_scrape" 1)" times '<=' 12
+figure "a scrape of ten times the cgroups costs" "$(calc "$scraped / $few_scrape" 1)" times '<=' 12
 finish

@@ -1,17 +1,19 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Hardware counters, against loops of a known number of instructions.
+# Hardware counters, against loops of a known number of instructions. The emulated PMU of one CPU
+# also counts what the others execute, so there is only one.
+# guest: -k arm64 -i -c 1
 
 . selftests/tap.sh
 . selftests/tool/support/counting.sh
 
 cgroup_make a rival
 
-# beside_a_rival EVENTS: both cgroups run on CPU 0
+# beside_a_rival EVENTS
 beside_a_rival()
 {
-	cgroup_start rival "$STEPS" pin=0 loop=100000
-	count --cgroup a --enter -e "$1" -- "$STEPS" pin=0 loop=400
+	cgroup_start rival "$STEPS" loop=100000
+	count --cgroup a --enter -e "$1" -- "$STEPS" loop=300
 	cgroup_kill rival
 }
 
@@ -19,8 +21,8 @@ attributes_instructions()
 {
 	beside_a_rival '{instructions,cycles},context-switches'
 	holds "$(value context-switches)" '>' 10
-	near "$(value instructions)" 400e6 2
-	near "$(value cycles)" 400e6 2
+	near "$(value instructions)" 300e6 2
+	near "$(value cycles)" 300e6 2
 	equal "$(pick pcnt-running event=instructions) $(pick source event=cycles)" '100.00 module'
 }
 
@@ -35,7 +37,7 @@ scales_multiplexed_events()
 	equal "$(pick pcnt-running event=pinned)" 100.00
 	for i in {1..10}; do
 		holds "$(pick pcnt-running "event=i$i")" '<' 90
-		near "$(value "i$i")" 400e6 10
+		near "$(value "i$i")" 300e6 10
 	done
 }
 
