@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <dlfcn.h>
 #include <microhttpd.h>
 #include <netdb.h>
 #include <poll.h>
@@ -25,6 +26,45 @@ struct server {
 		time_t deadline;
 	} clients[MAX_CONNECTIONS];
 };
+
+/* libmicrohttpd starts a TLS library, which would double the start-up of every command. */
+static struct {
+	__typeof__(MHD_add_response_header) *add_response_header;
+	__typeof__(MHD_create_response_from_buffer) *create_response_from_buffer;
+	__typeof__(MHD_destroy_response) *destroy_response;
+	__typeof__(MHD_get_connection_info) *get_connection_info;
+	__typeof__(MHD_get_daemon_info) *get_daemon_info;
+	__typeof__(MHD_get_timeout) *get_timeout;
+	__typeof__(MHD_queue_response) *queue_response;
+	__typeof__(MHD_run) *run;
+	__typeof__(MHD_start_daemon) *start_daemon;
+	__typeof__(MHD_stop_daemon) *stop_daemon;
+} mhd;
+
+static void *find(void *library, const char *name)
+{
+	void *function = library ? dlsym(library, name) : NULL;
+
+	if (!function)
+		die("%s; install libmicrohttpd, or use --textfile", dlerror());
+	return function;
+}
+
+static void load_library(void)
+{
+	void *library = dlopen("libmicrohttpd.so.12", RTLD_LAZY);
+
+	mhd.add_response_header = find(library, "MHD_add_response_header");
+	mhd.create_response_from_buffer = find(library, "MHD_create_response_from_buffer");
+	mhd.destroy_response = find(library, "MHD_destroy_response");
+	mhd.get_connection_info = find(library, "MHD_get_connection_info");
+	mhd.get_daemon_info = find(library, "MHD_get_daemon_info");
+	mhd.get_timeout = find(library, "MHD_get_timeout");
+	mhd.queue_response = find(library, "MHD_queue_response");
+	mhd.run = find(library, "MHD_run");
+	mhd.start_daemon = find(library, "MHD_start_daemon");
+	mhd.stop_daemon = find(library, "MHD_stop_daemon");
+}
 
 static struct addrinfo *resolve(const char *address)
 {
@@ -100,7 +140,7 @@ static void drop_slow_clients(const struct server *server)
 
 		if (!c->connection || seconds() <= c->deadline)
 			continue;
-		info = MHD_get_connection_info(c->connection, MHD_CONNECTION_INFO_CONNECTION_FD);
+		info = mhd.get_connection_info(c->connection, MHD_CONNECTION_INFO_CONNECTION_FD);
 		shutdown(info->connect_fd, SHUT_RDWR);
 	}
 }
@@ -108,7 +148,7 @@ static void drop_slow_clients(const struct server *server)
 static enum MHD_Result send_text(struct MHD_Connection *connection, unsigned int status,
 				 char *text, size_t size)
 {
-	struct MHD_Response *response = MHD_create_response_from_buffer(size, text,
+	struct MHD_Response *response = mhd.create_response_from_buffer(size, text,
 									MHD_RESPMEM_MUST_FREE);
 	enum MHD_Result result;
 
@@ -116,13 +156,13 @@ static enum MHD_Result send_text(struct MHD_Connection *connection, unsigned int
 		free(text);
 		return MHD_NO;
 	}
-	MHD_add_response_header(response, "Content-Type",
+	mhd.add_response_header(response, "Content-Type",
 				"text/plain; version=0.0.4; charset=utf-8");
-	MHD_add_response_header(response, "Connection", "close");
+	mhd.add_response_header(response, "Connection", "close");
 	if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
-		MHD_add_response_header(response, "Allow", "GET, HEAD");
-	result = MHD_queue_response(connection, status, response);
-	MHD_destroy_response(response);
+		mhd.add_response_header(response, "Allow", "GET, HEAD");
+	result = mhd.queue_response(connection, status, response);
+	mhd.destroy_response(response);
 	return result;
 }
 
@@ -159,22 +199,23 @@ void http_serve(int listener, void (*write)(FILE *out, void *context), void *con
 	struct server server = { .write = write, .context = context };
 	struct MHD_Daemon *daemon;
 
-	daemon = MHD_start_daemon(MHD_USE_EPOLL, 0, NULL, NULL, answer, &server,
+	load_library();
+	daemon = mhd.start_daemon(MHD_USE_EPOLL, 0, NULL, NULL, answer, &server,
 				  MHD_OPTION_LISTEN_SOCKET, listener,
 				  MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
 				  MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS,
 				  MHD_OPTION_NOTIFY_CONNECTION, track, &server, MHD_OPTION_END);
 	if (!daemon)
 		die("cannot start the HTTP server: %m");
-	fds[1].fd = MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+	fds[1].fd = mhd.get_daemon_info(daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
 	announce(listener);
 	while (!signals_stop_requested()) {
 		MHD_UNSIGNED_LONG_LONG timeout = 1000;
 
 		drop_slow_clients(&server);
-		MHD_run(daemon);
-		MHD_get_timeout(daemon, &timeout);
+		mhd.run(daemon);
+		mhd.get_timeout(daemon, &timeout);
 		poll(fds, ARRAY_SIZE(fds), timeout < 1000 ? timeout : 1000);
 	}
-	MHD_stop_daemon(daemon);
+	mhd.stop_daemon(daemon);
 }
