@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A 32-bit client, see build.mk, uses every command of the 64-bit module. */
+#include <fcntl.h>
+#include <sys/ioctl.h>
+
 #include "support/fixture.h"
 
 _Static_assert(sizeof(long) == 4, "build this with -m32");
@@ -28,6 +31,17 @@ TEST_F(module, client_of_32_bits_counts_cgroups)
 	EXPECT_GT(sum(&self->reply, a, .words = DISABLED).time, 0);
 	EXPECT_BETWEEN(blame(&self->reply, a, cgroup_id("hog")), 1, sum(&self->reply, a).wait);
 	EXPECT_EQ(read_sum(sock, U64(CGROUP_ID, a)).time, sum(&self->reply, a).time);
+}
+
+TEST_F(module, client_of_32_bits_uses_the_ioctls)
+{
+	const int sock = observe(U32(FLAGS, CGPERF_F_REGIONS));
+	const int file = open(CGPERF_REGION_FILE, O_RDONLY);
+
+	ASSERT_EQ(ioctl(file, CGPERF_IOC_REGION_BEGIN, "narrow"), 0);
+	ASSERT_EQ(ioctl(file, CGPERF_IOC_REGION_END), 0);
+	dump(&self->reply, sock);
+	EXPECT_EQ(sum(&self->reply, .region = "narrow").calls, 1);
 }
 
 TEST_HARNESS_MAIN

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Random requests to the module's family. SEED and FUZZ_MESSAGES choose them. */
+/* Random requests to the module's family and its ioctls. SEED and FUZZ_MESSAGES choose them. */
 #include <fcntl.h>
+#include <sys/ioctl.h>
 
 #include "support/fixture.h"
 
@@ -100,9 +101,19 @@ static void draw_message(struct message *message, int command)
 		message->header.nlmsg_len -= below(message->header.nlmsg_len - NLMSG_HDRLEN + 1);
 }
 
+static void draw_ioctl(int file)
+{
+	char name[CGPERF_NAME_MAX + 8] = "";
+
+	for (int i = below(sizeof(name)); i--;)
+		name[i] = random();
+	ioctl(file, CGPERF_IOC_REGION_BEGIN + below(3), below(8) ? name : (char *)random());
+}
+
 /* Returns the mask of commands that succeeded. */
 static long fuzz(long privileged)
 {
+	const int file = open(CGPERF_REGION_FILE, O_RDONLY);
 	struct reply reply = {};
 	struct message message;
 	int socks[SOCKETS];
@@ -113,6 +124,8 @@ static long fuzz(long privileged)
 	for (long i = setting("FUZZ_MESSAGES", 3000); i; i--) {
 		int *sock = &socks[below(SOCKETS)];
 
+		if (!below(4))
+			draw_ioctl(file);
 		draw_message(&message, below(CGPERF_CMD_MAX + 2));
 		message_send(*sock, &message);
 		if (!below(100)) {

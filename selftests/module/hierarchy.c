@@ -58,18 +58,19 @@ TEST_F(module, dump_covers_the_named_subtree_or_the_watched_or_all)
 	EXPECT_EQ(read_sum(sock).units, 4321);
 }
 
-TEST_F(module, owners_have_names_and_parents)
+TEST_F(module, owners_have_parents_and_names_cut_to_255_bytes)
 {
-	char path[300] = "a b\033/";
+	char path[400] = "a b\033/";
 	const struct owner *owner;
 	const int sock = observe();
 
-	memset(path + strlen(path), 'x', 255);
+	memset(path + strlen(path), 'x', 300);
 	run(worker_start(path, 1), work, 1);
 	dump(&self->reply, sock);
 	owner = find_owner(&self->reply, cgroup_id(path));
 	ASSERT_TRUE(owner && owner->parent && owner->parent->parent);
-	EXPECT_STREQ(owner->name, strchr(path, '/') + 1);
+	EXPECT_EQ(strspn(owner->name, "x"), 255);
+	EXPECT_EQ(strlen(owner->name), 255);
 	EXPECT_STREQ(owner->parent->name, "a b\033");
 	EXPECT_EQ(owner->parent->parent->id, cgroup_id(""));
 	EXPECT_EQ(owner->parent->parent->parent_id, 0);

@@ -108,6 +108,25 @@ TEST_F(module, label_takes_hold_of_a_running_task)
 	}
 }
 
+TEST_F(module, erasing_a_processs_word_reaches_a_running_thread_that_has_none)
+{
+	struct worker *leader = worker_start("a", 1), *thread = worker_thread(leader);
+	const int sock = observe_units(CGPERF_OWNER_CGROUP, CGPERF_F_PROCESS_SCOPE);
+	unsigned long before, after;
+
+	ASSERT_EQ(pin(thread->tid, 2), 0);
+	run(leader, set_enabled, false);
+	worker_post(thread, spin, 1);
+	worker_see_progress(thread);
+	before = thread->progress;
+	ASSERT_EQ(label(NONE, U32(PID, leader->pid)), 0);
+	after = thread->progress + 1;
+	wait_for(thread->progress > 2 * after);
+	worker_stop(thread);
+	dump(&self->reply, sock);
+	EXPECT_BETWEEN(sum(&self->reply, .words = DISABLED).units, before, after);
+}
+
 TEST_F(module, user_may_label_its_own_process_and_nothing_else)
 {
 	struct worker *user = worker_start("a", 1), *thread, *child;

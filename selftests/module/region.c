@@ -132,6 +132,18 @@ TEST_F(module, path_that_is_too_long_stays_in_the_outer_region)
 	EXPECT_EQ(in(&self->reply, path).units, 20);
 }
 
+TEST_F(module, child_can_end_the_failed_begin_of_its_parent)
+{
+	struct worker *parent = worker_start("", 1), *child;
+
+	module_set_max_bytes(0);
+	ASSERT_EQ(run(parent, begin_region, "fails"), -ENOMEM);
+	module_set_max_bytes(1 << 28);
+	child = worker_fork(parent);
+	EXPECT_EQ(run(child, end_region, 0), 0);
+	EXPECT_EQ(run(child, end_region, 0), -ENOENT);
+}
+
 /* Returns how many were accepted. */
 static long use_names(long count)
 {

@@ -3,10 +3,12 @@
  * Everything at once, for TORTURE_SECONDS. SEED fixes each actor's choices, though not how
  * they interleave. An actor is a process that repeats one step, and aborts on a broken invariant.
  */
+#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
@@ -56,7 +58,7 @@ static void make_and_remove_cgroups(void)
 static void *live(void *steps)
 {
 	static const char *const regions[] = { "a", "b", "c" };
-	const int sock = client_try_open();
+	const int sock = client_try_open(), file = open(CGPERF_REGION_FILE, O_RDONLY);
 	pthread_t thread;
 
 	for (long left = (long)steps; left; left--) {
@@ -65,10 +67,12 @@ static void *live(void *steps)
 		work(below(20));
 		if (choice < 4)
 			set_enabled(choice % 2);
-		else if (choice < 7 && sock >= 0)
-			request(sock, REGION_BEGIN, STRING(NAME, regions[choice % 3]));
-		else if (choice < 10 && sock >= 0)
+		else if (choice == 4 && sock >= 0)
+			request(sock, REGION_BEGIN, STRING(NAME, regions[below(3)]));
+		else if (choice == 5 && sock >= 0)
 			request(sock, REGION_END);
+		else if (choice < 10)
+			ioctl(file, CGPERF_IOC_REGION_BEGIN + choice % 2, regions[below(3)]);
 		else if (choice < 13)
 			pin(0, below(GUEST_CPUS));
 		else if (choice == 13 && left > 5 && !pthread_create(&thread, NULL, live, (void *)5))
@@ -81,6 +85,7 @@ static void *live(void *steps)
 			rest(10);
 	}
 	close(sock);
+	close(file);
 	return NULL;
 }
 
