@@ -29,12 +29,23 @@ added "time, while some task has a label" "$plain" \
 	"$(cgperf enable --cgroup c && handover a b "${timed[@]}" --)"
 module_unload
 
-# A ring through all of them, so that every cgroup has a row and each lookup counts.
+# A ring through all of them: every cgroup has a row, and every wait spans many turns.
+ring()
+{
+	local members
+
+	mapfile -t members < <(seq -f "$CG/many/%.0f" "$1")
+	"${@:2}" "$LOAD/handover" 3 "${members[@]}"
+}
+
 cgroup_make many/{1..1000}
-plain=$("$LOAD/handover" 3 "$CG"/many/{1..1000})
+few=$(ring 8) many=$(ring 1000)
 module_load
-added "time, round 1,000 cgroups" "$plain" \
-	"$("${timed[@]}" -- "$LOAD/handover" 3 "$CG"/many/{1..1000})" '<=' 120
-added "4 software events, round 1,000 cgroups" "$plain" \
-	"$("${counted[@]}" -- "$LOAD/handover" 3 "$CG"/many/{1..1000})" '<=' 250
+added "time, in a ring of 1,000 cgroups" "$many" "$(ring 1000 "${timed[@]}" --)" \
+	'<=' "$(calc "1.1 * ($two - $plain)")"
+added "4 software events, in a ring of 1,000 cgroups" "$many" \
+	"$(ring 1000 "${counted[@]}" --)" '<=' 250
+added "time and waits, in a ring of 8 cgroups" "$few" "$(ring 8 "${timed[@]}" --neighbors --)"
+added "time and waits, in a ring of 1,000 cgroups" "$many" \
+	"$(ring 1000 "${timed[@]}" --neighbors --)"
 finish

@@ -5,11 +5,14 @@
 
 SOFTWARE_EVENTS=cpu-clock,page-faults,minor-faults,major-faults
 
-# handover CGROUP CGROUP [OBSERVER...]: instructions for a switch between the two.
-# A batch is shorter than a tick, so the best one has none.
+# handover CGROUP CGROUP [OBSERVER...]: instructions for a switch between the two. A batch is
+# shorter than a tick, so the best has none. Where pipes land in memory moves a run by a few
+# instructions, so this is the median of three.
 handover()
 {
-	"${@:3}" "$LOAD/handover" 100 "$CG/$1" "$CG/$2"
+	# shellcheck disable=SC2016
+	"${@:3}" sh -c '"$@" && "$@" && "$@"' - "$LOAD/handover" 100 "$CG/$1" "$CG/$2" |
+		sort -g | sed -n 2p
 }
 
 # added NAME BEFORE AFTER [OPERATOR TARGET]
