@@ -11,7 +11,7 @@
 under()
 {
 	handover p/q/c1 p/q/c2 "$1" stat -a -o "$TMP/out" -e "$SOFTWARE_EVENTS" "${@:2}" \
-		--for-each-cgroup 'p/q/c[0-9]+$' --
+		--for-each-cgroup 'p/q/c.*' --
 }
 
 ulimit -n 65536
