@@ -84,6 +84,7 @@ demangled()
 }
 
 # Each part repeats the one before twice, so this name would expand to 2^34 of them.
+# The second declares 62^10 lifetimes in a part that is not printed.
 endless_name()
 {
 	local name=_Z1fI1AIiiE digit
@@ -93,6 +94,9 @@ endless_name()
 	done
 	{ begin; compiled "${name}Evv"; sample 1 0x1000; } >"$DATA"
 	matches "$(cgperf report -i "$DATA" -j | jq -r .symbol)" '^f<A<int, int>, A<A<int'
+	name=_RNvMINvC1a1bFGzzzzzzzzzz_EuEu3foo
+	{ begin; compiled $name; sample 1 0x1000; } >"$DATA"
+	resolves $name
 }
 
 debug_files()
@@ -226,7 +230,7 @@ check "a position-independent program" linked_as -pie -fPIE
 check "a program at a fixed address" linked_as -no-pie
 check "a shared library" linked_as -shared -fPIC
 check "C++ and Rust names" demangled
-check "a name that expands without end is cut" endless_name
+check "a name that expands or loops without end is given up" endless_name
 check "a stripped object, and only its own debug file" debug_files
 check "a replaced program is found by its build id, or not at all" found_by_id
 check "without a build id, a replaced or overwritten program is refused" overwritten

@@ -54,8 +54,6 @@ live_container()
 {
 	local task
 
-	# Only this gives new cgroups the perf_event controller, whose id a sample carries.
-	echo +cpu >"$CG/cgroup.subtree_control"
 	cgroup_make box
 	trap 'cgroup_kill box' EXIT
 	cgroup_start box unshare -m sh -c 'mount -t tmpfs none /mnt && cp "$0" /mnt/boxed &&

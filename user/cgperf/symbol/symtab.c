@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
-#include <libiberty/demangle.h>
-#include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-#undef ARRAY_SIZE /* libiberty has one too */
 #include "cli/alloc.h"
+#include "symbol/demangle.h"
 #include "symbol/symtab.h"
 
 #define NAME_SIZE 4096
@@ -100,47 +98,9 @@ struct symtab_entry *symtab_find(const struct symtab *symtab, uint64_t offset)
 	return NULL;
 }
 
-struct demangled {
-	char text[NAME_SIZE];
-	size_t length;
-	jmp_buf full;
-};
-
-/* A mangled name can expand exponentially, and a jump is the only way to stop libiberty. */
-static void append(const char *part, size_t length, void *context)
-{
-	struct demangled *out = context;
-
-	if (length >= sizeof(out->text) - out->length)
-		longjmp(out->full, 1);
-	if (length)
-		memcpy(out->text + out->length, part, length);
-	out->length += length;
-}
-
-static bool demangle(const char *name, struct demangled *out)
-{
-	if (setjmp(out->full))
-		return out->length;
-	out->length = 0;
-	if (rust_demangle_callback(name, DMGL_NO_OPTS, append, out))
-		return true;
-	out->length = 0;
-	return cplus_demangle_v3_callback(name, DMGL_NO_OPTS, append, out);
-}
-
 char *symtab_name(const struct symtab *symtab, const struct symtab_entry *entry)
 {
-	const char *name = symtab->names + entry->name, *suffix = strchrnul(name, '@');
-	char *stem = xstrndup(name, suffix - name), *result;
-	struct demangled out;
-
-	if (demangle(stem, &out))
-		result = xasprintf("%.*s%s", (int)out.length, out.text, suffix);
-	else
-		result = xstrdup(name);
-	free(stem);
-	return result;
+	return demangle(symtab->names + entry->name);
 }
 
 void symtab_free(struct symtab *symtab)
