@@ -95,8 +95,8 @@ endless_name()
 	{ begin; compiled "${name}Evv"; sample 1 0x1000; } >"$DATA"
 	matches "$(cgperf report -i "$DATA" -j | jq -r .symbol)" '^f<A<int, int>, A<A<int'
 	name=_RNvMINvC1a1bFGzzzzzzzzzz_EuEu3foo
-	{ begin; compiled $name; sample 1 0x1000; } >"$DATA"
-	resolves $name
+	{ begin; compiled "$name"; sample 1 0x1000; } >"$DATA"
+	resolves "$name"
 }
 
 debug_files()
