@@ -6,7 +6,7 @@
 
 . selftests/full/support/module.sh
 
-# is_caught FILE SED_SCRIPT 'VM_OPTIONS' STATUS REGEX
+# is_caught FILE SED_SCRIPT 'VM_OPTIONS' TEST STATUS REGEX
 is_caught()
 {
 	local output status=0
@@ -17,22 +17,22 @@ is_caught()
 	sed -i "$2" "$1"
 	! cmp -s "$1" "$TMP/sound" || fail "$1 has changed: plant the fault anew"
 	out=$TMP/tree/build
-	output=$(module_test "$3" torture 2>&1) || status=$?
-	matches "$output" "$5"
-	equal "$status" "$4"
-	grep -E -m1 -A8 "$5" <<<"$output"
+	output=$(module_test "$3" "$4" 2>&1) || status=$?
+	matches "$output" "$6"
+	equal "$status" "$5"
+	grep -E -m1 -A8 "$6" <<<"$output"
 }
 
 mkdir "$TMP/tree"
 cp -r Makefile scripts selftests uapi user "$TMP/tree"
 
 check "a row that is used after it is freed" is_caught module/ledger.c \
-	'/cgperf_row_add(sum, row/{h;d};/^\t\t\tfree_row(ledger, row)/G' \
-	'-k checked' 123 'KASAN: slab-use-after-free'
+	'/cgperf_row_add(container_of(sum/{h;N;s/.*\n//;G}' \
+	'-k checked' removal 123 'KASAN: slab-use-after-free'
 check "a row that is accounted as freed, and leaks" is_caught module/tap.c \
 	's/cgperf_free(tap->sink, /cgperf_uncharge(/' \
-	'-k checked' 123 'unreferenced object'
+	'-k checked' 32bit 123 'unreferenced object'
 check "one slice in 17 is lost" is_caught module/slice.c \
 	's/\(CGPERF_TIME] += \)elapsed/\1now % 17 ? elapsed : 0/' \
-	'-k 6.12' 1 'broken: least_time'
+	'-k 6.12' torture 1 'broken: least_time'
 finish
