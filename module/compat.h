@@ -24,6 +24,12 @@ static inline const char *cgperf_cgroup_name(const struct cgroup *cgroup)
 	return rcu_dereference_raw(cgroup->kn->name);
 }
 
+/* Later kernels take the PMU away from open events when its device goes. */
+static inline bool cgperf_event_is_revoked(const struct perf_event *event)
+{
+	return READ_ONCE(event->state) < PERF_EVENT_STATE_EXIT;
+}
+
 /* Later kernels give the two clocks PMU types of their own, and rewrite attr.type. */
 static inline bool cgperf_event_is_software(const struct perf_event *event)
 {
@@ -68,6 +74,19 @@ static inline const struct sched_entity *cgperf_parent_entity(const struct sched
 #else
 	return NULL;
 #endif
+}
+
+/*
+ * Later kernels throttle by dequeuing each task's entity, and not the group's, while
+ * the task stays runnable. For a task whose entity is not queued; never true earlier.
+ */
+static inline bool cgperf_throttled_alone(const struct task_struct *task)
+{
+#ifdef CONFIG_SCHED_CLASS_EXT
+	if (task->scx.flags & SCX_TASK_QUEUED)
+		return false;
+#endif
+	return READ_ONCE(task->on_rq) && task->prio >= MAX_RT_PRIO;
 }
 
 #endif

@@ -23,6 +23,8 @@ static bool is_perf_event(const struct file *file)
 static int classify(const struct perf_event *event, unsigned int cpu,
 		    struct netlink_ext_ack *extack)
 {
+	if (cgperf_event_is_revoked(event))
+		return refuse(extack, "the event's PMU is gone");
 	if (event->attach_state & PERF_ATTACH_TASK)
 		return refuse(extack, "the event follows a task; open it with pid -1");
 	if (cgperf_event_has_cgroup(event))

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Objects for contexts that may not allocate. Probes run with preemption off,
+ * Objects for contexts that may not allocate. Probes may have preemption off,
  * which rules out the allocator on PREEMPT_RT, and the switch probe holds the
  * runqueue lock, so it can wake the worker only through irq_work.
  */

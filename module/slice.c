@@ -465,6 +465,7 @@ stop_waits:
 void cgperf_slices_put(const struct cgperf_terms *terms)
 {
 	const bool last_waits = terms->flags & CGPERF_F_WAITS && !--nr_wait_observers;
+	const unsigned long removed = get_state_synchronize_rcu();
 
 	if (last_waits) {
 		static_branch_disable(&waits_wanted);
@@ -475,6 +476,8 @@ void cgperf_slices_put(const struct cgperf_terms *terms)
 	if (!--nr_observers)
 		cgperf_hooks_detach(hooks);
 	tracepoint_synchronize_unregister();
+	/* Where probes run under SRCU, that need not have covered kicks and requests. */
+	cond_synchronize_rcu(removed);
 
 	if (needs_marks(terms)) {
 		cgperf_marks_sweep(terms->bit, last_waits);

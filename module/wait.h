@@ -43,14 +43,18 @@ void cgperf_wait_book(struct cgperf_row *row, const struct cgperf_terms *terms,
 int cgperf_waits_start(void);
 void cgperf_waits_stop(void);
 
-/* If @task is queued and one of its groups is not, that group's cpu.max holds it back. */
+/* The group of @task in which cpu.max holds it back, or NULL. */
 static __always_inline const struct sched_entity *cgperf_throttler(const struct task_struct *task)
 {
 	const struct sched_entity *se = &task->se;
 
-	while (unlikely(se = cgperf_parent_entity(se)))
+	if (likely(!cgperf_parent_entity(se)))
+		return NULL;
+	if (!se->on_rq)
+		return unlikely(cgperf_throttled_alone(task)) ? cgperf_parent_entity(se) : NULL;
+	while ((se = cgperf_parent_entity(se)))
 		if (unlikely(!se->on_rq))
-			return task->se.on_rq ? se : NULL;
+			return se;
 	return NULL;
 }
 
