@@ -182,6 +182,7 @@ static void run(struct recording *recording, struct sampler *sampler, struct wor
 	writer_end_round(&recording->writer);
 	if (recording->target.command && !recording->writer.error)
 		workload_start(workload);
+	writer_publish(recording->path);
 	while (!recording->writer.error && !signals_stop_requested() && !workload_ended(workload) &&
 	       !target_ended(&recording->target)) {
 		sampler_wait(sampler, signals_open(), DRAIN_MS);

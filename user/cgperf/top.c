@@ -144,7 +144,8 @@ static void open_view(struct top *top)
 	       strcmp(list->columns[list->sort].key, top->sort))
 		list->sort++;
 	if (list->sort == list->nr_columns)
-		die("no column '%s' to sort by here; see 'cgperf top --help'", top->sort);
+		die("no column '%s' to sort by; %s", top->sort,
+		    count_notice(top->session) ?: "see 'cgperf top --help'");
 	if (count_notice(top->session) && top->batch && isatty(STDERR_FILENO))
 		warning("%s", count_notice(top->session));
 	else if (count_notice(top->session) && !top->batch)

@@ -165,15 +165,19 @@ struct sampler *sampler_open(const struct sampler_options *options)
 	taps->events = options->events;
 	describer_init(&sampler->describer, options->sink, options->events->event->attr.mmap_data);
 	if (gate_filter_open(&sampler->gate, options->target, options->region) ||
-	    taps_open(taps, options->child, gate_filter_attr(&sampler->gate))) {
-		sampler_close(sampler);
-		return NULL;
-	}
+	    taps_open(taps, gate_filter_attr(&sampler->gate)))
+		goto fail;
+	gate_filter_start(&sampler->gate, taps->rings, taps->nr_rings);
+	if (taps_attach(taps, options->child))
+		goto fail;
 	sampler->sources.value_size = taps->nr_rings * taps->events->nr * sizeof(uint64_t);
 	sampler->polled = xcalloc(taps->nr_rings + 1, sizeof(*sampler->polled));
 	for (unsigned int i = 0; i < taps->nr_rings; i++)
 		sampler->polled[i + 1] = (struct pollfd){ taps->rings[i].fd, POLLIN, 0 };
 	return sampler;
+fail:
+	sampler_close(sampler);
+	return NULL;
 }
 
 const char *sampler_notice(const struct sampler *sampler)
@@ -201,21 +205,16 @@ static void describe_tasks(struct sampler *sampler)
 void sampler_start(struct sampler *sampler)
 {
 	const struct target *target = sampler->taps.target;
-	const bool tracked = target->kind != TARGET_PROCESSES;
 
 	describe_kernel(&sampler->describer);
 	if (cgroup_mounted())
 		cgroup_tree_init(&sampler->cgroups, NULL);
 	describe_new_cgroups(sampler);
-	gate_filter_start(&sampler->gate, sampler->taps.rings, sampler->taps.nr_rings);
-	if (!tracked)
-		taps_start(&sampler->taps);
 	if (target->kind == TARGET_COMMAND)
 		describe_thread(&sampler->describer, sampler->child, sampler->child, getpid());
 	else
 		describe_tasks(sampler);
-	if (tracked)
-		taps_start(&sampler->taps);
+	taps_start(&sampler->taps);
 }
 
 void sampler_wait(struct sampler *sampler, int fd, int timeout_ms)

@@ -40,12 +40,19 @@ static int open_tap(struct taps *taps, const struct ring *ring, struct perf_even
 	return fd;
 }
 
+static bool is_inherited(const struct target *target)
+{
+	return target->kind == TARGET_PROCESSES || target->kind == TARGET_COMMAND;
+}
+
 static void set_inheritance(struct perf_event_attr *attr, const struct target *target)
 {
-	attr->inherit = target->kind == TARGET_PROCESSES || target->kind == TARGET_COMMAND;
+	attr->inherit = is_inherited(target);
 	attr->inherit_thread = attr->inherit && target->no_inherit;
 	attr->enable_on_exec = target->kind == TARGET_COMMAND;
-	attr->disabled |= attr->enable_on_exec;
+	/* Enabling it later would miss a thread that is inheriting it at that moment. */
+	if (attr->inherit)
+		attr->disabled = attr->enable_on_exec;
 }
 
 /*
@@ -54,9 +61,7 @@ static void set_inheritance(struct perf_event_attr *attr, const struct target *t
  */
 static bool needs_tracker(const struct taps *taps)
 {
-	const enum target_kind kind = taps->target->kind;
-
-	return (kind != TARGET_PROCESSES && kind != TARGET_COMMAND) || taps->events->event->cpus;
+	return !is_inherited(taps->target) || taps->events->event->cpus;
 }
 
 static int open_everywhere(struct taps *taps, const struct perf_event_attr *attr, pid_t pid,
@@ -258,7 +263,7 @@ static size_t descriptors_needed(const struct taps *taps)
 	return (subjects * (taps->events->nr + needs_tracker(taps)) + 2) * taps->nr_rings + 64;
 }
 
-int taps_open(struct taps *taps, pid_t child, const struct perf_event_attr *labels)
+int taps_open(struct taps *taps, const struct perf_event_attr *labels)
 {
 	const bool busy = labels || taps->events->event->attr.sample_stack_user;
 	struct rlimit files;
@@ -268,10 +273,15 @@ int taps_open(struct taps *taps, pid_t child, const struct perf_event_attr *labe
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
 	/* Without privilege, large rings for the first CPUs would leave none for the last. */
 	error = open_rings(taps, busy && !geteuid() ? BUSY_RING_BYTES : RING_BYTES);
-	if (error)
-		return error;
-	error = labels ? open_everywhere(taps, labels, -1, TAP_LABELS) : 0;
-	error = error ?: open_target(taps, child);
+	if (!error && labels && open_everywhere(taps, labels, -1, TAP_LABELS))
+		return event_fail("the gate's labels");
+	return error;
+}
+
+int taps_attach(struct taps *taps, pid_t child)
+{
+	const int error = open_target(taps, child);
+
 	if (error == -EMFILE) {
 		while (taps->nr)
 			close(taps->tap[--taps->nr].fd);
@@ -311,7 +321,9 @@ const struct tap *taps_find(const struct taps *taps, uint64_t id)
 
 void taps_start(const struct taps *taps)
 {
-	for (size_t i = 0; taps->target->kind != TARGET_COMMAND && i < taps->nr; i++)
+	if (is_inherited(taps->target))
+		return;
+	for (size_t i = 0; i < taps->nr; i++)
 		if (taps->tap[i].event >= 0)
 			ioctl(taps->tap[i].fd, PERF_EVENT_IOC_ENABLE, 0);
 }

@@ -28,12 +28,14 @@ struct taps {
 	bool overlap;		/* a thread may have inherited events beside its own */
 };
 
-/* @child is the command's process, and @labels may be NULL. Close it even after a failure. */
-int taps_open(struct taps *taps, pid_t child, const struct perf_event_attr *labels);
+/* The rings, and @labels on them unless that is NULL. Close it even after a failure. */
+int taps_open(struct taps *taps, const struct perf_event_attr *labels);
+/* @child is the command's process. */
+int taps_attach(struct taps *taps, pid_t child);
 void taps_close(struct taps *taps);
 const struct tap *taps_find(const struct taps *taps, uint64_t id);
 
-/* Trackers and labels start as they are opened, and a command's events at its exec. */
+/* Trackers, labels and -p start as they are opened, and a command at its exec. */
 void taps_start(const struct taps *taps);
 void taps_stop(const struct taps *taps);
 /* How many records found their ring full: label changes, or all others. */

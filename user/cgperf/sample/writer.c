@@ -15,6 +15,9 @@
 
 #define BUFFER_BYTES (1 << 20)
 
+/* The name of a file that is not published yet. */
+static char *draft;
+
 /* Returns how much of it was written. */
 static size_t write_out(struct writer *writer, const void *bytes, size_t size)
 {
@@ -165,22 +168,45 @@ static void begin_pipe(struct writer *writer)
 	features_free(features, nr);
 }
 
+static void remove_draft(void)
+{
+	if (draft)
+		unlink(draft);
+}
+
 static int create(const char *path)
 {
 	struct stat status;
 	int fd;
 
-	if (!stat(path, &status) && S_ISREG(status.st_mode) && status.st_size) {
-		char *old = xasprintf("%s.old", path);
-
-		if (rename(path, old))
-			die("cannot keep %s as %s: %m; choose another file with -o", path, old);
-		free(old);
+	/* A device, a pipe, or an empty file behind /dev/stdout must stay where it is. */
+	if (!stat(path, &status) && (!S_ISREG(status.st_mode) || !status.st_size)) {
+		fd = open(path, O_WRONLY | O_CLOEXEC);
+	} else {
+		draft = xasprintf("%s.XXXXXX", path);
+		fd = mkostemp(draft, O_CLOEXEC);
+		if (fd >= 0)
+			atexit(remove_draft);
 	}
-	fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
 	if (fd < 0)
 		die("cannot write %s: %m; choose another file with -o", path);
 	return fd;
+}
+
+void writer_publish(const char *path)
+{
+	char *old;
+
+	if (!draft)
+		return;
+	old = xasprintf("%s.old", path);
+	if (rename(path, old) && errno != ENOENT)
+		die("cannot keep %s as %s: %m; choose another file with -o", path, old);
+	if (rename(draft, path))
+		die("cannot write %s: %m; choose another file with -o", path);
+	free(old);
+	free(draft);
+	draft = NULL;
 }
 
 void writer_open(struct writer *writer, const char *path, int fd,

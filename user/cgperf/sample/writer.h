@@ -18,9 +18,11 @@ struct writer {
 	size_t used;
 };
 
-/* With no @path, @fd gets the pipe format. An earlier file becomes PATH.old. Exits on failure. */
+/* With no @path, @fd gets the pipe format. Exits on failure. */
 void writer_open(struct writer *writer, const char *path, int fd,
 		 const struct sample_events *events, char *const *argv);
+/* Gives the file its name, and an earlier one PATH.old. An exit before this changes nothing. */
+void writer_publish(const char *path);
 void writer_put(struct writer *writer, const struct perf_event_header *record);
 /* Says that every ring has been drained once more, and flushes. */
 void writer_end_round(struct writer *writer);
