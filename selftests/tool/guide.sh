@@ -1,0 +1,38 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+. selftests/tap.sh
+. selftests/tool/support/guide.sh
+
+export PERF_BUILDID_DIR=$TMP/cache
+
+# shows TITLE REGEX
+shows()
+{
+	task "$1"
+	matches "$OUTPUT" "$2"
+}
+
+section()
+{
+	printf '#!/bin/sh\nexec %s gate 20\n' "$LOAD/profiled" >"$TMP/server"
+	chmod +x "$TMP/server"
+	shows "One section of a program" 'left out.* enabled'
+	lacks "$OUTPUT" ' (disabled|unlabelled)'$'\n'
+}
+
+flame_graph()
+{
+	task "A flame graph"
+	matches "$(<web.svg)" '<svg.*framed_leaf'
+}
+
+check "the guide has these five tasks" equal "$(grep -c '^===' "$GUIDE")" $((2 + 5))
+check "CPU by core" shows "One container's CPU, by core" 'web.*[1-9][0-9,]*\.[0-9]'
+check "instructions per cycle, without a PMU" \
+	shows "Every cgroup's instructions per cycle" 'web.*not supported|not supported.*web'
+check "a noisy neighbour" shows "A noisy neighbour" 'web.*batch.*WAIT%'
+cgroup_kill batch
+check "a flame graph" flame_graph
+cgroup_kill lxc.payload.web
+check "a section" section
+finish
