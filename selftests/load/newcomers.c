@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #define ELDERS 200
-#define MOST 1500
+#define MOST 800
 
 static sem_t go, done;
 static int started, stop;

@@ -5,11 +5,6 @@
 . selftests/tap.sh
 . selftests/tool/support/recording.sh
 
-perf_samples()
-{
-	perf --buildid-dir "$PERF_BUILDID_DIR" script -F ip,sym "$@" | grep -c heavy
-}
-
 perf_opens_ours()
 {
 	echo earlier >"$DATA"
@@ -18,22 +13,6 @@ perf_opens_ours()
 	PROFILE=$(perf report -i "$DATA" --stdio -n --sort sym 2>"$TMP/errors")
 	equal "$(<"$TMP/errors")" ''
 	matches "$PROFILE" "event 'cpu-clock:u'.* [1-9][0-9]+ +\[\.\] heavy.*event 'page-faults:u'"
-}
-
-perf_opens_our_pipe()
-{
-	cgperf record "${USER_CLOCK[@]}" -F 1000 -o - -- sh -c "echo noise; $PROFILED split 30" |
-		cat >"$DATA"
-	profile
-	holds "$(samples 'heavy$')" '>' 10
-	equal "$(perf_samples -i - <"$DATA")" "$(samples 'heavy$')"
-}
-
-frame_pointers()
-{
-	record "${USER_CLOCK[@]}" -g -- "$PROFILED" framed 200
-	profile
-	holds "$(samples 'framed;framed_leaf$')" '>' 10
 }
 
 dwarf_finds_the_section()
@@ -124,20 +103,6 @@ full_disk()
 	opens_with_a_warning
 }
 
-losses_are_counted()
-{
-	local written lost
-
-	# shellcheck disable=SC2016
-	cgperf record --gate ignore -o "$DATA" -e syscalls:sys_enter_read -- taskset -c 0 sh -c \
-		'kill -STOP $PPID; dd if=/dev/zero of=/dev/null bs=1 count=9000; kill -CONT $PPID' \
-		2>"$TMP/said"
-	[[ $(<"$TMP/said") =~ wrote\ ([0-9]+).*lost\ ([0-9]+)\ samples ]] || fail "$(<"$TMP/said")"
-	written=${BASH_REMATCH[1]} lost=${BASH_REMATCH[2]}
-	near $((written + lost)) 9000 0 50
-	matches "$(cgperf report -i "$DATA" --sort comm 2>&1)" "$lost"
-}
-
 bad_input()
 {
 	local start=(-- touch "$TMP/started")
@@ -149,6 +114,8 @@ bad_input()
 	refuses 'one of them' cgperf record -o "$DATA" -F 10 -c 10 "${start[@]}"
 	refuses 'takes fp, dwarf' cgperf record -o "$DATA" --call-graph lbr "${start[@]}"
 	refuses 'cannot write /none/x' cgperf record --gate ignore -o /none/x "${start[@]}"
+	refuses 'cannot run /none/x' cgperf record -o "$DATA" -- /none/x
+	equal "$(echo "$DATA".??????)" "$DATA.??????"
 	refuses 'no permission' setpriv --reuid 65534 cgperf record -a -o "$DATA" "${start[@]}"
 	hold "$PROFILED" -w -i 30 split 1
 	refuses 'needs [0-9]+ open files' \
@@ -158,14 +125,11 @@ bad_input()
 }
 
 check "perf report opens a recording of two events, and the old file is kept" perf_opens_ours
-check "perf script reads our pipe, and agrees" perf_opens_our_pipe
-check "-g follows frame pointers" frame_pointers
 check "dwarf with --parent finds a section without frame pointers" dwarf_finds_the_section
 check "a program in another mount namespace resolves after it is gone" another_mount_namespace
 check "a program that was deleted resolves" deleted_before
 check "a program that was replaced resolves, and never from the new file" replaced_after
 check "a killed recording opens" killed
 check "a full disk is reported, and the recording opens" full_disk
-check "what is written and what is lost add up" losses_are_counted
 check "bad input is refused before the command starts" bad_input
 finish

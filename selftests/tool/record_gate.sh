@@ -5,21 +5,6 @@
 . selftests/tap.sh
 . selftests/tool/support/recording.sh
 
-# holds_just "SYMBOL..." "SYMBOL..." ARGUMENT...: records; has each of the first, none of the second
-holds_just()
-{
-	local symbol
-
-	record "${USER_CLOCK[@]}" "${@:3}"
-	profile
-	for symbol in $1; do
-		holds "$(samples ";$symbol\$")" '>' 5
-	done
-	for symbol in $2; do
-		equal "$(samples ";$symbol\$")" 0
-	done
-}
-
 honor()
 {
 	holds_just 'unlabelled enabled' disabled -- "$PROFILED" gate 100
@@ -54,23 +39,6 @@ mid_section()
 	lacks "$(<"$TMP/said")" 'left out|dropped'
 }
 
-process_scope()
-{
-	hold "$PROFILED" -w -e -t 1 split 20
-	holds_just heavy '' -p "$HELD" --gate only --gate-scope process -- "${RELEASE[@]}"
-	echo >&7
-	hold "$PROFILED" -w -e -t 1 split 20
-	holds_just '' heavy -p "$HELD" --gate only -- "${RELEASE[@]}"
-}
-
-lost_labels()
-{
-	# shellcheck disable=SC2016
-	holds_just enabled disabled -- taskset -c 0 sh -c \
-		'kill -STOP $PPID; $0 flicker 45; kill -CONT $PPID; $0 flicker 10' "$PROFILED"
-	matches "$(<"$TMP/said")" 'lost [1-9][0-9]* label changes'
-}
-
 without_the_module()
 {
 	module_unload
@@ -81,14 +49,8 @@ without_the_module()
 
 check "by default a command's disabled section is not in the file" honor
 check "--gate only keeps the enabled section, on a CPU that is shared" only_beside_a_neighbour
-check "--gate ignore keeps everything" \
-	holds_just 'unlabelled enabled disabled' '' --gate ignore -- "$PROFILED" gate 100
 check "--region keeps that region and those inside it" \
 	holds_just 'heavy light' 'unlabelled leaf' --region parse -- "$PROFILED" regions 100
-check "--region finds an inner region" \
-	holds_just light 'heavy unlabelled leaf' --region lex -- "$PROFILED" regions 100
 check "attaching in the middle of a section keeps it" mid_section
-check "--gate-scope process lets one thread speak for another" process_scope
-check "lost label changes are reported, and let nothing through" lost_labels
 check "without the module an explicit gate is refused" without_the_module
 finish

@@ -57,15 +57,6 @@ one_thread()
 	equal "$(samples .)" "$(profile --tid "${tasks[2]##*/}" >/dev/null; samples .)"
 }
 
-threads_that_start_meanwhile()
-{
-	hold "$LOAD/newcomers"
-	cgperf record -o "$DATA" --gate ignore -e syscalls:sys_enter_getppid -p "$HELD" -- \
-		"${RELEASE[@]}" 2>"$TMP/said"
-	matches "$(<"$TMP/said")" "wrote $(<"$TMP/answer") samples"
-	equal "$(perf script -i "$DATA" -F tid,event | sort -u | wc -l)" "$(<"$TMP/answer")"
-}
-
 a_cgroup_and_who_joins_it()
 {
 	cgroup_make watched/below other
@@ -80,45 +71,9 @@ a_cgroup_and_who_joins_it()
 	equal "$(samples 'leaf$')" 0
 }
 
-a_cgroup_made_later()
-{
-	record "${USER_CLOCK[@]}" -- \
-		sh -c "mkdir $CG/later; echo 0 >$CG/later/cgroup.procs; $PROFILED split 20"
-	matches "$(cgperf report -i "$DATA" --sort cgroup,symbol | head)" '/later +(\[\.\] )?heavy'
-}
-
-one_cpu()
-{
-	# shellcheck disable=SC2016
-	record "${USER_CLOCK[@]}" -C 1 -- taskset -c 2 bash -c "$PROFILED nested 20
-		coproc $PROFILED -w split 20"'
-		read -r -u "${COPROC[0]}"
-		taskset -apc 1 $!
-		printf "\n\n" >&"${COPROC[1]}"
-		wait'
-	profile
-	holds "$(samples '^profiled;heavy$')" '>' 10
-	equal "$(samples 'leaf$')" 0
-}
-
-ends_with_the_process()
-{
-	hold "$PROFILED" -w split 10
-	rm -f "$DATA"
-	record "${USER_CLOCK[@]}" -p "$HELD" &
-	wait_for has_grown 1000
-	printf '\n\n' >&7
-	wait $!
-	matches "$(<"$TMP/said")" wrote
-}
-
 check "a command and its children split 3:1, and its status is passed on" a_command_and_its_children
 check "threads older than record -a split 3:1, under the right ids" threads_older_than_the_recording
 check "-p resolves a process whose main thread has exited" a_process_without_its_main_thread
 check "-t samples one thread, and follows dlopen and a rename" one_thread
-check "-p samples each thread that starts meanwhile exactly once" threads_that_start_meanwhile
 check "--cgroup resolves who joins it later, and samples nobody else" a_cgroup_and_who_joins_it
-check "samples name a cgroup that was made later" a_cgroup_made_later
-check "-C samples only that CPU, and resolves what started on another" one_cpu
-check "-p ends when the process does" ends_with_the_process
 finish

@@ -67,3 +67,23 @@ has_grown()
 {
 	(($(stat -c %s "$DATA" 2>/dev/null || echo 0) > $1))
 }
+
+perf_samples()
+{
+	perf --buildid-dir "$PERF_BUILDID_DIR" script -F ip,sym "$@" | grep -c heavy
+}
+
+# holds_just "SYMBOL..." "SYMBOL..." ARGUMENT...: records; has each of the first, none of the second
+holds_just()
+{
+	local symbol
+
+	record "${USER_CLOCK[@]}" "${@:3}"
+	profile
+	for symbol in $1; do
+		holds "$(samples ";$symbol\$")" '>' 5
+	done
+	for symbol in $2; do
+		equal "$(samples ";$symbol\$")" 0
+	done
+}

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/alloc.h"
+#include "cli/text.h"
+#include "kselftest_harness.h"
+#include "top/frame.h"
+
+#define NR_CPUS 512
+#define SECOND 1000000000ULL
+
+static const char *const paths[] = { "/", "/a\033[2J", "/a\033[2J/日本語のとても長い名前のサービス" };
+
+/* Three cgroups in a chain, which fill the first CPU and half of the last. */
+FIXTURE(frame) {
+	struct cgperf_events *events;
+	const struct cgperf_event *event_list[2];
+	const char *unsupported[2];
+	struct cpu_tally cpus[2];
+	struct owner owners[ARRAY_SIZE(paths)];
+	const struct owner *owner_list[ARRAY_SIZE(paths)];
+	struct reading reading;
+	struct target target;
+	struct view view;
+};
+
+FIXTURE_SETUP(frame)
+{
+	struct listing *list = &self->view.list;
+
+	self->events = cgperf_events_new();
+	ASSERT_EQ(cgperf_events_add(self->events, BASE_EVENTS), 0);
+	for (int i = 0; i < 2; i++) {
+		self->event_list[i] = cgperf_events_get(self->events, i);
+		self->cpus[i] = (struct cpu_tally){ i * (NR_CPUS - 1), tally_new(2) };
+		self->cpus[i].tally->time = SECOND >> i;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
+		self->owners[i] = (struct owner){
+			.kind = OWNER_CGROUP, .id = i + 1, .name = paths[i],
+			.parent = i ? &self->owners[i - 1] : NULL,
+			.total[SPAN_INTERVAL] = { self->cpus[0].tally, 2, self->cpus },
+		};
+		self->owner_list[i] = &self->owners[i];
+	}
+	self->reading = (struct reading){
+		.elapsed[SPAN_INTERVAL] = SECOND, .has_waits = true,
+		.nr_events = 2, .events = self->event_list, .unsupported = self->unsupported,
+		.cpus = cgperf_cpus_parse("0-511"),
+		.nr_owners = ARRAY_SIZE(paths), .owners = self->owner_list,
+	};
+	self->view.target = &self->target;
+	list->columns = columns_of(&self->reading, false, &list->nr_columns);
+	view_update(&self->view, &self->reading);
+}
+
+FIXTURE_TEARDOWN(frame)
+{
+	view_free(&self->view);
+	cgperf_cpus_free((void *)self->reading.cpus);
+	cgperf_events_free(self->events);
+	free(self->cpus[0].tally);
+	free(self->cpus[1].tally);
+}
+
+static char *draw_unstyled(struct view *view, int width, int height)
+{
+	char *frame = frame_draw(view, width, height), *to = frame;
+
+	for (const char *from = frame; *from; from++)
+		if ((unsigned char)*from >= ' ' || *from == '\n' || *from == '\033')
+			*to++ = *from;
+	*to = '\0';
+	return frame;
+}
+
+TEST_F(frame, every_line_fills_any_width)
+{
+	for (int size = 0; size < 2 * 140 * 12; size++) {
+		const int width = 1 + size / 2 % 140;
+		char *frame, *rest;
+
+		self->view.page = size % 2 ? PAGE_CPUS : PAGE_TREE;
+		frame = draw_unstyled(&self->view, width, 1 + size / 2 / 140);
+		ASSERT_EQ(strchr(frame, '\033'), NULL);
+		for (rest = frame; *rest;)
+			ASSERT_EQ(text_width(strsep(&rest, "\n")), width);
+		free(frame);
+	}
+}
+
+TEST_F(frame, the_heat_map_fits_512_cpus_in_80_columns)
+{
+	char *frame;
+
+	view_key(&self->view, 'c');
+	frame = draw_unstyled(&self->view, 80, 24);
+	EXPECT_NE(strstr(frame, " 0       104     208     312     416 "), NULL);
+	EXPECT_NE(strstr(frame, " #......................................5 "), NULL);
+	free(frame);
+}
+
+TEST_F(frame, what_was_not_counted_is_not_zero)
+{
+	char *frame = frame_draw(&self->view, 0, 0);
+
+	EXPECT_NE(strstr(frame, "\n      -    0.0      -      -        -  /\n"), NULL);
+	free(frame);
+}
+
+TEST_HARNESS_MAIN
