@@ -17,10 +17,9 @@
 
 #define UNIT 100000
 
-/* Aligned alike, so that a unit takes the same time in each; weak, so that none is cloned. */
+/* Aligned alike, so that a unit takes the same time in each. */
 #define WORKER(name)								\
-	void name(long units);							\
-	void __attribute__((weak, aligned(128))) name(long units)		\
+	static void __attribute__((noinline, aligned(128))) name(long units)	\
 	{									\
 		for (volatile long i = 0; i < units * UNIT; i++)		\
 			;							\
@@ -29,6 +28,8 @@
 
 /* Keeps functions from being merged, and calls from becoming jumps. */
 static __thread volatile long last;
+/* For a constant argument, the compiler would clone a function under another name. */
+static volatile long two = 2;
 static long rounds, working;
 static bool enables;
 static void (*scenario)(void);
@@ -82,16 +83,16 @@ static void gate(void)
 	unlabelled(rounds);
 	for (; rounds > 0; rounds--) {
 		prctl(PR_TASK_PERF_EVENTS_DISABLE);
-		disabled(2);
+		disabled(two);
 		prctl(PR_TASK_PERF_EVENTS_ENABLE);
-		enabled(1);
+		enabled(two / 2);
 	}
 }
 
 static void inside(void)
 {
 	prctl(PR_TASK_PERF_EVENTS_ENABLE);
-	enabled(1000000000);
+	enabled(two << 28);
 }
 
 static void flicker(void)
@@ -100,22 +101,22 @@ static void flicker(void)
 		prctl(PR_TASK_PERF_EVENTS_ENABLE);
 		prctl(PR_TASK_PERF_EVENTS_DISABLE);
 	}
-	disabled(2);
+	disabled(two);
 	prctl(PR_TASK_PERF_EVENTS_ENABLE);
-	enabled(2);
+	enabled(two);
 }
 
 static void regions(void)
 {
-	unlabelled(1);
+	unlabelled(two / 2);
 	cgperf_region_begin("parse");
-	heavy(1);
+	heavy(two / 2);
 	cgperf_region_begin("lex");
-	light(1);
+	light(two / 2);
 	cgperf_region_end();
 	cgperf_region_end();
 	cgperf_region_begin("parser");
-	leaf(1);
+	leaf(two / 2);
 	cgperf_region_end();
 }
 

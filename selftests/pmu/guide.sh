@@ -6,7 +6,7 @@
 instructions_per_cycle()
 {
 	task "Every cgroup's instructions per cycle"
-	matches "$OUTPUT" 'web.*[0-9]\.[0-9]+ +insn per cycle'
+	matches "$OUTPUT" $'IPC.*web[^\n]* [0-9]\\.[0-9]+'
 }
 
 check "the guide's command shows instructions per cycle" instructions_per_cycle

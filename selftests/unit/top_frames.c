@@ -4,7 +4,7 @@
 #include "kselftest_harness.h"
 #include "top/frame.h"
 
-#define NR_CPUS 512
+#define CPU_TOTAL 512
 #define SECOND 1000000000ULL
 
 static const char *const paths[] = { "/", "/a\033[2J", "/a\033[2J/日本語のとても長い名前のサービス" };
@@ -30,7 +30,7 @@ FIXTURE_SETUP(frame)
 	ASSERT_EQ(cgperf_events_add(self->events, BASE_EVENTS), 0);
 	for (int i = 0; i < 2; i++) {
 		self->event_list[i] = cgperf_events_get(self->events, i);
-		self->cpus[i] = (struct cpu_tally){ i * (NR_CPUS - 1), tally_new(2) };
+		self->cpus[i] = (struct cpu_tally){ i * (CPU_TOTAL - 1), tally_new(2) };
 		self->cpus[i].tally->time = SECOND >> i;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
