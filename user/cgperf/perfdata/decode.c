@@ -149,12 +149,11 @@ static bool decode_other(const struct perf_event_attr *attr,
 bool record_decode(const struct perf_event_attr *attr, const struct perf_event_header *record,
 		   struct sample *sample)
 {
+	static const struct sample blank = { .pid = -1, .tid = -1, .cpu = -1 };
 	struct cursor in = { (const char *)(record + 1), record->size - sizeof(*record), false };
 
-	*sample = (struct sample){
-		.cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK,
-		.pid = -1, .tid = -1, .cpu = -1,
-	};
+	*sample = blank;
+	sample->cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
 	if (record->type == PERF_RECORD_SAMPLE)
 		return decode_sample(&in, attr, sample);
 	return decode_other(attr, record, sample);

@@ -16,7 +16,8 @@ struct queue {
 	struct queue_store {
 		char *bytes;
 		size_t used, capacity;
-	} store, spare;
+	} stores[2]; /* the records of this round and of the last */
+	bool current;
 	uint64_t newest, newest_of_last_round;
 };
 
