@@ -14,7 +14,9 @@
 #include "counter.h"
 #include "names.h"
 
-#define NAME_COLUMNS 44
+#define NAME_COLUMNS	44
+#define KINDS_HELP	"KIND is hardware, software, cache, pmu, tracepoint or vendor."
+#define PATTERNS_HELP	"PATTERN is a glob or a part of a name."
 
 struct listing {
 	char **patterns;
@@ -123,7 +125,7 @@ static const struct argp argp = {
 	.options = options,
 	.parser = parse_option,
 	.args_doc = "[KIND|PATTERN...]",
-	.doc = "Show the events that this machine can count.\vKIND is hardware, software, cache, pmu, tracepoint or vendor. PATTERN is a glob or a part of a name.",
+	.doc = "Show the events that this machine can count.\v" KINDS_HELP "\n" PATTERNS_HELP,
 };
 
 int list_main(int argc, char **argv)
