@@ -147,9 +147,9 @@ regions()
 		thread begin=outer faults=300 end join
 	near "$(value faults region=outer)" 3300 0 30
 	near "$(value faults region=outer/inner)" 2000 0 10
-	equal "$(value calls region=outer) $(value calls region=outer/inner)" '2 2'
+	equal "$(value calls region=outer) $(value calls region=outer/inner)" "2.000000 2.000000"
 	count --per-region -e task-clock "$BUILD/examples/regions"
-	equal "$(value calls region=answer/compress)" 20
+	near "$(value calls region=answer/compress)" 20 0
 	holds "$(value task-clock region=answer)" '>' 195
 	refuses "1 to 63 bytes and no '/'" "$STEPS" begin=a/b
 	refuses 'in no region' "$STEPS" end
