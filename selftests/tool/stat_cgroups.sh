@@ -3,12 +3,10 @@
 # cgperf stat against cpu.stat, while cgroups come, go and nest. The loads are short, so the guest
 # counts instructions: then the host cannot stall it between the scheduler's clock and ours.
 #
-# guest: -k 6.1 -i -c 2
-# guest: -k 6.12 -i -c 2
+# guest: -k 6.1 -i -c 1
+# guest: -k 6.12 -i -c 1
 . selftests/tap.sh
 . selftests/tool/support/stat.sh
-
-taskset -pc 0 $$ >/dev/null
 
 # A task that is moved while it runs has up to a tick booked to the wrong side in cpu.stat.
 TICK=4
@@ -93,23 +91,6 @@ same_name_again_is_another_cgroup()
 	cgroup_remove a
 }
 
-time_splits_at_a_move()
-{
-	cgroup_make both/{from,to}
-	stat_start -x, -e task-clock --cgroup both --tree
-	cgroup_start both/from taskset -c 1 "${SPIN[@]}"
-	run_for both/from 200
-	echo $! >"$CG/both/to/cgroup.procs"
-	run_for both/to 100
-	freeze both
-	stat_stop
-	near "$(field both)" "$(used both)" 1 "$TICK"
-	# The emulated CPUs take turns, so the spinner's may hear of the move some ticks late.
-	near "$(field both/from)" "$(used both/from)" 1 $((8 * TICK))
-	near "$(field both/to)" "$(used both/to)" 1 $((8 * TICK))
-	cgroup_remove both
-}
-
 control_counts_only_what_is_enabled()
 {
 	cgroup_make steered/{off,on}
@@ -130,6 +111,5 @@ check "--for-each-cgroup takes new matches and nothing else" pattern_takes_new_c
 check "a removed cgroup keeps its figures, and so does its parent" \
 	removed_cgroups_keep_their_figures
 check "a name that is used again is another cgroup" same_name_again_is_another_cgroup
-check "time splits where a spinning task is moved" time_splits_at_a_move
 check "--control counts only between enable and disable" control_counts_only_what_is_enabled
 finish

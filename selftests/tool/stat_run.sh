@@ -142,7 +142,7 @@ table_has_regions_and_gate_notes()
 neighbor_is_shown()
 {
 	cgroup_make hog victim
-	cgroup_start hog taskset -c 1 "${SPIN[@]}"
+	cgroup_start hog taskset -c "$LAST_CPU" "${SPIN[@]}"
 	stat_start --cgroup victim --neighbors -e task-clock
 	burst victim 200
 	stat_stop

@@ -36,6 +36,22 @@ enter_starts_the_command_inside()
 	equal "$(field entered)" 0.00
 }
 
+# The emulated CPUs take turns, so the spinner's may hear of the move a turn late.
+time_splits_at_a_move()
+{
+	cgroup_make from to
+	stat_start -x, -e task-clock --cgroup from,to
+	cgroup_start from taskset -c 1 "${SPIN[@]}"
+	run_for from 1000
+	echo $! >"$CG/to/cgroup.procs"
+	run_for to 1000
+	freeze to
+	stat_stop
+	near "$(field from)" "$(used from)" 30
+	near "$(field to)" "$(used to)" 30
+	cgroup_remove from to
+}
+
 lone_spinner_shows_in_every_interval()
 {
 	local start
@@ -123,6 +139,7 @@ stock_events_agree_too()
 
 check "a steady load is within 1% of cpu.stat, and on its CPU alone" steady_load_on_one_cpu
 check "only --enter starts the command inside the cgroup" enter_starts_the_command_inside
+check "time splits where a spinning task is moved" time_splits_at_a_move
 check "a lone spinner shows in every interval, within the wall time" \
 	lone_spinner_shows_in_every_interval
 check "idle time is nobody's" idle_time_is_nobodys

@@ -4,6 +4,7 @@
 # Drives cgperf stat and its loads by events, so that a guest that stalls changes no verdict.
 
 OUT=$TMP/counts
+LAST_CPU=$(($(nproc --all) - 1))
 SPIN=(sh -c 'while :; do :; done')
 
 # stat_start OPTION...: in the background, writing to $OUT; it is counting when this returns
@@ -76,10 +77,10 @@ run_for()
 	wait_for has_used "$1" $(($(cgroup_stat "$1" usage_usec) + $2 * 1000))
 }
 
-# burst CGROUP MS [CPU]: a load that starts and ends within the call, on $CG/CGROUP's account
+# burst CGROUP MS: a load that starts and ends within the call, on $CG/CGROUP's account
 burst()
 {
-	cgroup_start "$1" taskset -c "${3:-1}" "${SPIN[@]}"
+	cgroup_start "$1" taskset -c "$LAST_CPU" "${SPIN[@]}"
 	disown
 	run_for "$1" "$2"
 	freeze "$1"
