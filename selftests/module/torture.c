@@ -174,11 +174,20 @@ static void kill_observers(void)
 	must(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
 }
 
+/* Actors that hold observers up keep pace with them, or a slow kernel would see no reads. */
+static void let_observers_read(unsigned long reads)
+{
+	const unsigned long audits = shared->audits + reads;
+
+	while (shared->audits < audits && !shared->stop)
+		usleep(100000);
+}
+
 static void unplug_cpus(void)
 {
 	const int cpu = 1 + below(GUEST_CPUS - 1);
 
-	rest(4000);
+	let_observers_read(5 + below(30));
 	cpu_set_online(cpu, false);
 	rest(300);
 	must(!cpu_set_online(cpu, true));
@@ -186,10 +195,7 @@ static void unplug_cpus(void)
 
 static void reload_module(void)
 {
-	const unsigned long audits = shared->audits + 30 + below(setting("TORTURE_SECONDS", 8));
-
-	while (shared->audits < audits && !shared->stop)
-		usleep(100000);
+	let_observers_read(30 + below(setting("TORTURE_SECONDS", 8)));
 	shared->unloading = true;
 	wait_for(!module_unload());
 	must(!module_load());
