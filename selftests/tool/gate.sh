@@ -153,6 +153,8 @@ regions()
 	holds "$(value task-clock region=answer)" '>' 195
 	refuses "1 to 63 bytes and no '/'" "$STEPS" begin=a/b
 	refuses 'in no region' "$STEPS" end
+	long=begin=$(printf %063d 0)
+	refuses 'over 255 bytes' "$STEPS" "$long" "$long" "$long" "$long" "$long"
 }
 
 regions_without_the_file()

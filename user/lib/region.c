@@ -30,6 +30,7 @@ static atomic_long checked;	/* in which second */
 /* A nest of regions goes one way, whole. */
 static __thread struct {
 	unsigned int depth, way;
+	unsigned int unsent;	/* the innermost, from one with a bad name on */
 } nest;
 
 /* The kernel answers only to refuse, as it does when the family is gone. */
@@ -119,35 +120,52 @@ static void send_message(enum cgperf_cmd command, const char *name)
 	send(shared_fd, &message, message.header.nlmsg_len, MSG_NOSIGNAL);
 }
 
-/* Begins @name, or ends with NULL. A begin over the module's limits must be ended like any. */
-static void tell_module(const char *name)
+/* Begins @name, or ends with NULL. Returns the module's refusal, if there is one to be had. */
+static int tell_module(const char *name)
 {
 	const int saved_errno = errno;
+	int refusal = 0;
 
 	if (nest.way != BY_FILE)
 		send_message(name ? CGPERF_CMD_REGION_BEGIN : CGPERF_CMD_REGION_END, name);
-	else if (ioctl(shared_fd, name ? CGPERF_IOC_REGION_BEGIN : CGPERF_IOC_REGION_END, name) &&
-		 errno == ENOTTY)
+	else if (ioctl(shared_fd, name ? CGPERF_IOC_REGION_BEGIN : CGPERF_IOC_REGION_END, name))
+		refusal = errno;
+	if (refusal == ENOTTY)
 		shared_way = NO_WAY;
 	errno = saved_errno;
+	return refusal;
 }
 
 int cgperf_region_begin(const char *name)
 {
 	const size_t length = strchrnul(name, '/') - name;
 
-	if (!length || length > CGPERF_NAME_MAX || name[length])
-		return cgperf_fail(EINVAL, "a region's name has 1 to %d bytes and no '/'",
-				   CGPERF_NAME_MAX);
+	if (!length || length > CGPERF_NAME_MAX || name[length] || nest.unsent) {
+		nest.unsent++;
+		return cgperf_fail(EINVAL, "a region's name has 1 to %d bytes and no '/'%s",
+				   CGPERF_NAME_MAX, nest.unsent > 1 ? ", the outer ones' too" : "");
+	}
 	if (!nest.depth++)
 		nest.way = current_way();
-	if (nest.way)
-		tell_module(name);
-	return 0;
+	switch (nest.way ? tell_module(name) : 0) {
+	case ENAMETOOLONG:
+		return cgperf_fail(ENAMETOOLONG, "the path of nested regions is over %d bytes",
+				   CGPERF_PATH_MAX);
+	case EDQUOT:
+		return cgperf_fail(EDQUOT, "this user has too many regions in use");
+	case ENOMEM:
+		return cgperf_fail(ENOMEM, "the module is out of memory; raise its max_bytes");
+	default:
+		return 0;
+	}
 }
 
 int cgperf_region_end(void)
 {
+	if (nest.unsent) {
+		nest.unsent--;
+		return 0;
+	}
 	if (!nest.depth)
 		return cgperf_fail(ENOENT, "this thread is in no region");
 	nest.depth--;
