@@ -61,6 +61,7 @@ lone_spinner_shows_in_every_interval()
 	wait_for grep -qx sh "/proc/$!/comm"
 	cgperf stat -x, -o "$OUT" -e task-clock --cgroup alone -I 50 --interval-count 8
 	equal "$(awk -F, '$2 > 0' "$OUT" | wc -l)" 8
+	equal "$(awk -F, '$8 == "" || $8 > 1' "$OUT")" ''
 
 	start=${EPOCHREALTIME/./}
 	cgperf stat -x, -o "$OUT" -e task-clock --cgroup / -C 3 --timeout 300

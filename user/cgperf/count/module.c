@@ -36,6 +36,16 @@ static void list_tree(struct module *module, struct cgroup_tree *tree)
 	}
 }
 
+/* A dump is made whole before its first record arrives. */
+static void visit(const struct cgperf_owner *owner, const struct cgperf_row *row, void *context)
+{
+	struct module *module = context;
+
+	if (module->source.answered == module->source.asked)
+		module->source.answered = source_clock();
+	mirror_visit(owner, row, &module->mirror);
+}
+
 static int module_collect(struct source *source)
 {
 	struct module *module = (struct module *)source;
@@ -46,7 +56,9 @@ static int module_collect(struct source *source)
 	mirror_begin(&module->mirror);
 	for (size_t i = 0; i < module->nr_trees; i++)
 		list_tree(module, &module->trees[i]);
-	summary = cgperf_read(module->cgperf, mirror_visit, &module->mirror);
+	source->asked = source_clock();
+	source->answered = source->asked;
+	summary = cgperf_read(module->cgperf, visit, module);
 	if (!summary)
 		return cgperf_fail(errno, "cannot read from the module: %s", cgperf_reason());
 	mirror_end(&module->mirror);
@@ -176,7 +188,7 @@ struct source *module_open(struct ledger *ledger, const struct cgperf_cpus *cpus
 	const struct cgperf_info *info;
 	int err;
 
-	module->source = (struct source){ module_collect, module_close };
+	module->source = (struct source){ .collect = module_collect, .close = module_close };
 	mirror_init(&module->mirror, ledger);
 	module->cgperf = cgperf_open();
 	info = module->cgperf ? cgperf_info(module->cgperf) : NULL;

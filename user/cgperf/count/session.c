@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "cli/alloc.h"
 #include "count/source.h"
@@ -16,34 +15,34 @@ struct count_session {
 	struct ledger ledger;
 	struct source *source;
 	char *notice;
-	uint64_t collected;	/* when */
 	bool interval_ended;
+	bool resumed;	/* the last collect was thrown away */
 };
 
-static uint64_t now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * 1000000000ULL + time.tv_nsec;
-}
-
-/* Sources never stop. What they count while the session is disabled is thrown away. */
+/*
+ * Sources never stop. What they count while the session is disabled is thrown away. A span runs
+ * from the asking of its first figures to the answer of its last, so no CPU's time exceeds it.
+ */
 static int collect(struct count_session *session)
 {
-	const uint64_t time = now();
+	struct source *source = session->source;
+	uint64_t *elapsed = session->ledger.reading.elapsed;
+	const uint64_t asked = source->asked, answered = source->answered;
 	int err;
 
 	if (session->interval_ended)
 		ledger_next_interval(&session->ledger);
 	session->interval_ended = false;
-	err = session->source->collect(session->source);
+	source->asked = source_clock();
+	source->answered = source->asked;
+	err = source->collect(source);
 	if (err)
 		return err;
 	ledger_settle(&session->ledger);
 	for (int span = 0; session->ledger.keeping && span < NR_SPANS; span++)
-		session->ledger.reading.elapsed[span] += time - session->collected;
-	session->collected = time;
+		elapsed[span] += source->answered -
+				 (session->resumed || !elapsed[span] ? asked : answered);
+	session->resumed = !session->ledger.keeping;
 	return 0;
 }
 

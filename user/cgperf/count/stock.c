@@ -288,7 +288,7 @@ struct source *stock_open(struct ledger *ledger, const struct cgperf_cpus *cpus)
 	int err;
 
 	*stock = (struct stock){
-		.source = { stock_collect, stock_close },
+		.source = { .collect = stock_collect, .close = stock_close },
 		.ledger = ledger,
 		.cpus = cpus,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
