@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # report beside perf report, on recordings that perf makes of selftests/load/maze. It runs on
-# the build machine, because an emulated guest would take an hour over ten million samples.
+# the build machine, because an emulated guest is too slow to make ten million samples.
 # Both tools have one thread; a time is user plus system time, the best of three.
 
 . scripts/figure.sh
