@@ -3,7 +3,8 @@
  * maze ROUNDS [signal]
  *
  * Wanders through 64 functions, libc, the vDSO and the kernel, so that its profile has many
- * symbols and a great many stacks. With "signal" it does so inside a signal handler.
+ * symbols and a great many stacks. With "signal" it does so inside a signal handler, and
+ * stays longer in the vDSO.
  */
 #include <fcntl.h>
 #include <signal.h>
@@ -58,7 +59,8 @@ static void __attribute__((noinline)) wander(int signal)
 		if (read(fd, bytes, sizeof(bytes)) < 0)
 			exit(1);
 		qsort(bytes, sizeof(bytes), 1, compare);
-		sink = time(NULL) + signal;
+		for (int ticks = signal ? 2000 : 1; ticks; ticks--)
+			sink = time(NULL);
 	}
 }
 

@@ -36,16 +36,16 @@ file_of_perf()
 	cgperf report -i "$DATA" --children >"$TMP/out"
 	matches "$(<"$TMP/out")" '\[kernel.kallsyms\] +\[k\] do_syscall_64'
 	matches "$(<"$TMP/out")" '\[9pnet\] +\[k\] p9_client_rpc'
-	matches "$(<"$TMP/out")" '\[vdso\] +\[\.\] __vdso_time'
 }
 
 # libc has no frame pointers, and the handler's caller is behind a signal frame.
 pipe_of_perf()
 {
 	"${RECORD[@]}" -c 2000000 -m 2048 --call-graph dwarf -o - -- "$LOAD/maze" 1000 signal |
-		cgperf report -i - --folded -x -p '^room_' >"$TMP/out"
-	holds "$(wc -l <"$TMP/out")" '>' 5
-	equal "$(grep -Ev '^maze;_start;.*;main;.*;wander;.*;compare;room_00' "$TMP/out")" ''
+		cgperf report -i - --folded -x -p '^room_|^__vdso_time$' >"$TMP/out"
+	matches "$(<"$TMP/out")" ';compare;room_00'
+	matches "$(<"$TMP/out")" ';wander;__vdso_time'
+	equal "$(grep -Ev '^maze;_start;.*;main;.*;wander;' "$TMP/out")" ''
 }
 
 # The program exists only in its own mount namespace, deleted, and nothing was cached.
@@ -85,8 +85,8 @@ jit_in_a_container()
 	lacks "$(cgperf report -i "$DATA")" inside
 }
 
-check "the ten hottest symbols equal perf's; kernel, module and vDSO resolve" file_of_perf
-check "perf's pipe unwinds through libc and a signal frame" pipe_of_perf
+check "the ten hottest symbols equal perf's; kernel and module resolve" file_of_perf
+check "perf's pipe unwinds through libc, the vDSO and a signal frame" pipe_of_perf
 check "a deleted program resolves while its container lives" live_container
 check "a JIT's map is found inside its container, unless the pid was reused" jit_in_a_container
 finish
