@@ -142,12 +142,12 @@ table_has_regions_and_gate_notes()
 neighbor_is_shown()
 {
 	cgroup_make hog victim
-	cgroup_start hog taskset -c "$LAST_CPU" "${SPIN[@]}"
+	spin hog "$LAST_CPU"
 	stat_start --cgroup victim --neighbors -e task-clock
 	burst victim 200
 	stat_stop
 	cgroup_remove hog
-	matches "$(<"$OUT")" 'waited behind.*victim [0-9., ]+ [0-9]+% hog'
+	matches "$(<"$OUT")" 'waited behind.*victim .* [1-9][0-9]*% hog'
 }
 
 fallback_is_said_once_and_not_among_records()

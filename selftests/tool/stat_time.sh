@@ -11,8 +11,7 @@ steady_load_on_one_cpu()
 	local before
 
 	cgroup_make steady
-	cgroup_start steady taskset -c 2 "${SPIN[@]}"
-	wait_for grep -qx sh "/proc/$!/comm"
+	spin steady 2
 	freeze steady
 	before=$(cgroup_stat steady usage_usec)
 	stat_start -x, -A -e task-clock --cgroup steady --strict
@@ -41,7 +40,7 @@ time_splits_at_a_move()
 {
 	cgroup_make from to
 	stat_start -x, -e task-clock --cgroup from,to
-	cgroup_start from taskset -c 1 "${SPIN[@]}"
+	spin from 1
 	run_for from 1000
 	echo $! >"$CG/to/cgroup.procs"
 	run_for to 1000
@@ -57,8 +56,7 @@ lone_spinner_shows_in_every_interval()
 	local start
 
 	cgroup_make alone
-	cgroup_start alone taskset -c 3 "${SPIN[@]}"
-	wait_for grep -qx sh "/proc/$!/comm"
+	spin alone 3
 	cgperf stat -x, -o "$OUT" -e task-clock --cgroup alone -I 50 --interval-count 8
 	equal "$(awk -F, '$2 > 0' "$OUT" | wc -l)" 8
 	equal "$(awk -F, '$8 == "" || $8 > 1' "$OUT")" ''
@@ -90,7 +88,7 @@ fast_readers_never_go_backwards()
 		--summary)
 
 	cgroup_make polled
-	cgroup_start polled taskset -c 1 "${SPIN[@]}"
+	spin polled 1
 	taskset -c 2 "${read[@]}" -o "$TMP/second" &
 	"${read[@]}" -o "$OUT"
 	wait $!

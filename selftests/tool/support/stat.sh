@@ -77,10 +77,22 @@ run_for()
 	wait_for has_used "$1" $(($(cgroup_stat "$1" usage_usec) + $2 * 1000))
 }
 
+is_spinning()
+{
+	[[ $(<"/proc/$1/comm") == sh ]]
+}
+
+# spin CGROUP CPU: when this returns, $! spins there
+spin()
+{
+	cgroup_start "$1" taskset -c "$2" "${SPIN[@]}"
+	wait_for is_spinning $!
+}
+
 # burst CGROUP MS: a load that starts and ends within the call, on $CG/CGROUP's account
 burst()
 {
-	cgroup_start "$1" taskset -c "$LAST_CPU" "${SPIN[@]}"
+	spin "$1" "$LAST_CPU"
 	disown
 	run_for "$1" "$2"
 	freeze "$1"
