@@ -123,6 +123,13 @@ void need_guest(void)
 	abort();
 }
 
+/* What a guest runs starts in no process group, and guest_reset() needs one to move to. */
+static void __attribute__((constructor)) have_process_group(void)
+{
+	if (!getpgid(0))
+		setpgid(0, 0);
+}
+
 void guest_reset(void)
 {
 	/* The harness made this process the leader of a group that holds the rest of the test. */
