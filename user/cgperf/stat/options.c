@@ -77,7 +77,7 @@ static void pair(struct stat_options *o, const char *list)
 		o->pair_all = nr_events;
 }
 
-static void for_each_cgroup(struct stat_options *o, const char *list)
+static void add_names_or_pattern(struct stat_options *o, const char *list)
 {
 	if (pattern_is_meant(list)) {
 		pattern_add(&o->pattern, list);
@@ -113,7 +113,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		pair(o, arg);
 		break;
 	case KEY_FOR_EACH:
-		for_each_cgroup(o, arg);
+		add_names_or_pattern(o, arg);
 		break;
 	case KEY_TREE:
 		o->view.tree = true;
