@@ -57,6 +57,7 @@ has_man_pages()
 }
 
 # The guest's own process 1 is a script, so systemd gets a namespace in which to be that.
+# It empties /tmp, and so gets one of its own.
 start_systemd()
 {
 	local units=/run/systemd/system
@@ -65,8 +66,9 @@ start_systemd()
 	printf '[Unit]\nDefaultDependencies=no\n' >"$units/sysinit.target"
 	cp "$units"/{sysinit,basic}.target
 	cgroup_make machine
-	cgroup_start machine setsid unshare --pid --fork --mount-proc \
-		env container=test /lib/systemd/systemd --unit=basic.target &>"$TMP/systemd.log"
+	cgroup_start machine setsid unshare --pid --fork --mount-proc env container=test \
+		sh -c 'mount -t tmpfs tmp /tmp && exec /lib/systemd/systemd --unit=basic.target' \
+		&>"$TMP/systemd.log"
 	wait_for test -S /run/systemd/private
 }
 
