@@ -49,12 +49,11 @@ static __always_inline void say(enum cgperf_word word)
 	process = thread->process;
 	if (unlikely(!process))
 		return;
-	before = READ_ONCE(process->word);
 	if (thread->region)
 		WRITE_ONCE(thread->inner_word, word);
 	else
 		WRITE_ONCE(thread->word, word);
-	WRITE_ONCE(process->word, word);
+	before = xchg(&process->word, word);
 	cgperf_slice_renew(!before && word == CGPERF_WORD_ENABLED ? CGPERF_CAUSE_FIRST_ENABLE :
 								    CGPERF_CAUSE_OTHER);
 	if (static_branch_unlikely(&cgperf_process_scope_wanted) && before != word)

@@ -164,6 +164,9 @@ static int adopt_rows(struct cgperf_ledger *ledger)
 		for (unsigned int i = tap->tail; i != head; i++)
 			adopt_row(ledger, tap, &tap->fresh[i % CGPERF_FRESH_ROWS]);
 		room = cgperf_table_reserve(&tap->rows, CGPERF_FRESH_ROWS);
+		/* Rows that can get no owner would only pile up under an ancestor. */
+		if (!cgperf_table_reserve(&ledger->owners, 1))
+			room = 0;
 		if (room < CGPERF_FRESH_ROWS)
 			err = -ENOMEM;
 		if (tap->tail == head && tap->limit == head + room)
@@ -226,6 +229,9 @@ static void fold(struct cgperf_ledger *ledger, struct cgperf_row *row, struct cg
 	const u64 id = parent->key.id * nr_cpu_ids + row->cpu;
 	struct cgperf_key *sum = cgperf_table_find(&ledger->folded, id, row->key.label);
 
+	/* It may have come from a child in the same batch, after its owner was unhashed. */
+	if (row->flags & CGPERF_ROW_FOLDED)
+		cgperf_table_remove(&ledger->folded, &row->key);
 	if (sum) {
 		cgperf_row_add(container_of(sum, struct cgperf_row, key), row, &ledger->terms);
 		free_row(ledger, row);

@@ -500,6 +500,7 @@ void cgperf_slice_add_tap(struct cgperf_tap *tap)
 {
 	struct slice *slice = per_cpu_ptr(&slices, tap->cpu);
 
+	rcu_assign_pointer(slice->sole, &no_tap);
 	hlist_add_head_rcu(&tap->of_cpu, &slice->taps);
 	elect_sole(slice);
 }

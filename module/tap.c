@@ -33,9 +33,16 @@ static struct cgperf_row *make(struct cgperf_tap *tap, u64 id, unsigned long lab
 	struct cgperf_row *row = NULL;
 
 	lockdep_assert_irqs_disabled();
+	/* Over the user's quota only the region is lost, not the owner or the word. */
+	if (!cgperf_region_admits_row(cgperf_label_region(label))) {
+		WRITE_ONCE(tap->misplaced, tap->misplaced + 1);
+		label &= CGPERF_LABEL_WORD;
+		row = find(tap, id, label);
+		if (row)
+			return row;
+	}
 	/* Pairs with adopt_rows(), which is done with the entries below the limit. */
-	if (tap->head != smp_load_acquire(&tap->limit) &&
-	    cgperf_region_admits_row(cgperf_label_region(label)))
+	if ((int)(smp_load_acquire(&tap->limit) - tap->head) > 0)
 		row = cgperf_pool_take(tap->pool);
 	if (!row) {
 		WRITE_ONCE(tap->misplaced, tap->misplaced + 1);

@@ -117,6 +117,22 @@ TEST_F(module, keep_removed_holds_a_cgroup_for_one_dump)
 	EXPECT_EQ(sum(&self->reply, cgroup_id("a"), FOLDED).units, 5);
 }
 
+/* The child's row is folded twice. KASAN tells if it is left behind in a table. */
+TEST_F(module, child_and_parent_are_folded_in_one_batch)
+{
+	const int sock = observe_units(CGPERF_OWNER_CGROUP, CGPERF_F_KEEP_REMOVED);
+	const __u64 a = cgroup_make("a");
+
+	for (int round = 1; round <= 8; round++) {
+		const __u64 b = cgroup_make("a/b");
+
+		pass_through("a/b/c", 1);
+		cgroup_remove("a/b");
+		wait_for(!dump_owner(&self->reply, sock, b));
+		ASSERT_EQ(sum(&self->reply, a, FOLDED).units, round);
+	}
+}
+
 TEST_F(module, removed_cgroup_cannot_be_named_anew)
 {
 	const __u64 a = cgroup_make("a");
