@@ -4,9 +4,9 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <time.h>
 
 #include "cli/alloc.h"
+#include "cli/clock.h"
 #include "cli/message.h"
 #include "cli/signals.h"
 #include "command.h"
@@ -15,8 +15,6 @@
 #include "stat/log.h"
 #include "target/workload.h"
 
-#define MSEC	1000000LL
-#define SEC	(1000 * MSEC)
 #define NEVER	INT64_MAX
 
 struct stat_run {
@@ -30,14 +28,6 @@ struct stat_run {
 	bool enabled;		/* at any time in this run */
 	char *flaw;		/* the first thing that --strict objects to */
 };
-
-static int64_t now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * SEC + time.tv_nsec;
-}
 
 static void enable(struct stat_run *run, bool on)
 {
@@ -60,21 +50,23 @@ static void obey(struct stat_run *run)
 static bool wait_until(struct stat_run *run, int64_t deadline)
 {
 	const struct target *target = &run->options.target;
+	const int64_t longest = target->nr_pids ? TARGET_POLL_MS * NSEC_PER_MSEC :
+						  3600 * NSEC_PER_SEC;
 
 	while (!signals_stop_requested() && !workload_ended(&run->workload) &&
 	       (target->command || !target_ended(target))) {
 		struct pollfd fds[] = { { .fd = signals_open(), .events = POLLIN },
 					{ .fd = run->control.fd, .events = POLLIN } };
-		int64_t left = deadline - now();
+		int64_t left = deadline - monotonic_ns();
 		struct timespec timeout;
 
-		left = MAX(0, MIN(left, target->nr_pids ? TARGET_POLL_MS * MSEC : 3600 * SEC));
-		timeout = (struct timespec){ left / SEC, left % SEC };
+		left = MAX(0, MIN(left, longest));
+		timeout = (struct timespec){ left / NSEC_PER_SEC, left % NSEC_PER_SEC };
 		if (ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL) < 0 && errno != EINTR)
 			die("cannot wait: %m");
 		if (fds[1].revents)
 			obey(run);
-		if (now() >= deadline)
+		if (monotonic_ns() >= deadline)
 			return true;
 	}
 	return false;
@@ -125,7 +117,7 @@ static void print(struct stat_run *run, struct sheet *sheet)
 
 static const struct reading *print_interval(struct stat_run *run)
 {
-	const double stamp = MAX(now() - run->start, 0) / 1e9;
+	const double stamp = MAX(monotonic_ns() - run->start, 0) / 1e9;
 	const struct reading *reading = take_reading(run);
 	struct sheet sheet;
 
@@ -140,11 +132,11 @@ static const struct reading *print_interval(struct stat_run *run)
 static const struct reading *count(struct stat_run *run)
 {
 	const struct stat_options *o = &run->options;
-	const int64_t interval = o->interval_ms * MSEC;
+	const int64_t interval = o->interval_ms * NSEC_PER_MSEC;
 	int64_t end;
 
-	run->start = now() + MAX(o->delay_ms, 0) * MSEC;
-	end = o->timeout_ms ? run->start + o->timeout_ms * MSEC : NEVER;
+	run->start = monotonic_ns() + MAX(o->delay_ms, 0) * NSEC_PER_MSEC;
+	end = o->timeout_ms ? run->start + o->timeout_ms * NSEC_PER_MSEC : NEVER;
 	if (o->delay_ms > 0 && wait_until(run, run->start))
 		enable(run, true);
 	if (!interval) {
@@ -153,7 +145,7 @@ static const struct reading *count(struct stat_run *run)
 	}
 	for (int64_t printed = 1; ; printed++) {
 		/* Ticks lie on a fixed grid, so lateness never adds up. */
-		const int64_t ticks = MAX(now() - run->start, 0) / interval + 1;
+		const int64_t ticks = MAX(monotonic_ns() - run->start, 0) / interval + 1;
 		const int64_t tick = MIN(run->start + ticks * interval, end);
 		const bool going = wait_until(run, tick);
 		const struct reading *reading = print_interval(run);

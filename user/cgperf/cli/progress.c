@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "cli/clock.h"
 #include "cli/progress.h"
 
 #define FIRST_MS 500
@@ -16,11 +16,8 @@ void progress_show(uint64_t done, uint64_t total)
 {
 	static const char bar[] = "##############################";
 	const int width = sizeof(bar) - 1;
-	struct timespec now;
-	int64_t now_ms;
+	const int64_t now_ms = monotonic_ms();
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	now_ms = now.tv_sec * 1000LL + now.tv_nsec / 1000000;
 	due_ms = due_ms ?: now_ms + FIRST_MS;
 	if (now_ms < due_ms || !isatty(STDERR_FILENO))
 		return;

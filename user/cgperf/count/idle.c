@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/clock.h"
 #include "count/idle.h"
 #include "count/sorted.h"
 
@@ -18,7 +19,7 @@ static void take_off(struct ledger *ledger, struct account *root, int cpu, uint6
 
 void idle_take_off(struct idle *idle, struct ledger *ledger, struct account *root)
 {
-	const uint64_t tick = 1000000000 / sysconf(_SC_CLK_TCK);
+	const uint64_t tick = NSEC_PER_SEC / sysconf(_SC_CLK_TCK);
 	FILE *file = fopen("/proc/stat", "re");
 	char line[256];
 

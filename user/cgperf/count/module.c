@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "cli/alloc.h"
+#include "cli/clock.h"
 #include "count/mirror.h"
 #include "count/source.h"
 #include "reason.h"
@@ -42,7 +43,7 @@ static void visit(const struct cgperf_owner *owner, const struct cgperf_row *row
 	struct module *module = context;
 
 	if (module->source.answered == module->source.asked)
-		module->source.answered = source_clock();
+		module->source.answered = monotonic_ns();
 	mirror_visit(owner, row, &module->mirror);
 }
 
@@ -56,7 +57,7 @@ static int module_collect(struct source *source)
 	mirror_begin(&module->mirror);
 	for (size_t i = 0; i < module->nr_trees; i++)
 		list_tree(module, &module->trees[i]);
-	source->asked = source_clock();
+	source->asked = monotonic_ns();
 	source->answered = source->asked;
 	summary = cgperf_read(module->cgperf, visit, module);
 	if (!summary)

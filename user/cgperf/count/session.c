@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cli/alloc.h"
+#include "cli/clock.h"
 #include "count/source.h"
 #include "reason.h"
 #include "target/target.h"
@@ -33,7 +34,7 @@ static int collect(struct count_session *session)
 	if (session->interval_ended)
 		ledger_next_interval(&session->ledger);
 	session->interval_ended = false;
-	source->asked = source_clock();
+	source->asked = monotonic_ns();
 	source->answered = source->asked;
 	err = source->collect(source);
 	if (err)

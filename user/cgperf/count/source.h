@@ -2,8 +2,6 @@
 #ifndef CGPERF_COUNT_SOURCE_H
 #define CGPERF_COUNT_SOURCE_H
 
-#include <time.h>
-
 #include "count/ledger.h"
 
 /* Where raw figures come from. Each kind has this as its first member. */
@@ -14,14 +12,6 @@ struct source {
 	/* The figures of the last collect were taken between these two times. */
 	uint64_t asked, answered;
 };
-
-static inline uint64_t source_clock(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * 1000000000ULL + time.tv_nsec;
-}
 
 /* @cpus are those to watch, online or not. Both must outlive the source. */
 struct source *stock_open(struct ledger *ledger, const struct cgperf_cpus *cpus);

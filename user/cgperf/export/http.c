@@ -6,9 +6,9 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "cli/alloc.h"
+#include "cli/clock.h"
 #include "cli/message.h"
 #include "cli/options.h"
 #include "cli/signals.h"
@@ -23,7 +23,7 @@ struct server {
 	void *context;
 	struct client {
 		struct MHD_Connection *connection;
-		time_t deadline;
+		int64_t deadline;
 	} clients[MAX_CONNECTIONS];
 };
 
@@ -110,14 +110,6 @@ static void announce(int listener)
 					    "serving http://%s:%s/metrics", host, port);
 }
 
-static time_t seconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec;
-}
-
 static void track(void *context, struct MHD_Connection *connection, void **unused,
 		  enum MHD_ConnectionNotificationCode code)
 {
@@ -127,7 +119,7 @@ static void track(void *context, struct MHD_Connection *connection, void **unuse
 	for (struct client *c = server->clients; c < server->clients + MAX_CONNECTIONS; c++) {
 		if (c->connection == before) {
 			c->connection = before ? NULL : connection;
-			c->deadline = seconds() + TOTAL_SECONDS;
+			c->deadline = monotonic_ns() + TOTAL_SECONDS * NSEC_PER_SEC;
 			return;
 		}
 	}
@@ -138,7 +130,7 @@ static void drop_slow_clients(const struct server *server)
 	for (const struct client *c = server->clients; c < server->clients + MAX_CONNECTIONS; c++) {
 		const union MHD_ConnectionInfo *info;
 
-		if (!c->connection || seconds() <= c->deadline)
+		if (!c->connection || monotonic_ns() <= c->deadline)
 			continue;
 		info = mhd.get_connection_info(c->connection, MHD_CONNECTION_INFO_CONNECTION_FD);
 		shutdown(info->connect_fd, SHUT_RDWR);

@@ -5,12 +5,12 @@
 #include <string.h>
 
 #include "cli/alloc.h"
+#include "cli/clock.h"
 #include "cli/message.h"
 #include "cli/text.h"
 #include "export/metrics.h"
 #include "target/container.h"
 
-#define NSEC_PER_SEC	1000000000
 /* The histogram's bounds are every other power of two, from 4 microseconds to 4 seconds. */
 #define FIRST_BOUND	12
 #define LAST_BOUND	32
