@@ -26,7 +26,7 @@ static void list_tree(struct module *module, struct cgroup_tree *tree)
 	if (!tree->fresh)
 		cgroup_tree_scan(tree);
 	cgroup_tree_expire(tree);
-	cgroup_tree_prune(tree, NULL);
+	cgroup_tree_prune(tree);
 	for (size_t i = 1; i < tree->nr_nodes; i++) {
 		const struct cgroup_node *node = tree->nodes[i];
 		const struct cgperf_owner owner = {

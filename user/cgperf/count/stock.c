@@ -127,7 +127,7 @@ static void find_removed_cgroups(struct cgroup_tree *tree)
 		if (node->removed && account && account->owner.id == node->id)
 			account->owner.removed = true;
 	}
-	cgroup_tree_prune(tree, NULL);
+	cgroup_tree_prune(tree);
 }
 
 static void add_cgroups(struct stock *stock, const struct target *target)

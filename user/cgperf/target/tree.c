@@ -12,40 +12,15 @@
 #include "target/cgroup.h"
 #include "target/tree.h"
 
-static struct cgroup_node **bucket(const struct cgroup_tree *tree, uint64_t id)
-{
-	return &tree->buckets[(id * 0x9e3779b97f4a7c15ULL >> 32) & (tree->nr_buckets - 1)];
-}
-
-static void hash(struct cgroup_tree *tree, struct cgroup_node *node)
-{
-	node->hash_next = *bucket(tree, node->id);
-	*bucket(tree, node->id) = node;
-}
-
-static void rehash(struct cgroup_tree *tree)
-{
-	for (tree->nr_buckets = 64; tree->nr_buckets <= tree->nr_nodes; tree->nr_buckets *= 2)
-		;
-	free(tree->buckets);
-	tree->buckets = xcalloc(tree->nr_buckets, sizeof(*tree->buckets));
-	for (size_t i = 0; i < tree->nr_nodes; i++)
-		hash(tree, tree->nodes[i]);
-}
-
 static struct cgroup_node *lookup(const struct cgroup_tree *tree, uint64_t id)
 {
-	struct cgroup_node *node = *bucket(tree, id);
-
-	while (node && node->id != id)
-		node = node->hash_next;
-	return node;
+	return table_find(&tree->by_id, &id, sizeof(id));
 }
 
 static struct cgroup_node *add(struct cgroup_tree *tree, uint64_t id, struct cgroup_node *parent,
 			       char *path)
 {
-	struct cgroup_node *node = xcalloc(1, sizeof(*node));
+	struct cgroup_node *node = table_get(&tree->by_id, &id, sizeof(id));
 
 	node->id = id;
 	node->parent = parent;
@@ -53,10 +28,6 @@ static struct cgroup_node *add(struct cgroup_tree *tree, uint64_t id, struct cgr
 	node->base = path[1] ? strrchr(path, '/') + 1 : path;
 	node->depth = parent ? parent->depth + 1 : 0;
 	*array_push(tree->nodes, tree->nr_nodes) = node;
-	if (tree->nr_nodes >= tree->nr_buckets)
-		rehash(tree);
-	else
-		hash(tree, node);
 	return node;
 }
 
@@ -116,7 +87,10 @@ void cgroup_tree_init(struct cgroup_tree *tree, const struct cgroup *top)
 		cgroup_close(&root);
 		return;
 	}
-	*tree = (struct cgroup_tree){ .fd = fcntl(top->fd, F_DUPFD_CLOEXEC, 0) };
+	*tree = (struct cgroup_tree){
+		.by_id.value_size = sizeof(struct cgroup_node),
+		.fd = fcntl(top->fd, F_DUPFD_CLOEXEC, 0),
+	};
 	if (tree->fd < 0)
 		die("cannot open cgroup %s: %m", top->path);
 	add(tree, top->id, NULL, xstrdup(top->path));
@@ -138,39 +112,29 @@ void cgroup_tree_expire(struct cgroup_tree *tree)
 	tree->fresh = false;
 }
 
-static void free_node(struct cgroup_node *node)
-{
-	free(node->path);
-	free(node);
-}
-
-void cgroup_tree_prune(struct cgroup_tree *tree, void (*release)(void *data))
+void cgroup_tree_prune(struct cgroup_tree *tree)
 {
 	size_t kept = 1;
 
 	for (size_t i = 1; i < tree->nr_nodes; i++) {
 		struct cgroup_node *node = tree->nodes[i];
 
-		if (!node->removed) {
+		if (node->removed) {
+			free(node->path);
+			table_remove(&tree->by_id, node);
+		} else {
 			tree->nodes[kept++] = node;
-			continue;
 		}
-		if (release)
-			release(node->data);
-		free_node(node);
 	}
-	if (kept == tree->nr_nodes)
-		return;
 	tree->nr_nodes = kept;
-	rehash(tree);
 }
 
 void cgroup_tree_free(struct cgroup_tree *tree)
 {
 	for (size_t i = 0; i < tree->nr_nodes; i++)
-		free_node(tree->nodes[i]);
+		free(tree->nodes[i]->path);
 	free(tree->nodes);
-	free(tree->buckets);
+	table_free(&tree->by_id);
 	close(tree->fd);
 }
 

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "cli/table.h"
+
 struct cgroup_node {
 	uint64_t id;
 	struct cgroup_node *parent;	/* NULL for the top */
@@ -14,15 +16,13 @@ struct cgroup_node {
 	unsigned int depth;		/* 0 for the top */
 	bool removed;			/* the last scan did not find it */
 	void *data;			/* the caller's */
-	struct cgroup_node *hash_next;
 };
 
 /* The cgroups under one, by id. Nodes keep their address until they are pruned. */
 struct cgroup_tree {
 	struct cgroup_node **nodes;	/* in the order found, so parents come first */
 	size_t nr_nodes;
-	struct cgroup_node **buckets;
-	size_t nr_buckets;
+	struct table by_id;
 	int fd;
 	bool fresh;
 };
@@ -40,8 +40,8 @@ void cgroup_tree_scan(struct cgroup_tree *tree);
  */
 struct cgroup_node *cgroup_tree_find(struct cgroup_tree *tree, uint64_t id);
 void cgroup_tree_expire(struct cgroup_tree *tree);
-/* Frees the removed nodes but the top, each after @release(node->data) unless that is NULL. */
-void cgroup_tree_prune(struct cgroup_tree *tree, void (*release)(void *data));
+/* Frees the removed nodes but the top. */
+void cgroup_tree_prune(struct cgroup_tree *tree);
 
 /* Orders paths as a tree is drawn: a parent, then all that is under it. */
 int cgroup_path_compare(const char *a, const char *b);
