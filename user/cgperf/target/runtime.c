@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <jansson.h>
 #include <pwd.h>
-#include <search.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,25 +10,18 @@
 #include <unistd.h>
 
 #include "cli/alloc.h"
+#include "cli/table.h"
 #include "target/container.h"
 #include "target/runtime.h"
 
 #define MAX_JSON_BYTES (64 << 20)
 
-/* A search tree of struct container, by a container's id, a pod's uid or a list that was read. */
-static void *known;
-
-static int compare(const void *a, const void *b)
-{
-	return strcmp(((const struct container *)a)->id, ((const struct container *)b)->id);
-}
+/* By a container's id, a pod's uid or a list that was read. */
+static struct table known = { .value_size = sizeof(struct container) };
 
 static const struct container *recall(const char *id)
 {
-	const struct container key = { .id = (char *)id };
-	const struct container *const *found = tfind(&key, &known, compare);
-
-	return found ? *found : NULL;
+	return table_find(&known, id, strlen(id));
 }
 
 static char *copy(const char *text)
@@ -44,22 +36,19 @@ static bool remember(const char *id, const char *name, const char *pod, const ch
 
 	if (recall(id))
 		return false;
-	entry = xcalloc(1, sizeof(*entry));
-	*entry = (struct container){ .id = xstrdup(id), .name = copy(name), .pod = copy(pod),
+	entry = table_get(&known, id, strlen(id));
+	*entry = (struct container){ .name = copy(name), .pod = copy(pod),
 				     .namespace = copy(namespace) };
-	return tsearch(entry, &known, compare);
-}
-
-static void forget(void *entry)
-{
-	container_free(entry);
-	free(entry);
+	return true;
 }
 
 void container_expire(void)
 {
-	tdestroy(known, forget);
-	known = NULL;
+	struct container *entry;
+
+	table_for_each(&known, entry)
+		container_free(entry);
+	table_free(&known);
 }
 
 /* Takes @path. The file may be another user's, so it must not make us wait or swell. */
