@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <cgperf.h>
-#include <glob.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "cli/alloc.h"
 #include "cli/message.h"
 #include "output/place.h"
+#include "sysfs.h"
 
-#define CPU_DIRECTORY "%s/devices/system/cpu/cpu%d"
+#define CPU_DIRECTORY "devices/system/cpu/cpu%d"
 
 const char *const place_kind_names[] = { NULL, "cpu", "core", "socket", "node" };
 
@@ -19,36 +20,24 @@ struct topology {
 	int socket, die, core, node;
 };
 
-static const char *sysfs(void)
-{
-	return getenv("SYSFS_PATH") ?: "/sys";
-}
-
 static int read_id(int cpu, const char *name, int otherwise)
 {
-	char *path = xasprintf(CPU_DIRECTORY "/topology/%s", sysfs(), cpu, name);
-	FILE *file = fopen(path, "re");
-	int id;
+	char *text = cgperf_sysfs_read(CPU_DIRECTORY "/topology/%s", cpu, name);
+	const int id = text ? MAX(atoi(text), 0) : otherwise;
 
-	free(path);
-	if (!file)
-		return otherwise;
-	if (fscanf(file, "%d", &id) != 1 || id < 0)
-		id = 0;
-	fclose(file);
+	free(text);
 	return id;
 }
 
 static int read_node(int cpu)
 {
-	char *pattern = xasprintf(CPU_DIRECTORY "/node[0-9]*", sysfs(), cpu);
-	glob_t links = {};
+	char **names = cgperf_sysfs_list(CPU_DIRECTORY, cpu);
 	int node = 0;
 
-	if (!glob(pattern, 0, NULL, &links))
-		node = atoi(strrchr(links.gl_pathv[0], '/') + strlen("/node"));
-	globfree(&links);
-	free(pattern);
+	for (char **name = names; name && *name; name++)
+		if (sscanf(*name, "node%d", &node) == 1)
+			break;
+	free(names);
 	return node;
 }
 
