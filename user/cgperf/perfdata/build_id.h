@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PERFDATA_BUILD_ID_H
-#define PERFDATA_BUILD_ID_H
+#ifndef CGPERF_PERFDATA_BUILD_ID_H
+#define CGPERF_PERFDATA_BUILD_ID_H
 
 #include <stdbool.h>
 #include <stddef.h>

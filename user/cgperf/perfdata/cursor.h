@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Reads untrusted bytes. Past the end it yields zeros and remembers the overrun. */
-#ifndef PERFDATA_CURSOR_H
-#define PERFDATA_CURSOR_H
+#ifndef CGPERF_PERFDATA_CURSOR_H
+#define CGPERF_PERFDATA_CURSOR_H
 
 #include <stdbool.h>
 #include <stdint.h>

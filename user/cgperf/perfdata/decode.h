@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Checks and decodes records, which must be 8-byte aligned and header.size long. */
-#ifndef PERFDATA_DECODE_H
-#define PERFDATA_DECODE_H
+#ifndef CGPERF_PERFDATA_DECODE_H
+#define CGPERF_PERFDATA_DECODE_H
 
 #include <stdbool.h>
 

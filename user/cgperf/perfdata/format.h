@@ -10,8 +10,8 @@
  * A pipe has only the header's magic and size, then records, among them the
  * attributes and features.
  */
-#ifndef PERFDATA_FORMAT_H
-#define PERFDATA_FORMAT_H
+#ifndef CGPERF_PERFDATA_FORMAT_H
+#define CGPERF_PERFDATA_FORMAT_H
 
 #include <linux/perf_event.h>
 #include <stdint.h>

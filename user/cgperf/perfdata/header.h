@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What a recording says about itself: in a file's header, or in the records of a pipe. */
-#ifndef PERFDATA_HEADER_H
-#define PERFDATA_HEADER_H
+#ifndef CGPERF_PERFDATA_HEADER_H
+#define CGPERF_PERFDATA_HEADER_H
 
 #include "perfdata/recording.h"
 

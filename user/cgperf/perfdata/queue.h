@@ -4,8 +4,8 @@
  * them in turn, so once a round has ended, no later record is older than the
  * newest of the round before.
  */
-#ifndef PERFDATA_QUEUE_H
-#define PERFDATA_QUEUE_H
+#ifndef CGPERF_PERFDATA_QUEUE_H
+#define CGPERF_PERFDATA_QUEUE_H
 
 #include "perfdata/recording.h"
 

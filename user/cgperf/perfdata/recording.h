@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Reads a perf.data file or pipe, trusting nothing in it. */
-#ifndef PERFDATA_RECORDING_H
-#define PERFDATA_RECORDING_H
+#ifndef CGPERF_PERFDATA_RECORDING_H
+#define CGPERF_PERFDATA_RECORDING_H
 
 #include <time.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Call trees, grown from stacks only as far as they will be shown. */
-#ifndef PROFILE_CALLS_H
-#define PROFILE_CALLS_H
+#ifndef CGPERF_PROFILE_CALLS_H
+#define CGPERF_PROFILE_CALLS_H
 
 #include "profile/profile.h"
 

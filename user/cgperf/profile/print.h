@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PROFILE_PRINT_H
-#define PROFILE_PRINT_H
+#ifndef CGPERF_PROFILE_PRINT_H
+#define CGPERF_PROFILE_PRINT_H
 
 #include <stdio.h>
 

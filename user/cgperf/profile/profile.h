@@ -4,8 +4,8 @@
  * weights. Every view is made from those, so its cost does not grow with the
  * number of samples.
  */
-#ifndef PROFILE_PROFILE_H
-#define PROFILE_PROFILE_H
+#ifndef CGPERF_PROFILE_PROFILE_H
+#define CGPERF_PROFILE_PROFILE_H
 
 #include <regex.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A profile as a table: one row for each event and combination of the sort keys. */
-#ifndef PROFILE_ROWS_H
-#define PROFILE_ROWS_H
+#ifndef CGPERF_PROFILE_ROWS_H
+#define CGPERF_PROFILE_ROWS_H
 
 #include "profile/calls.h"
 

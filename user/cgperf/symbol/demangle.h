@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef SYMBOL_DEMANGLE_H
-#define SYMBOL_DEMANGLE_H
+#ifndef CGPERF_SYMBOL_DEMANGLE_H
+#define CGPERF_SYMBOL_DEMANGLE_H
 
 /* A C++ or Rust name without its parameters, or any other as it is. Allocated. */
 char *demangle(const char *name);

@@ -4,8 +4,8 @@
  * anchor (_text, as a rule) and a module's from its base, so that they survive
  * a reboot with another random layout.
  */
-#ifndef SYMBOL_KERNEL_H
-#define SYMBOL_KERNEL_H
+#ifndef CGPERF_SYMBOL_KERNEL_H
+#define CGPERF_SYMBOL_KERNEL_H
 
 #include "symbol/object.h"
 

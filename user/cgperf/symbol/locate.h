@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Finds the files behind an object, and takes none that cannot be shown to be the right one. */
-#ifndef SYMBOL_LOCATE_H
-#define SYMBOL_LOCATE_H
+#ifndef CGPERF_SYMBOL_LOCATE_H
+#define CGPERF_SYMBOL_LOCATE_H
 
 #include "symbol/object.h"
 

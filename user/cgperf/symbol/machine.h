@@ -4,8 +4,8 @@
  * its cgroups. Feed it records in time order, from a file or live, and ask
  * about each sample when its turn comes.
  */
-#ifndef SYMBOL_MACHINE_H
-#define SYMBOL_MACHINE_H
+#ifndef CGPERF_SYMBOL_MACHINE_H
+#define CGPERF_SYMBOL_MACHINE_H
 
 #include <time.h>
 

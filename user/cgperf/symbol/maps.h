@@ -3,8 +3,8 @@
  * An address space: a treap whose nodes are shared until they change, so that a
  * fork costs nothing and a new mapping costs log n. NULL is the empty one.
  */
-#ifndef SYMBOL_MAPS_H
-#define SYMBOL_MAPS_H
+#ifndef CGPERF_SYMBOL_MAPS_H
+#define CGPERF_SYMBOL_MAPS_H
 
 #include <stdint.h>
 

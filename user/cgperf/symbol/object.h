@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What can be mapped: a file, the vDSO, a JIT's code, the kernel, a module. Read on first use. */
-#ifndef SYMBOL_OBJECT_H
-#define SYMBOL_OBJECT_H
+#ifndef CGPERF_SYMBOL_OBJECT_H
+#define CGPERF_SYMBOL_OBJECT_H
 
 #include <elfutils/libdw.h>
 

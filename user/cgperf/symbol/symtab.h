@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The functions of one object by their offset in it, and the readers that fill the table. */
-#ifndef SYMBOL_SYMTAB_H
-#define SYMBOL_SYMTAB_H
+#ifndef CGPERF_SYMBOL_SYMTAB_H
+#define CGPERF_SYMBOL_SYMTAB_H
 
 #include <libelf.h>
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Threads and the processes whose maps they share. */
-#ifndef SYMBOL_TASKS_H
-#define SYMBOL_TASKS_H
+#ifndef CGPERF_SYMBOL_TASKS_H
+#define CGPERF_SYMBOL_TASKS_H
 
 #include "cli/table.h"
 #include "perfdata/format.h"

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef SYMBOL_UNWIND_H
-#define SYMBOL_UNWIND_H
+#ifndef CGPERF_SYMBOL_UNWIND_H
+#define CGPERF_SYMBOL_UNWIND_H
 
 #include "symbol/maps.h"
 #include "symbol/object.h"
