@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <linux/magic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -94,24 +92,4 @@ void cgroup_close(struct cgroup *cgroup)
 	close(cgroup->fd);
 	free(cgroup->path);
 	free(cgroup->name);
-}
-
-bool cgroup_read_key(const char *path, const char *file, const char *key, uint64_t *value)
-{
-	char *directory = directory_of(path), *name = xasprintf("%s/%s", directory, file);
-	FILE *stream = fopen(name, "re");
-	bool found = false;
-	uint64_t number;
-	char word[64];
-
-	free(name);
-	free(directory);
-	if (!stream)
-		return false;
-	while (!found && fscanf(stream, "%63s %" SCNu64, word, &number) == 2)
-		found = !strcmp(word, key);
-	if (found)
-		*value = number;
-	fclose(stream);
-	return found;
 }

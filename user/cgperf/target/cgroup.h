@@ -36,7 +36,4 @@ void cgroup_close(struct cgroup *cgroup);
 /* The id of the cgroup @name in the directory @fd, or with "" of that one; 0 if it is gone. */
 uint64_t cgroup_id_at(int fd, const char *name);
 
-/* Looks up "KEY VALUE" in a file such as cpu.stat of the cgroup at @path. */
-bool cgroup_read_key(const char *path, const char *file, const char *key, uint64_t *value);
-
 #endif
