@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "cli/alloc.h"
+#include "cli/clock.h"
 #include "cli/message.h"
 #include "cli/options.h"
 #include "cli/signals.h"
@@ -174,33 +174,26 @@ static void show_frame(struct top *top)
 	free(frame);
 }
 
-static int64_t now_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
-}
-
 /* False means quit. */
 static bool wait_until(struct top *top, int64_t deadline, bool keys)
 {
 	struct pollfd polled[] = { { signals_open(), POLLIN, 0 }, { STDIN_FILENO, POLLIN, 0 } };
 
 	do {
-		poll(polled, 1 + keys, MAX(MIN(deadline - now_ms(), TARGET_POLL_MS), 0));
+		poll(polled, 1 + keys, MAX(MIN(deadline - monotonic_ms(), TARGET_POLL_MS), 0));
 		if (signals_stop_requested() || polled[1].revents & (POLLHUP | POLLERR) ||
 		    (keys && !screen_take_keys(&top->view)))
 			return false;
 		if (top->view.functions)
 			functions_collect(top->view.functions);
-	} while (now_ms() < deadline && !target_ended(&top->target));
+	} while (monotonic_ms() < deadline && !target_ended(&top->target));
 	return true;
 }
 
 static void run(struct top *top)
 {
-	int64_t deadline = now_ms() + MIN(top->interval_ms, top->batch ? INT_MAX : FIRST_FRAME_MS);
+	const int first_ms = top->batch ? top->interval_ms : MIN(top->interval_ms, FIRST_FRAME_MS);
+	int64_t deadline = monotonic_ms() + first_ms;
 	bool keys = false;
 
 	while (top->frames-- && wait_until(top, deadline, keys)) {
@@ -212,7 +205,7 @@ static void run(struct top *top)
 			break;
 		}
 		/* Keeps the beat, but after a stall does not hurry to catch up. */
-		deadline = MAX(deadline + top->interval_ms, now_ms() + top->interval_ms / 2);
+		deadline = MAX(deadline + top->interval_ms, monotonic_ms() + top->interval_ms / 2);
 	}
 }
 
