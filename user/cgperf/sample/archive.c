@@ -11,10 +11,10 @@
 #include "cli/message.h"
 #include "cli/table.h"
 #include "perfdata/build_id.h"
+#include "perfdata/vdso.h"
 #include "sample/archive.h"
 #include "sample/maps.h"
 #include "sample/proc.h"
-#include "sample/vdso.h"
 
 #define PID_LIMIT (4 << 20)
 

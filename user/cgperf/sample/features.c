@@ -9,8 +9,8 @@
 
 #include "cli/alloc.h"
 #include "cli/message.h"
+#include "perfdata/vdso.h"
 #include "sample/features.h"
-#include "sample/vdso.h"
 
 #define TRACEFS "/sys/kernel/tracing"
 #define OLD_TRACEFS "/sys/kernel/debug/tracing"

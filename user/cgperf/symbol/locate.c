@@ -14,7 +14,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "sample/vdso.h"
+#include "perfdata/vdso.h"
 #include "symbol/locate.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"

@@ -3,7 +3,7 @@
 #include <link.h>
 #include <sys/auxv.h>
 
-#include "sample/vdso.h"
+#include "perfdata/vdso.h"
 
 #define elf_header ElfW(Ehdr)
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef CGPERF_SAMPLE_VDSO_H
-#define CGPERF_SAMPLE_VDSO_H
+#ifndef CGPERF_PERFDATA_VDSO_H
+#define CGPERF_PERFDATA_VDSO_H
 
 #include "perfdata/build_id.h"
 
