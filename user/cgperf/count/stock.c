@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The source that needs no module: perf events of its own for every owner, as perf stat has. */
-#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +12,7 @@
 #include "count/source.h"
 #include "hotplug.h"
 #include "reason.h"
+#include "target/proc.h"
 #include "target/target.h"
 #include "target/tree.h"
 
@@ -148,31 +148,17 @@ static void add_cgroups(struct stock *stock, const struct target *target)
 	}
 }
 
-static bool read_comm(pid_t tid, char comm[32])
-{
-	char path[64];
-	FILE *file;
-
-	snprintf(path, sizeof(path), "/proc/%d/comm", tid);
-	file = fopen(path, "re");
-	if (!file)
-		return false;
-	comm[(fread(comm, 1, 31, file) ?: 1) - 1] = '\0';
-	fclose(file);
-	return true;
-}
-
 static void add_thread(struct stock *stock, struct account *tasks, pid_t tid)
 {
 	const struct target *target = stock->ledger->options->target;
 	struct account *account = tasks;
-	char comm[32] = "";
+	char comm[PROC_COMM_SIZE] = "";
 
 	if (stock->ledger->options->per_thread) {
 		if (target->kind == TARGET_COMMAND)
 			snprintf(comm, sizeof(comm), "%.15s", basename(target->command[0]));
 		else
-			read_comm(tid, comm);
+			proc_comm(tid, tid, comm);
 		account = ledger_open(stock->ledger, OWNER_THREAD, tid, comm, tasks);
 		account->adds_to_parent = true;
 	}
@@ -181,20 +167,14 @@ static void add_thread(struct stock *stock, struct account *tasks, pid_t tid)
 
 static void add_process(struct stock *stock, struct account *tasks, pid_t pid)
 {
-	const struct dirent *entry;
-	char path[64];
-	DIR *dir;
+	size_t count;
+	pid_t *tids = proc_threads(pid, &count);
 
-	snprintf(path, sizeof(path), "/proc/%d/task", pid);
-	dir = opendir(path);
-	if (!dir) {
+	if (!count)
 		add_thread(stock, tasks, pid);
-		return;
-	}
-	while ((entry = readdir(dir)))
-		if (entry->d_name[0] != '.')
-			add_thread(stock, tasks, atoi(entry->d_name));
-	closedir(dir);
+	for (size_t i = 0; i < count; i++)
+		add_thread(stock, tasks, tids[i]);
+	free(tids);
 }
 
 static void add_tasks(struct stock *stock, const struct target *target)
@@ -222,11 +202,12 @@ static bool unit_collect(struct stock *stock, struct unit *unit)
 {
 	struct owner *owner = &unit->account->owner;
 	size_t kept = 0;
-	char comm[32];
+	char comm[PROC_COMM_SIZE];
 
 	if (owner->named >= 0)
 		owner->removed = faccessat(unit->pid, "cgroup.procs", F_OK, 0);
-	if (owner->kind == OWNER_THREAD && stock->ledger->keeping && read_comm(unit->pid, comm))
+	if (owner->kind == OWNER_THREAD && stock->ledger->keeping &&
+	    proc_comm(unit->pid, unit->pid, comm))
 		ledger_rename(unit->account, comm);
 	for (struct site *site = unit->sites; site < unit->sites + unit->nr_sites; site++) {
 		site_collect(site, stock->ledger, unit->account);

@@ -14,7 +14,7 @@
 #include "perfdata/vdso.h"
 #include "sample/archive.h"
 #include "sample/maps.h"
-#include "sample/proc.h"
+#include "target/proc.h"
 
 #define PID_LIMIT (4 << 20)
 

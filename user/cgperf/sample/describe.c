@@ -14,7 +14,7 @@
 #include "sample/describe.h"
 #include "sample/event.h"
 #include "sample/maps.h"
-#include "sample/proc.h"
+#include "target/proc.h"
 
 /* @fixed is the record up to its name, and starts with a header that lacks only the size. */
 static void emit(struct describer *describer, const void *fixed, size_t size, const char *name)

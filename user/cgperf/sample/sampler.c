@@ -8,9 +8,9 @@
 #include "cli/table.h"
 #include "perfdata/decode.h"
 #include "sample/gate.h"
-#include "sample/proc.h"
 #include "sample/sampler.h"
 #include "sample/taps.h"
+#include "target/proc.h"
 #include "target/tree.h"
 
 struct sampler {

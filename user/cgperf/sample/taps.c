@@ -8,8 +8,8 @@
 
 #include "cli/alloc.h"
 #include "reason.h"
-#include "sample/proc.h"
 #include "sample/taps.h"
+#include "target/proc.h"
 
 #define RING_BYTES (512 << 10)	/* what kernel.perf_event_mlock_kb grants everybody */
 #define BUSY_RING_BYTES (4 << 20)

@@ -63,8 +63,6 @@ static inline const struct cgroup *target_entered(const struct target *target)
 	return target->enter ? target->cgroups : NULL;
 }
 
-/* After "unshare --pid" alone, /proc still has the numbers of the outer namespace. */
-bool proc_has_our_pids(void);
 /* For target_resolve(): exits unless all of -p or -t exist. */
 void target_find_tasks(struct target *target);
 /* Whether all of -p or -t have exited; false for other kinds. Ask every TARGET_POLL_MS. */

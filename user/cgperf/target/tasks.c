@@ -10,16 +10,10 @@
 
 #include "cli/alloc.h"
 #include "cli/message.h"
+#include "target/proc.h"
 #include "target/target.h"
 
 #define SKIP_4 " %*s %*s %*s %*s"
-
-bool proc_has_our_pids(void)
-{
-	char self[16] = "";
-
-	return readlink("/proc/self", self, sizeof(self) - 1) > 0 && atoi(self) == getpid();
-}
 
 static bool has_exited(const struct target *target, size_t index)
 {

@@ -15,6 +15,7 @@
 #include "cli/alloc.h"
 #include "cli/message.h"
 #include "cli/signals.h"
+#include "target/proc.h"
 #include "target/target.h"
 #include "target/workload.h"
 

@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What /proc shows. A task may be gone at any moment. */
-#ifndef CGPERF_SAMPLE_PROC_H
-#define CGPERF_SAMPLE_PROC_H
+#ifndef CGPERF_TARGET_PROC_H
+#define CGPERF_TARGET_PROC_H
 
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
 #define PROC_COMM_SIZE 72
+
+/* After "unshare --pid" alone, /proc still has the numbers of the outer namespace. */
+bool proc_has_our_pids(void);
 
 /* In rising order, for the caller to free. */
 pid_t *proc_processes(size_t *count);

@@ -7,10 +7,17 @@
 #include <unistd.h>
 
 #include "cli/alloc.h"
-#include "sample/proc.h"
+#include "target/proc.h"
 
 /* The start is among the first lines but for per-CPU variables, and all of them take long. */
 #define KALLSYMS_LINES 10000
+
+bool proc_has_our_pids(void)
+{
+	char self[16] = "";
+
+	return readlink("/proc/self", self, sizeof(self) - 1) > 0 && atoi(self) == getpid();
+}
 
 int pid_compare(const void *a, const void *b)
 {
