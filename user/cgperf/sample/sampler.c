@@ -55,19 +55,6 @@ static void describe_new_cgroups(struct sampler *sampler)
 	}
 }
 
-/* Tasks can be sampled on a machine without cgroup v2. */
-static bool cgroup_mounted(void)
-{
-	struct cgroup_mount mount = {};
-	bool found;
-
-	cgroup_mount_parse(&mount, "/proc/self/mountinfo");
-	found = mount.directory;
-	free(mount.directory);
-	free(mount.root);
-	return found;
-}
-
 static bool watches_tasks(const struct target *target)
 {
 	return target->nr_pids || target->kind == TARGET_COMMAND;
@@ -207,7 +194,8 @@ void sampler_start(struct sampler *sampler)
 	const struct target *target = sampler->taps.target;
 
 	describe_kernel(&sampler->describer);
-	if (cgroup_mounted())
+	/* Tasks can be sampled on a machine without cgroup v2. */
+	if (cgroup_mount_find()->directory)
 		cgroup_tree_init(&sampler->cgroups, NULL);
 	describe_new_cgroups(sampler);
 	if (target->kind == TARGET_COMMAND)
