@@ -13,13 +13,14 @@
 void filter_add_cgroups(struct filter *filter, const char *list)
 {
 	const struct cgroup_mount *mount = cgroup_mount_find();
-	const size_t skip = mount && mount->directory ? strlen(mount->directory) : 0;
 	char *name;
 
 	filter->verdicts.value_size = sizeof(bool);
 	while ((name = target_next_name(&list))) {
-		if (skip && !strncmp(name, mount->directory, skip) && strchr("/", name[skip])) {
-			char *path = xasprintf("%s%s", mount->root, name + skip);
+		const char *rest = mount->directory ? path_below(name, mount->directory) : NULL;
+
+		if (rest) {
+			char *path = xasprintf("%s%s", mount->root, rest);
 
 			free(name);
 			name = path;

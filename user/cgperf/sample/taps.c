@@ -162,9 +162,7 @@ static int open_process(struct taps *taps, pid_t pid)
 
 static bool lies_under(const char *path, const char *top)
 {
-	const size_t length = strcmp(top, "/") ? strlen(top) : 0;
-
-	return !strncmp(path, top, length) && path[length] == '/' && path[length + 1];
+	return strlen(path_below(path, top) ?: "") > 1;
 }
 
 static int open_cgroups(struct taps *taps)

@@ -12,8 +12,7 @@
 #include "cli/message.h"
 #include "target/cgroup.h"
 
-/* What follows @top in @path, "" or "/...", or NULL if it is not below it. */
-static const char *below(const char *path, const char *top)
+const char *path_below(const char *path, const char *top)
 {
 	const size_t length = strcmp(top, "/") ? strlen(top) : 0;
 
@@ -24,7 +23,7 @@ static char *directory_of(const char *path)
 {
 	const struct cgroup_mount *mount = cgroup_mount();
 	char *rooted = xasprintf("/%s", path + strspn(path, "/")), *directory;
-	const char *rest = below(path, mount->directory) ?: below(rooted, mount->root);
+	const char *rest = path_below(path, mount->directory) ?: path_below(rooted, mount->root);
 
 	directory = xasprintf("%s%s", mount->directory, rest ?: rooted);
 	free(rooted);
@@ -51,7 +50,7 @@ uint64_t cgroup_id_at(int fd, const char *name)
 static int open_directory(struct cgroup *cgroup, const char *directory)
 {
 	const struct cgroup_mount *mount = cgroup_mount();
-	const char *rest = below(directory, mount->directory);
+	const char *rest = path_below(directory, mount->directory);
 	struct statfs fs;
 
 	if (!rest)
