@@ -24,17 +24,6 @@ struct number table_number(const struct table *table, double value, int decimals
 	return number;
 }
 
-char *table_cgroup_name(const char *path, const char *otherwise)
-{
-	struct container container;
-	char *name;
-
-	container_identify(&container, path);
-	name = xstrdup(container.label ?: otherwise);
-	container_free(&container);
-	return name;
-}
-
 char *table_entry_name(const struct table *table, const struct entry *entry)
 {
 	const struct view *view = table->sheet->view;
@@ -50,7 +39,7 @@ char *table_entry_name(const struct table *table, const struct entry *entry)
 		name = strrchr(entry->path, '/') + 1;
 	if (view->tree && entry->parent)
 		name = entry->path + strlen(entry->parent->path) + !!entry->parent->path[1];
-	return table_cgroup_name(entry->path, name);
+	return container_label(entry->path, name);
 }
 
 static int indentation(const struct view *view, const struct entry *entry)

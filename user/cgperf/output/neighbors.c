@@ -6,6 +6,7 @@
 #include "cli/alloc.h"
 #include "output/record.h"
 #include "output/table.h"
+#include "target/container.h"
 
 #define MAX_SHOWN 3
 
@@ -21,7 +22,7 @@ static void add_neighbor(struct table *table, const struct entry *entry,
 	const double share = percent(neighbor->wait, entry->total->wait);
 	const char *path = neighbor_name(neighbor);
 	char *name = neighbor->id == entry->id ? xstrdup("itself") :
-		     table_cgroup_name(path, path + (path[0] == '/' && path[1]));
+		     container_label(path, path + (path[0] == '/' && path[1]));
 
 	columns_add(&table->columns, "waited behind", STYLE_LEFT | STYLE_NAME, "%3.0f%% %s", share,
 		    name);

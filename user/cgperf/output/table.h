@@ -24,8 +24,6 @@ struct number {
 };
 
 struct number table_number(const struct table *table, double value, int decimals);
-/* A cgroup's container or pod if it is one, or else @otherwise. Allocated. */
-char *table_cgroup_name(const char *path, const char *otherwise);
 char *table_entry_name(const struct table *table, const struct entry *entry);
 /* Starts a line with the time and the entry's name, where they are needed. */
 void table_start_line(struct table *table, const struct entry *entry, const char *heading);

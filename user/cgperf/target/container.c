@@ -100,6 +100,17 @@ void container_identify(struct container *container, const char *cgroup_path)
 	container->label = make_label(container);
 }
 
+char *container_label(const char *path, const char *otherwise)
+{
+	struct container container;
+	char *name;
+
+	container_identify(&container, path);
+	name = xstrdup(container.label ?: otherwise);
+	container_free(&container);
+	return name;
+}
+
 void container_free(struct container *container)
 {
 	free(container->id);

@@ -15,6 +15,8 @@ struct container {
 /* Never fails: all is NULL for a cgroup that is neither a container nor a pod. */
 void container_identify(struct container *container, const char *cgroup_path);
 void container_free(struct container *container);
+/* A cgroup's container or pod if it is one, or else @otherwise. Allocated. */
+char *container_label(const char *path, const char *otherwise);
 /* The runtimes' lists are read once and kept; call this once a round to see new containers. */
 void container_expire(void);
 

@@ -19,13 +19,8 @@ struct node {
 char *cgroup_title(const char *path, bool whole)
 {
 	const char *slash = strrchr(path, '/');
-	struct container container;
-	char *title;
 
-	container_identify(&container, path);
-	title = xstrdup(container.label ?: whole || !slash || !slash[1] ? path : slash + 1);
-	container_free(&container);
-	return title;
+	return container_label(path, whole || !slash || !slash[1] ? path : slash + 1);
 }
 
 static bool matches(const struct owner *owner, const char *filter)
