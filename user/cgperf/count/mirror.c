@@ -21,7 +21,7 @@ void mirror_init(struct mirror *mirror, struct ledger *ledger)
 void mirror_free(struct mirror *mirror)
 {
 	node_table_free(&mirror->table);
-	table_free(&mirror->region_numbers);
+	hash_free(&mirror->region_numbers);
 	free(mirror->regions);
 }
 
@@ -42,7 +42,7 @@ struct node *mirror_anchor(struct mirror *mirror, uint64_t id, const char *path,
 
 static int region_number(struct mirror *mirror, const char *path)
 {
-	int *number = table_find(&mirror->region_numbers, path, strlen(path) + 1), outer = 0;
+	int *number = hash_find(&mirror->region_numbers, path, strlen(path) + 1), outer = 0;
 	const char *slash = strrchr(path, '/');
 
 	if (number)
@@ -57,9 +57,9 @@ static int region_number(struct mirror *mirror, const char *path)
 		mirror->ledger->reading.degraded = true;
 		return outer;
 	}
-	number = table_get(&mirror->region_numbers, path, strlen(path) + 1);
+	number = hash_get(&mirror->region_numbers, path, strlen(path) + 1);
 	*array_push(mirror->regions, mirror->nr_regions) =
-		(struct region){ table_key(&mirror->region_numbers, number), outer };
+		(struct region){ hash_key(&mirror->region_numbers, number), outer };
 	*number = mirror->nr_regions;
 	return *number;
 }

@@ -15,7 +15,7 @@ struct mirror {
 	struct node *current;		/* whose rows are coming */
 	struct account *machine;	/* for the root of the hierarchy, or NULL */
 	struct account *overflow;	/* for threads that were folded unseen */
-	struct table region_numbers;	/* by path; from 1 */
+	struct hash region_numbers;	/* by path; from 1 */
 	struct region *regions;
 	size_t nr_regions;
 };

@@ -16,12 +16,12 @@ void node_table_init(struct node_table *table, unsigned int nr_events)
 
 struct node *node_find(const struct node_table *table, uint64_t id)
 {
-	return table_find(&table->by_id, &id, sizeof(id));
+	return hash_find(&table->by_id, &id, sizeof(id));
 }
 
 struct node *node_add(struct node_table *table, uint64_t id)
 {
-	struct node *node = table_get(&table->by_id, &id, sizeof(id));
+	struct node *node = hash_get(&table->by_id, &id, sizeof(id));
 
 	node->id = id;
 	node->depth = -1;
@@ -47,7 +47,7 @@ static void node_free(struct node_table *table, struct node *node)
 	clear_rows(node);
 	free(node->regions);
 	free(node->path);
-	table_remove(&table->by_id, node);
+	hash_remove(&table->by_id, node);
 }
 
 static bool stays(const struct node *node)
@@ -76,7 +76,7 @@ void node_table_free(struct node_table *table)
 	for (size_t i = 0; i < table->nr_nodes; i++)
 		node_free(table, table->nodes[i]);
 	free(table->nodes);
-	table_free(&table->by_id);
+	hash_free(&table->by_id);
 }
 
 static struct cell *cell_at(const struct node_table *table, struct node *node, int key)

@@ -3,7 +3,7 @@
 #ifndef CGPERF_COUNT_NODE_H
 #define CGPERF_COUNT_NODE_H
 
-#include "cli/table.h"
+#include "cli/hash.h"
 #include "count/reading.h"
 
 #define CELL_CPUS	32768
@@ -45,7 +45,7 @@ struct node {
 };
 
 struct node_table {
-	struct table by_id;
+	struct hash by_id;
 	struct node **nodes;
 	size_t nr_nodes;
 	unsigned int nr_events;

@@ -48,7 +48,7 @@ static bool add_event(struct recording *recording, const void *attr, size_t attr
 	*array_push(recording->events, recording->nr_events) = event;
 	while (ids->left >= sizeof(uint64_t)) {
 		const uint64_t id = cursor_u64(ids);
-		struct recorded_event **slot = table_get(&recording->events_by_id, &id, sizeof(id));
+		struct recorded_event **slot = hash_get(&recording->events_by_id, &id, sizeof(id));
 
 		*slot = event;
 	}
@@ -133,7 +133,7 @@ static bool read_attr_record(struct recording *recording, struct cursor *in)
 static bool read_event_update(struct recording *recording, struct cursor *in)
 {
 	const uint64_t type = cursor_u64(in), id = cursor_u64(in);
-	struct recorded_event **event = table_find(&recording->events_by_id, &id, sizeof(id));
+	struct recorded_event **event = hash_find(&recording->events_by_id, &id, sizeof(id));
 
 	if (event && type == EVENT_UPDATE_NAME)
 		read_text(in, in->left, &(*event)->name);

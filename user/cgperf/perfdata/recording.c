@@ -68,7 +68,7 @@ static const char *take_kernel_record(struct reader *reader, const struct perf_e
 	event = recording->events[0];
 	if (recording->nr_events > 1) {
 		const uint64_t id = record_event_id(&event->attr, record);
-		struct recorded_event **slot = table_find(&recording->events_by_id, &id, 8);
+		struct recorded_event **slot = hash_find(&recording->events_by_id, &id, 8);
 
 		if (slot)
 			event = *slot;
@@ -267,5 +267,5 @@ void recording_free(struct recording *recording)
 	free(recording->hostname);
 	free(recording->arch);
 	free(recording->error);
-	table_free(&recording->events_by_id);
+	hash_free(&recording->events_by_id);
 }

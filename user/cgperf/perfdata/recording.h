@@ -5,7 +5,7 @@
 
 #include <time.h>
 
-#include "cli/table.h"
+#include "cli/hash.h"
 #include "perfdata/decode.h"
 
 struct recorded_event {
@@ -32,7 +32,7 @@ struct recording {
 
 	int fd;
 	uint64_t size; /* 0 for a pipe */
-	struct table events_by_id;
+	struct hash events_by_id;
 };
 
 /* Takes a recording that has only its callbacks set. Returns false with an error. */

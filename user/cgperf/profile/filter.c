@@ -31,14 +31,14 @@ void filter_add_cgroups(struct filter *filter, const char *list)
 	}
 }
 
-void filter_add_ids(struct table *ids, const char *option, const char *list)
+void filter_add_ids(struct hash *ids, const char *option, const char *list)
 {
 	char *copy = xstrdup(list), *rest = copy;
 
 	while (rest) {
 		const int32_t id = option_number(option, strsep(&rest, ","), 0, INT32_MAX);
 
-		table_get(ids, &id, sizeof(id));
+		hash_get(ids, &id, sizeof(id));
 	}
 	free(copy);
 }
@@ -85,14 +85,14 @@ bool filter_admits(struct filter *filter, const char *cgroup, int32_t pid, int32
 {
 	bool *verdict;
 
-	if ((filter->pids.count && !table_find(&filter->pids, &pid, sizeof(pid))) ||
-	    (filter->tids.count && !table_find(&filter->tids, &tid, sizeof(tid))))
+	if ((filter->pids.count && !hash_find(&filter->pids, &pid, sizeof(pid))) ||
+	    (filter->tids.count && !hash_find(&filter->tids, &tid, sizeof(tid))))
 		return false;
 	if (!filter->nr_cgroups)
 		return true;
-	verdict = table_find(&filter->verdicts, &cgroup, sizeof(cgroup));
+	verdict = hash_find(&filter->verdicts, &cgroup, sizeof(cgroup));
 	if (!verdict) {
-		verdict = table_get(&filter->verdicts, &cgroup, sizeof(cgroup));
+		verdict = hash_get(&filter->verdicts, &cgroup, sizeof(cgroup));
 		*verdict = cgroup && is_under_any(filter, cgroup);
 	}
 	return *verdict;
@@ -103,7 +103,7 @@ void filter_free(struct filter *filter)
 	for (size_t i = 0; i < filter->nr_cgroups; i++)
 		free(filter->cgroups[i]);
 	free(filter->cgroups);
-	table_free(&filter->pids);
-	table_free(&filter->tids);
-	table_free(&filter->verdicts);
+	hash_free(&filter->pids);
+	hash_free(&filter->tids);
+	hash_free(&filter->verdicts);
 }

@@ -6,17 +6,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "cli/table.h"
+#include "cli/hash.h"
 
 struct filter {
 	char **cgroups;
 	size_t nr_cgroups;
-	struct table pids, tids;
-	struct table verdicts; /* interned cgroup path -> bool */
+	struct hash pids, tids;
+	struct hash verdicts; /* interned cgroup path -> bool */
 };
 
 void filter_add_cgroups(struct filter *filter, const char *list);
-void filter_add_ids(struct table *ids, const char *option, const char *list);
+void filter_add_ids(struct hash *ids, const char *option, const char *list);
 /* @cgroup is interned, or NULL if unknown. */
 bool filter_admits(struct filter *filter, const char *cgroup, int32_t pid, int32_t tid);
 void filter_free(struct filter *filter);

@@ -109,7 +109,7 @@ void print_flamegraph(FILE *out, const struct profile *profile, size_t event)
 	size_t count = 0;
 	int height;
 
-	table_for_each(&profile->stacks, stack)
+	hash_for_each(&profile->stacks, stack)
 		if (stack->context->event == event)
 			*array_push(paths, count) = (struct path){
 				stack, stack->depth + stack->context->nr_labels, NULL

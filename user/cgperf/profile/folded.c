@@ -26,9 +26,9 @@ static int compare_stacks(const void *left, const void *right)
 }
 
 /* The format has no escapes, and a semicolon would split the frame. */
-static const char *frame_text(struct table *texts, const char *label)
+static const char *frame_text(struct hash *texts, const char *label)
 {
-	char **text = table_get(texts, &label, sizeof(label));
+	char **text = hash_get(texts, &label, sizeof(label));
 
 	if (!*text) {
 		*text = text_printable(label);
@@ -40,13 +40,13 @@ static const char *frame_text(struct table *texts, const char *label)
 
 void print_folded(FILE *out, const struct profile *profile, size_t event)
 {
-	struct table texts = { .value_size = sizeof(char *) };
+	struct hash texts = { .value_size = sizeof(char *) };
 	const struct stack *stack, **stacks = NULL;
 	uint64_t samples = 0;
 	size_t count = 0;
 	char **text;
 
-	table_for_each(&profile->stacks, stack)
+	hash_for_each(&profile->stacks, stack)
 		if (stack->context->event == event)
 			*array_push(stacks, count) = stack;
 	if (count)
@@ -62,8 +62,8 @@ void print_folded(FILE *out, const struct profile *profile, size_t event)
 		fprintf(out, "%" PRIu64 "\n", samples);
 		samples = 0;
 	}
-	table_for_each(&texts, text)
+	hash_for_each(&texts, text)
 		free(*text);
-	table_free(&texts);
+	hash_free(&texts);
 	free(stacks);
 }

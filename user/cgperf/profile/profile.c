@@ -34,10 +34,10 @@ bool query_has(const struct query *query, enum key key)
 static const char *find_parent(struct profile *profile, const struct symbol **frames, size_t depth)
 {
 	for (size_t i = 0; i < depth; i++) {
-		bool *matches = table_find(&profile->parents, &frames[i], sizeof(frames[i]));
+		bool *matches = hash_find(&profile->parents, &frames[i], sizeof(frames[i]));
 
 		if (!matches) {
-			matches = table_get(&profile->parents, &frames[i], sizeof(frames[i]));
+			matches = hash_get(&profile->parents, &frames[i], sizeof(frames[i]));
 			*matches = frames[i]->known &&
 				   !regexec(profile->query->parent, frames[i]->name, 0, NULL, 0);
 		}
@@ -52,7 +52,7 @@ static const char *number_text(struct profile *profile, int32_t number)
 	char text[16];
 
 	snprintf(text, sizeof(text), "%d", number);
-	return number < 0 ? NULL : table_intern(&profile->strings, text);
+	return number < 0 ? NULL : hash_intern(&profile->strings, text);
 }
 
 static const struct context *context_of(struct profile *profile, const struct context_key *full)
@@ -68,7 +68,7 @@ static const struct context *context_of(struct profile *profile, const struct co
 		.cpu = query_has(query, KEY_CPU) ? full->cpu : -1,
 	};
 	const size_t known = profile->contexts.count;
-	struct context *context = table_get(&profile->contexts, &key, sizeof(key));
+	struct context *context = hash_get(&profile->contexts, &key, sizeof(key));
 
 	if (profile->contexts.count == known)
 		return context;
@@ -138,10 +138,10 @@ static void add_sample(struct profile *profile, size_t event, const struct sampl
 		depth = 1;
 
 	key.context = context_of(profile, &context);
-	stack = table_get(&profile->stacks, &key, offsetof(struct stack_key, frames[depth]));
+	stack = hash_get(&profile->stacks, &key, offsetof(struct stack_key, frames[depth]));
 	if (!stack->depth) {
 		stack->context = key.context;
-		stack->frames = (const void *)((const char *)table_key(&profile->stacks, stack) +
+		stack->frames = (const void *)((const char *)hash_key(&profile->stacks, stack) +
 					       offsetof(struct stack_key, frames));
 		stack->depth = depth;
 	}
@@ -204,10 +204,10 @@ void profile_free(struct profile *profile)
 	for (size_t i = 0; i < profile->nr_events; i++)
 		free(profile->events[i].name);
 	free(profile->events);
-	table_free(&profile->stacks);
-	table_free(&profile->contexts);
-	table_free(&profile->strings);
-	table_free(&profile->parents);
+	hash_free(&profile->stacks);
+	hash_free(&profile->contexts);
+	hash_free(&profile->strings);
+	hash_free(&profile->parents);
 	machine_free(profile->machine);
 	recording_free(&profile->recording);
 }

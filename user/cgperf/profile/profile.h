@@ -81,8 +81,8 @@ struct profile {
 	uint64_t lost;
 	bool has_cgroups, has_chains;
 
-	struct table stacks, contexts, strings;
-	struct table parents; /* symbol pointer -> whether it matches */
+	struct hash stacks, contexts, strings;
+	struct hash parents; /* symbol pointer -> whether it matches */
 	uint64_t lost_by_events;
 	bool origin_known;
 };

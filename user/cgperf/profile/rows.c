@@ -31,7 +31,7 @@ static struct row *row_of(struct rows *rows, const struct stack *stack, int posi
 		key.place = symbol;
 	else if (query_has(query, KEY_DSO))
 		key.place = symbol->object;
-	row = table_get(&rows->table, &key, sizeof(key));
+	row = hash_get(&rows->table, &key, sizeof(key));
 	if (!row->context) {
 		row->context = stack->context;
 		row->symbol = symbol;
@@ -116,10 +116,10 @@ void rows_make(struct rows *rows, const struct profile *profile)
 	const struct stack *stack;
 
 	*rows = (struct rows){ .profile = profile, .table.value_size = sizeof(struct row) };
-	table_for_each(&profile->stacks, stack)
+	hash_for_each(&profile->stacks, stack)
 		weigh(rows, stack);
 	if (profile->query->callers || profile->query->callees)
-		table_for_each(&profile->stacks, stack)
+		hash_for_each(&profile->stacks, stack)
 			collect_paths(rows, stack);
 	if (rows->count)
 		qsort_r(rows->sorted, rows->count, sizeof(*rows->sorted), compare_rows,
@@ -133,5 +133,5 @@ void rows_free(struct rows *rows)
 		free(rows->sorted[i]->outer);
 	}
 	free(rows->sorted);
-	table_free(&rows->table);
+	hash_free(&rows->table);
 }

@@ -19,7 +19,7 @@ struct rows {
 	const struct profile *profile;
 	struct row **sorted; /* by event, heaviest first */
 	size_t count;
-	struct table table;
+	struct hash table;
 };
 
 void rows_make(struct rows *rows, const struct profile *profile);

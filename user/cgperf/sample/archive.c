@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "cli/alloc.h"
+#include "cli/hash.h"
 #include "cli/message.h"
-#include "cli/table.h"
 #include "perfdata/build_id.h"
 #include "perfdata/vdso.h"
 #include "sample/archive.h"
@@ -36,7 +36,7 @@ struct birth {
 
 struct archive {
 	char *cache;
-	struct table objects;	/* by build id */
+	struct hash objects;	/* by build id */
 	struct use *uses;
 	size_t nr_uses;
 	struct birth *births;
@@ -96,7 +96,7 @@ static void hold(struct archive *archive, const struct mmap2_record *record)
 	const struct mapping mapping = {
 		.start = record->start, .end = record->start + record->length, .name = record->name
 	};
-	struct object *object = table_get(&archive->objects, &id, sizeof(id));
+	struct object *object = hash_get(&archive->objects, &id, sizeof(id));
 
 	if (!object->name) {
 		/* The name becomes a directory, and a memfd's is its maker's choice. */
@@ -239,12 +239,12 @@ void archive_finish(struct archive *archive)
 	if (errno)
 		warning("cannot keep the sampled programs in %s: %m; set PERF_BUILDID_DIR",
 			archive->cache);
-	table_for_each(&archive->objects, object) {
+	hash_for_each(&archive->objects, object) {
 		if (object->fd >= 0)
 			close(object->fd);
 		free(object->name);
 	}
-	table_free(&archive->objects);
+	hash_free(&archive->objects);
 	free(archive->uses);
 	free(archive->births);
 	free(archive->cache);

@@ -107,13 +107,13 @@ static struct build_id build_id_of_mapping(struct describer *describer, pid_t ti
 					   const struct mapping *mapping)
 {
 	const uint64_t key[] = { mapping->major, mapping->minor, mapping->inode };
-	struct build_id *id = table_find(&describer->files, key, sizeof(key));
+	struct build_id *id = hash_find(&describer->files, key, sizeof(key));
 	const int fd = !id && mapping->inode ? mapping_open(mapping, tid) : -1;
 	struct stat status;
 
 	/* Devices are not compared: overlayfs and btrfs give stat() another than the mapping's. */
 	if (fd >= 0 && !fstat(fd, &status) && status.st_ino == mapping->inode) {
-		id = table_get(&describer->files, key, sizeof(key));
+		id = hash_get(&describer->files, key, sizeof(key));
 		*id = build_id_of_file(fd);
 	}
 	if (fd >= 0)
@@ -195,5 +195,5 @@ void describer_init(struct describer *describer, struct sink sink, bool data)
 
 void describer_free(struct describer *describer)
 {
-	table_free(&describer->files);
+	hash_free(&describer->files);
 }

@@ -8,7 +8,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "cli/table.h"
+#include "cli/hash.h"
 
 /* A record is good only during the call. */
 struct sink {
@@ -19,7 +19,7 @@ struct sink {
 struct describer {
 	struct sink sink;
 	bool data;		/* also the mappings of files that are not executable */
-	struct table files;	/* build ids, by device and inode */
+	struct hash files;	/* build ids, by device and inode */
 };
 
 void describer_init(struct describer *describer, struct sink sink, bool data);

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cli/alloc.h"
-#include "cli/table.h"
+#include "cli/hash.h"
 #include "perfdata/decode.h"
 #include "sample/gate.h"
 #include "sample/sampler.h"
@@ -22,7 +22,7 @@ struct sampler {
 	uint64_t lost_reported;
 	struct cgroup_tree cgroups;
 	size_t nr_described;	/* of the cgroups */
-	struct table sources;	/* by thread: an event id for each ring and event */
+	struct hash sources;	/* by thread: an event id for each ring and event */
 	struct pollfd *polled;
 	uint64_t record[(UINT16_MAX + 1) / 8];
 };
@@ -31,7 +31,7 @@ struct sampler {
 static bool is_duplicate(struct sampler *sampler, const struct sample *sample, unsigned int ring,
 			 int event)
 {
-	uint64_t *ids = table_get(&sampler->sources, &sample->tid, sizeof(sample->tid));
+	uint64_t *ids = hash_get(&sampler->sources, &sample->tid, sizeof(sample->tid));
 	uint64_t *first = &ids[ring * sampler->taps.events->nr + event];
 
 	*first = *first ?: sample->id;
@@ -40,10 +40,10 @@ static bool is_duplicate(struct sampler *sampler, const struct sample *sample, u
 
 static void forget_sources(struct sampler *sampler, int32_t tid)
 {
-	uint64_t *ids = table_find(&sampler->sources, &tid, sizeof(tid));
+	uint64_t *ids = hash_find(&sampler->sources, &tid, sizeof(tid));
 
 	if (ids)
-		table_remove(&sampler->sources, ids);
+		hash_remove(&sampler->sources, ids);
 }
 
 static void describe_new_cgroups(struct sampler *sampler)
@@ -243,7 +243,7 @@ void sampler_close(struct sampler *sampler)
 	describer_free(&sampler->describer);
 	if (sampler->cgroups.nr_nodes)
 		cgroup_tree_free(&sampler->cgroups);
-	table_free(&sampler->sources);
+	hash_free(&sampler->sources);
 	free(sampler->polled);
 	free(sampler);
 }

@@ -13,7 +13,7 @@
 struct kallsyms {
 	bool running; /* read from /proc */
 	bool same_layout;
-	struct table modules; /* "[name]" -> struct symtab, by address */
+	struct hash modules; /* "[name]" -> struct symtab, by address */
 };
 
 static const char *anchor_name(const struct object *kernel)
@@ -59,7 +59,7 @@ static uint64_t read_kallsyms(struct kallsyms *kallsyms, struct object *kernel, 
 		module = strchr(name, '\t');
 		if (module) {
 			*module++ = '\0';
-			symtab = table_get(&kallsyms->modules, module, strlen(module));
+			symtab = hash_get(&kallsyms->modules, module, strlen(module));
 		} else if (!anchor && !strcmp(name, anchor_name(kernel))) {
 			anchor = address;
 		}
@@ -75,9 +75,9 @@ static void forget(struct kallsyms *kallsyms)
 {
 	struct symtab *symtab;
 
-	table_for_each(&kallsyms->modules, symtab)
+	hash_for_each(&kallsyms->modules, symtab)
 		symtab_free(symtab);
-	table_free(&kallsyms->modules);
+	hash_free(&kallsyms->modules);
 }
 
 static bool try_kallsyms(struct kallsyms *kallsyms, struct object *kernel, FILE *file,
@@ -180,7 +180,7 @@ bool kernel_read_module_symbols(struct objects *objects, struct object *module)
 	if (!objects->kernel)
 		return false;
 	object_symbol(objects, objects->kernel, 0);
-	symbols = table_find(&objects->kallsyms->modules, module->name, strlen(module->name));
+	symbols = hash_find(&objects->kallsyms->modules, module->name, strlen(module->name));
 	if (!symbols || !symbols->count)
 		return false;
 	symtab_sort(symbols);

@@ -18,7 +18,7 @@ struct machine {
 	struct tasks tasks;
 	struct process kernel;
 	struct object *nothing;
-	struct table cgroups; /* id -> interned path */
+	struct hash cgroups; /* id -> interned path */
 	struct resolved {
 		uint64_t version, address;
 		const struct symbol *symbol;
@@ -27,7 +27,7 @@ struct machine {
 
 static const char *intern(struct machine *machine, const char *text)
 {
-	return table_intern(&machine->objects.strings, text);
+	return hash_intern(&machine->objects.strings, text);
 }
 
 struct machine *machine_new(void)
@@ -52,7 +52,7 @@ void machine_set_origin(struct machine *machine, const struct origin *origin)
 void machine_free(struct machine *machine)
 {
 	maps_release(machine->kernel.maps);
-	table_free(&machine->cgroups);
+	hash_free(&machine->cgroups);
 	tasks_free(&machine->tasks);
 	objects_free(&machine->objects);
 	free(machine);
@@ -170,7 +170,7 @@ static void feed_ksymbol(struct machine *machine, const struct ksymbol_record *r
 static void feed_build_id(struct machine *machine, const struct build_id_record *record)
 {
 	const char *path = intern_path(machine, record->name);
-	struct build_id *id = table_get(&machine->objects.build_ids, &path, sizeof(path));
+	struct build_id *id = hash_get(&machine->objects.build_ids, &path, sizeof(path));
 	const bool sized = record->header.misc & RECORD_MISC_BUILD_ID_SIZE;
 	const struct build_id listed =
 		build_id_of_bytes(record->build_id, sized ? record->build_id_size : BUILD_ID_MAX);
@@ -184,7 +184,7 @@ static void feed_build_id(struct machine *machine, const struct build_id_record 
 
 static void feed_cgroup(struct machine *machine, const struct cgroup_record *record)
 {
-	const char **path = table_get(&machine->cgroups, &record->id, sizeof(record->id));
+	const char **path = hash_get(&machine->cgroups, &record->id, sizeof(record->id));
 
 	*path = intern(machine, record->name);
 }
@@ -229,7 +229,7 @@ const char *thread_comm(const struct thread *thread)
 
 const char *machine_cgroup(struct machine *machine, uint64_t id)
 {
-	const char *const *path = table_find(&machine->cgroups, &id, sizeof(id));
+	const char *const *path = hash_find(&machine->cgroups, &id, sizeof(id));
 
 	return path ? *path : NULL;
 }
@@ -316,7 +316,7 @@ void machine_warn(const struct machine *machine)
 	const struct object *object;
 	unsigned int count = 0;
 
-	table_for_each(&machine->objects.by_identity, object)
+	hash_for_each(&machine->objects.by_identity, object)
 		if (object->trouble && count++ < WARNINGS_MAX)
 			warning("no symbols for %s: %s", object->identity->kind == OBJECT_KERNEL ?
 				"the kernel" : object->identity->path, object->trouble);

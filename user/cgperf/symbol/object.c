@@ -22,27 +22,27 @@ void objects_free(struct objects *objects)
 	struct object *object;
 	void **frame;
 
-	table_for_each(&objects->by_identity, object) {
-		table_for_each(&object->frames, frame)
+	hash_for_each(&objects->by_identity, object) {
+		hash_for_each(&object->frames, frame)
 			free(*frame);
-		table_free(&object->frames);
-		table_free(&object->unknown);
+		hash_free(&object->frames);
+		hash_free(&object->unknown);
 		symtab_free(&object->symtab);
 		dwarf_cfi_end(object->eh_frame);
 		dwarf_end(object->dwarf);
 		elf_end(object->elf);
 	}
 	kallsyms_free(objects->kallsyms);
-	table_free(&objects->strings);
-	table_free(&objects->by_identity);
-	table_free(&objects->by_content);
-	table_free(&objects->build_ids);
-	table_free(&objects->symbols);
+	hash_free(&objects->strings);
+	hash_free(&objects->by_identity);
+	hash_free(&objects->by_content);
+	hash_free(&objects->build_ids);
+	hash_free(&objects->symbols);
 }
 
 static const char *intern_and_free(struct objects *objects, char *text)
 {
-	const char *interned = table_intern(&objects->strings, text);
+	const char *interned = hash_intern(&objects->strings, text);
 
 	free(text);
 	return interned;
@@ -67,10 +67,10 @@ static char *name_of(const struct identity *identity)
 
 struct object *object_get(struct objects *objects, const struct identity *identity)
 {
-	struct object *object = table_get(&objects->by_identity, identity, sizeof(*identity));
+	struct object *object = hash_get(&objects->by_identity, identity, sizeof(*identity));
 
 	if (!object->identity) {
-		object->identity = table_key(&objects->by_identity, object);
+		object->identity = hash_key(&objects->by_identity, object);
 		object->name = intern_and_free(objects, name_of(identity));
 		object->unknown.value_size = sizeof(struct symbol);
 		object->frames.value_size = sizeof(Dwarf_Frame *);
@@ -82,7 +82,7 @@ struct build_id object_build_id(const struct objects *objects, const struct obje
 {
 	const struct identity *identity = object->identity;
 	const char *path = identity->kind == OBJECT_KERNEL ? object->name : identity->path;
-	const struct build_id *listed = table_find(&objects->build_ids, &path, sizeof(path));
+	const struct build_id *listed = hash_find(&objects->build_ids, &path, sizeof(path));
 
 	return identity->build_id.size || !listed ? identity->build_id : *listed;
 }
@@ -98,7 +98,7 @@ static struct object *first_with_content(struct objects *objects, struct object 
 		key.path = key.inode ? object->name : key.path;
 		key.generation = 0;
 	}
-	first = table_get(&objects->by_content, &key, sizeof(key));
+	first = hash_get(&objects->by_content, &key, sizeof(key));
 	*first = *first ?: object;
 	return *first;
 }
@@ -169,8 +169,8 @@ const struct symbol *object_symbol(struct objects *objects, struct object *objec
 
 	if (entry && entry->symbol)
 		return entry->symbol;
-	symbol = entry ? table_get(&objects->symbols, &entry, sizeof(entry)) :
-			 table_get(&content->unknown, &offset, sizeof(offset));
+	symbol = entry ? hash_get(&objects->symbols, &entry, sizeof(entry)) :
+			 hash_get(&content->unknown, &offset, sizeof(offset));
 	if (symbol->name)
 		return symbol;
 	symbol->object = content->name;
@@ -219,9 +219,9 @@ Dwarf_Frame *object_frame(struct objects *objects, struct object *object, uint64
 		object->elf = locate_image(objects, object);
 		object->eh_frame = object->elf ? dwarf_getcfi_elf(object->elf) : NULL;
 	}
-	frame = table_find(&object->frames, &offset, sizeof(offset));
+	frame = hash_find(&object->frames, &offset, sizeof(offset));
 	if (!frame) {
-		frame = table_get(&object->frames, &offset, sizeof(offset));
+		frame = hash_get(&object->frames, &offset, sizeof(offset));
 		*frame = find_frame(object, offset);
 	}
 	return *frame;

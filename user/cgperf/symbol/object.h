@@ -5,7 +5,7 @@
 
 #include <elfutils/libdw.h>
 
-#include "cli/table.h"
+#include "cli/hash.h"
 #include "perfdata/build_id.h"
 #include "symbol/machine.h"
 #include "symbol/symtab.h"
@@ -39,22 +39,22 @@ struct object {
 	struct object *content; /* once read: the first object that proved to be the same file */
 	const char *trouble; /* why it has no symbols */
 	struct symtab symtab;
-	struct table unknown; /* offset -> struct symbol */
+	struct hash unknown; /* offset -> struct symbol */
 
 	Elf *elf; /* for unwinding */
 	Dwarf *dwarf;
 	Dwarf_CFI *eh_frame;
 	bool cfi_opened;
-	struct table frames; /* offset -> Dwarf_Frame pointer */
+	struct hash frames; /* offset -> Dwarf_Frame pointer */
 };
 
 struct objects {
 	struct origin origin;
-	struct table strings;
-	struct table by_identity; /* -> struct object */
-	struct table by_content; /* name and file -> struct object pointer */
-	struct table build_ids; /* interned path -> struct build_id, from the header */
-	struct table symbols; /* struct symtab_entry pointer -> struct symbol */
+	struct hash strings;
+	struct hash by_identity; /* -> struct object */
+	struct hash by_content; /* name and file -> struct object pointer */
+	struct hash build_ids; /* interned path -> struct build_id, from the header */
+	struct hash symbols; /* struct symtab_entry pointer -> struct symbol */
 	struct object *kernel;
 	struct kallsyms *kallsyms;
 };

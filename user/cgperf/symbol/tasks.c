@@ -4,7 +4,7 @@
 
 #include "symbol/tasks.h"
 
-void tasks_init(struct tasks *tasks, struct table *strings)
+void tasks_init(struct tasks *tasks, struct hash *strings)
 {
 	tasks->strings = strings;
 	tasks->threads.value_size = sizeof(struct thread);
@@ -15,10 +15,10 @@ void tasks_free(struct tasks *tasks)
 {
 	struct process *process;
 
-	table_for_each(&tasks->processes, process)
+	hash_for_each(&tasks->processes, process)
 		maps_release(process->maps);
-	table_free(&tasks->processes);
-	table_free(&tasks->threads);
+	hash_free(&tasks->processes);
+	hash_free(&tasks->threads);
 }
 
 static void set_maps(struct tasks *tasks, struct process *process, struct maps *maps)
@@ -40,26 +40,26 @@ static void remove_thread(struct tasks *tasks, struct thread *thread)
 	struct process *process = thread->process;
 
 	revive(thread);
-	table_remove(&tasks->threads, thread);
+	hash_remove(&tasks->threads, thread);
 	if (--process->threads)
 		return;
 	maps_release(process->maps);
-	table_remove(&tasks->processes, process);
+	hash_remove(&tasks->processes, process);
 }
 
 struct thread *tasks_get(struct tasks *tasks, int32_t pid, int32_t tid)
 {
-	struct thread *thread = table_find(&tasks->threads, &tid, sizeof(tid));
+	struct thread *thread = hash_find(&tasks->threads, &tid, sizeof(tid));
 	char name[16];
 
 	if (thread && thread->process->pid == pid)
 		return thread;
 	if (thread)
 		remove_thread(tasks, thread);
-	thread = table_get(&tasks->threads, &tid, sizeof(tid));
+	thread = hash_get(&tasks->threads, &tid, sizeof(tid));
 	snprintf(name, sizeof(name), ":%d", tid);
-	thread->comm = table_intern(tasks->strings, tid ? name : "swapper");
-	thread->process = table_get(&tasks->processes, &pid, sizeof(pid));
+	thread->comm = hash_intern(tasks->strings, tid ? name : "swapper");
+	thread->process = hash_get(&tasks->processes, &pid, sizeof(pid));
 	thread->process->pid = pid;
 	if (!thread->process->threads++)
 		set_maps(tasks, thread->process, NULL);
@@ -69,8 +69,8 @@ struct thread *tasks_get(struct tasks *tasks, int32_t pid, int32_t tid)
 void tasks_fork(struct tasks *tasks, const struct task_record *record)
 {
 	struct thread *child = tasks_get(tasks, record->pid, record->tid);
-	const struct thread *parent = table_find(&tasks->threads, &record->ptid,
-						 sizeof(record->ptid));
+	const struct thread *parent = hash_find(&tasks->threads, &record->ptid,
+						sizeof(record->ptid));
 
 	/* It was running before the recording began, and is described in full. */
 	if (record->header.misc & PERF_RECORD_MISC_FORK_EXEC)
@@ -86,7 +86,7 @@ void tasks_fork(struct tasks *tasks, const struct task_record *record)
 
 void tasks_exit(struct tasks *tasks, const struct task_record *record)
 {
-	struct thread *thread = table_find(&tasks->threads, &record->tid, sizeof(record->tid));
+	struct thread *thread = hash_find(&tasks->threads, &record->tid, sizeof(record->tid));
 	struct thread **grave = &tasks->exited[tasks->exits % EXITED_KEPT];
 
 	if (!thread || thread->grave)
@@ -102,7 +102,7 @@ void tasks_rename(struct tasks *tasks, const struct comm_record *record)
 {
 	struct thread *thread = tasks_get(tasks, record->pid, record->tid);
 
-	thread->comm = table_intern(tasks->strings, record->name);
+	thread->comm = hash_intern(tasks->strings, record->name);
 	if (record->header.misc & PERF_RECORD_MISC_COMM_EXEC) {
 		/* Whichever thread calls exec takes the number of the leader, which has exited. */
 		revive(thread);

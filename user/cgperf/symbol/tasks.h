@@ -3,7 +3,7 @@
 #ifndef CGPERF_SYMBOL_TASKS_H
 #define CGPERF_SYMBOL_TASKS_H
 
-#include "cli/table.h"
+#include "cli/hash.h"
 #include "perfdata/format.h"
 #include "symbol/maps.h"
 
@@ -24,14 +24,14 @@ struct thread {
 };
 
 struct tasks {
-	struct table *strings;
-	struct table threads; /* tid -> struct thread */
-	struct table processes; /* pid -> struct process */
+	struct hash *strings;
+	struct hash threads; /* tid -> struct thread */
+	struct hash processes; /* pid -> struct process */
 	struct thread *exited[EXITED_KEPT];
 	uint64_t exits, versions;
 };
 
-void tasks_init(struct tasks *tasks, struct table *strings);
+void tasks_init(struct tasks *tasks, struct hash *strings);
 void tasks_free(struct tasks *tasks);
 struct thread *tasks_get(struct tasks *tasks, int32_t pid, int32_t tid);
 void tasks_fork(struct tasks *tasks, const struct task_record *record);

@@ -10,18 +10,18 @@
 #include <unistd.h>
 
 #include "cli/alloc.h"
-#include "cli/table.h"
+#include "cli/hash.h"
 #include "target/container.h"
 #include "target/runtime.h"
 
 #define MAX_JSON_BYTES (64 << 20)
 
 /* By a container's id, a pod's uid or a list that was read. */
-static struct table known = { .value_size = sizeof(struct container) };
+static struct hash known = { .value_size = sizeof(struct container) };
 
 static const struct container *recall(const char *id)
 {
-	return table_find(&known, id, strlen(id));
+	return hash_find(&known, id, strlen(id));
 }
 
 static char *copy(const char *text)
@@ -36,7 +36,7 @@ static bool remember(const char *id, const char *name, const char *pod, const ch
 
 	if (recall(id))
 		return false;
-	entry = table_get(&known, id, strlen(id));
+	entry = hash_get(&known, id, strlen(id));
 	*entry = (struct container){ .name = copy(name), .pod = copy(pod),
 				     .namespace = copy(namespace) };
 	return true;
@@ -46,9 +46,9 @@ void container_expire(void)
 {
 	struct container *entry;
 
-	table_for_each(&known, entry)
+	hash_for_each(&known, entry)
 		container_free(entry);
-	table_free(&known);
+	hash_free(&known);
 }
 
 /* Takes @path. The file may be another user's, so it must not make us wait or swell. */

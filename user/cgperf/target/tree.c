@@ -14,13 +14,13 @@
 
 static struct cgroup_node *lookup(const struct cgroup_tree *tree, uint64_t id)
 {
-	return table_find(&tree->by_id, &id, sizeof(id));
+	return hash_find(&tree->by_id, &id, sizeof(id));
 }
 
 static struct cgroup_node *add(struct cgroup_tree *tree, uint64_t id, struct cgroup_node *parent,
 			       char *path)
 {
-	struct cgroup_node *node = table_get(&tree->by_id, &id, sizeof(id));
+	struct cgroup_node *node = hash_get(&tree->by_id, &id, sizeof(id));
 
 	node->id = id;
 	node->parent = parent;
@@ -121,7 +121,7 @@ void cgroup_tree_prune(struct cgroup_tree *tree)
 
 		if (node->removed) {
 			free(node->path);
-			table_remove(&tree->by_id, node);
+			hash_remove(&tree->by_id, node);
 		} else {
 			tree->nodes[kept++] = node;
 		}
@@ -134,7 +134,7 @@ void cgroup_tree_free(struct cgroup_tree *tree)
 	for (size_t i = 0; i < tree->nr_nodes; i++)
 		free(tree->nodes[i]->path);
 	free(tree->nodes);
-	table_free(&tree->by_id);
+	hash_free(&tree->by_id);
 	close(tree->fd);
 }
 

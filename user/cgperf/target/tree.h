@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "cli/table.h"
+#include "cli/hash.h"
 
 struct cgroup_node {
 	uint64_t id;
@@ -22,7 +22,7 @@ struct cgroup_node {
 struct cgroup_tree {
 	struct cgroup_node **nodes;	/* in the order found, so parents come first */
 	size_t nr_nodes;
-	struct table by_id;
+	struct hash by_id;
 	int fd;
 	bool fresh;
 };

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/alloc.h"
-#include "cli/table.h"
+#include "cli/hash.h"
 #include "reason.h"
 #include "sample/sampler.h"
 #include "top/functions.h"
@@ -28,7 +28,7 @@ struct functions {
 	struct machine *machine;
 	struct pending *pending;
 	size_t nr_pending;
-	struct table by_symbol;
+	struct hash by_symbol;
 	double sample_weight;
 	struct ranking ranking;
 };
@@ -66,7 +66,7 @@ static void add_sample(struct functions *functions, const struct sample *sample)
 	struct thread *thread = machine_thread(functions->machine, sample->pid, sample->tid);
 	const struct symbol *symbol = machine_resolve(functions->machine, thread, sample->cpumode,
 						      sample->ip);
-	struct function *function = table_get(&functions->by_symbol, &symbol, sizeof(symbol));
+	struct function *function = hash_get(&functions->by_symbol, &symbol, sizeof(symbol));
 
 	if (!function->symbol) {
 		function->symbol = symbol;
@@ -127,7 +127,7 @@ void functions_end_interval(struct functions *functions)
 			function->new_samples, 0, 0
 		};
 		if (!function->samples && function->weight <= negligible) {
-			table_remove(&functions->by_symbol, function);
+			hash_remove(&functions->by_symbol, function);
 			continue;
 		}
 		ranking->weight += function->weight;
@@ -201,7 +201,7 @@ void functions_close(struct functions *functions)
 		cgroup_close(&functions->cgroup);
 	sample_events_free(&functions->events);
 	machine_free(functions->machine);
-	table_free(&functions->by_symbol);
+	hash_free(&functions->by_symbol);
 	free(functions->ranking.functions);
 	free(functions->pending);
 	free(functions);

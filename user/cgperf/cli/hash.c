@@ -6,10 +6,10 @@
 #include <sys/param.h>
 
 #include "cli/alloc.h"
-#include "cli/table.h"
+#include "cli/hash.h"
 
-struct table_entry {
-	struct table_entry *next;
+struct hash_entry {
+	struct hash_entry *next;
 	uint32_t hash, key_size;
 	char value[]; /* and then the key */
 };
@@ -37,32 +37,32 @@ static uint32_t hash_of(const char *key, size_t size)
 	return mix(hash, word);
 }
 
-static struct table_entry *entry_of(const void *value)
+static struct hash_entry *entry_of(const void *value)
 {
-	return (void *)((uintptr_t)value - offsetof(struct table_entry, value));
+	return (void *)((uintptr_t)value - offsetof(struct hash_entry, value));
 }
 
-static struct table_entry **bucket(const struct table *table, uint32_t hash)
+static struct hash_entry **bucket(const struct hash *table, uint32_t hash)
 {
 	return &table->buckets[hash & (table->capacity - 1)];
 }
 
-static void link_entry(struct table *table, struct table_entry *entry)
+static void link_entry(struct hash *table, struct hash_entry *entry)
 {
 	entry->next = *bucket(table, entry->hash);
 	*bucket(table, entry->hash) = entry;
 }
 
-static void grow(struct table *table)
+static void grow(struct hash *table)
 {
-	const struct table old = *table;
+	const struct hash old = *table;
 
 	if (!seed)
 		memcpy(&seed, (const void *)getauxval(AT_RANDOM), sizeof(seed));
 	table->capacity = MAX(16, 2 * old.capacity);
 	table->buckets = xcalloc(table->capacity, sizeof(*table->buckets));
 	for (size_t i = 0; i < old.capacity; i++) {
-		for (struct table_entry *entry = old.buckets[i], *next; entry; entry = next) {
+		for (struct hash_entry *entry = old.buckets[i], *next; entry; entry = next) {
 			next = entry->next;
 			link_entry(table, entry);
 		}
@@ -70,29 +70,29 @@ static void grow(struct table *table)
 	free(old.buckets);
 }
 
-const void *table_key(const struct table *table, const void *value)
+const void *hash_key(const struct hash *table, const void *value)
 {
 	return (const char *)value + roundup(table->value_size, 8);
 }
 
-void *table_find(const struct table *table, const void *key, size_t size)
+void *hash_find(const struct hash *table, const void *key, size_t size)
 {
 	const uint32_t hash = hash_of(key, size);
 
 	if (!table->count)
 		return NULL;
-	for (struct table_entry *entry = *bucket(table, hash); entry; entry = entry->next)
+	for (struct hash_entry *entry = *bucket(table, hash); entry; entry = entry->next)
 		if (entry->hash == hash && entry->key_size == size &&
-		    !memcmp(table_key(table, entry->value), key, size))
+		    !memcmp(hash_key(table, entry->value), key, size))
 			return entry->value;
 	return NULL;
 }
 
-void *table_get(struct table *table, const void *key, size_t size)
+void *hash_get(struct hash *table, const void *key, size_t size)
 {
 	const size_t key_offset = roundup(table->value_size, 8);
-	void *value = table_find(table, key, size);
-	struct table_entry *entry;
+	void *value = hash_find(table, key, size);
+	struct hash_entry *entry;
 
 	if (value)
 		return value;
@@ -106,14 +106,14 @@ void *table_get(struct table *table, const void *key, size_t size)
 	return entry->value;
 }
 
-const char *table_intern(struct table *table, const char *text)
+const char *hash_intern(struct hash *table, const char *text)
 {
-	return table_key(table, table_get(table, text, strlen(text) + 1));
+	return hash_key(table, hash_get(table, text, strlen(text) + 1));
 }
 
-void table_remove(struct table *table, void *value)
+void hash_remove(struct hash *table, void *value)
 {
-	struct table_entry *entry = entry_of(value), **link = bucket(table, entry->hash);
+	struct hash_entry *entry = entry_of(value), **link = bucket(table, entry->hash);
 
 	while (*link != entry)
 		link = &(*link)->next;
@@ -122,9 +122,9 @@ void table_remove(struct table *table, void *value)
 	free(entry);
 }
 
-void *table_next(const struct table *table, const void *value)
+void *hash_next(const struct hash *table, const void *value)
 {
-	struct table_entry *entry = value ? entry_of(value)->next : NULL;
+	struct hash_entry *entry = value ? entry_of(value)->next : NULL;
 	size_t i = value ? bucket(table, entry_of(value)->hash) - table->buckets + 1 : 0;
 
 	while (!entry && i < table->capacity)
@@ -132,12 +132,12 @@ void *table_next(const struct table *table, const void *value)
 	return entry ? entry->value : NULL;
 }
 
-void table_free(struct table *table)
+void hash_free(struct hash *table)
 {
-	for (void *value = table_next(table, NULL), *next; value; value = next) {
-		next = table_next(table, value);
+	for (void *value = hash_next(table, NULL), *next; value; value = next) {
+		next = hash_next(table, value);
 		free(entry_of(value));
 	}
 	free(table->buckets);
-	*table = (struct table){ .value_size = table->value_size };
+	*table = (struct hash){ .value_size = table->value_size };
 }
