@@ -12,6 +12,8 @@
 #include "memory.h"
 #include "table.h"
 
+#define FACTORS 8
+
 struct cgperf_slots cgperf_no_slots = { .size = 1, .slot = { NULL } };
 static struct cgperf_key tombstone;
 
@@ -33,6 +35,50 @@ static struct cgperf_key __rcu **seek(struct cgperf_slots *slots, const struct c
 	return &slots->slot[i];
 }
 
+/* Returns how many keys are not in their home slot. */
+static size_t refill(const struct cgperf_table *table, struct cgperf_slots *slots, u32 factor)
+{
+	const struct cgperf_slots *old = locked(table->slots, table);
+	size_t displaced = 0;
+
+	slots->factor = factor;
+	memset(slots->slot, 0, flex_array_size(slots, slot, slots->size));
+	for (size_t i = 0; old && i < old->size; i++) {
+		struct cgperf_key *key = locked(old->slot[i], table);
+		struct cgperf_key __rcu **slot;
+
+		if (!key || key == &tombstone)
+			continue;
+		slot = seek(slots, key);
+		displaced += slot != &slots->slot[cgperf_table_home(slots, key->id, key->label)];
+		RCU_INIT_POINTER(*slot, key);
+	}
+	return displaced;
+}
+
+/*
+ * Cgroup ids come at a fixed stride, which one factor spreads perfectly and
+ * another packs into a few runs. So try several, and keep the best.
+ */
+static void spread(const struct cgperf_table *table, struct cgperf_slots *slots)
+{
+	u32 factor = GOLDEN_RATIO_32, best = factor;
+	size_t fewest = SIZE_MAX;
+
+	for (int i = 0; i < FACTORS; i++, factor *= GOLDEN_RATIO_32) {
+		const size_t displaced = refill(table, slots, factor);
+
+		if (!displaced)
+			return;
+		if (displaced < fewest) {
+			fewest = displaced;
+			best = factor;
+		}
+		cond_resched();
+	}
+	refill(table, slots, best);
+}
+
 static void rebuild(struct cgperf_table *table, size_t bytes)
 {
 	struct cgperf_slots *old = locked(table->slots, table);
@@ -41,12 +87,7 @@ static void rebuild(struct cgperf_table *table, size_t bytes)
 	if (!slots)
 		return;
 	slots->size = (bytes - sizeof(*slots)) / sizeof(slots->slot[0]);
-	for (size_t i = 0; old && i < old->size; i++) {
-		struct cgperf_key *key = locked(old->slot[i], table);
-
-		if (key && key != &tombstone)
-			RCU_INIT_POINTER(*seek(slots, key), key);
-	}
+	spread(table, slots);
 	rcu_assign_pointer(table->slots, slots);
 	table->used = table->live;
 	if (old) {

@@ -15,6 +15,7 @@ struct cgperf_key {
 struct cgperf_slots {
 	struct rcu_head rcu;
 	size_t size;
+	u32 factor;		/* of the hash */
 	struct cgperf_key __rcu *slot[];
 };
 
@@ -32,7 +33,7 @@ extern struct cgperf_slots cgperf_no_slots;
 static __always_inline size_t cgperf_table_home(const struct cgperf_slots *slots, u64 id,
 						unsigned long label)
 {
-	return __hash_32(id ^ label) * slots->size >> 32;
+	return (u32)(id ^ label) * slots->factor * slots->size >> 32;
 }
 
 #define cgperf_table_deref(p, lock) \
