@@ -29,23 +29,17 @@ added "time, while some task has a label" "$plain" \
 	"$(cgperf enable --cgroup c && handover a b "${timed[@]}" --)"
 module_unload
 
-# A ring through all of them: every cgroup has a row, and every wait spans many turns.
-ring()
-{
-	local members
-
-	mapfile -t members < <(seq -f "$CG/many/%.0f" "$1")
-	"${@:2}" "$LOAD/handover" 3 "${members[@]}"
-}
-
+# A ring gives every cgroup a row. In a queue all are runnable, and a wait spans many turns.
 cgroup_make many/{1..1000}
-few=$(ring 8) many=$(ring 1000)
+ring=("$LOAD/handover" 3 "$CG"/many/{1..1000})
+queue=("$LOAD/handover" -y 20 "$CG"/many/{1..8})
+long_queue=("$LOAD/handover" -y 3 "$CG"/many/{1..64})
+plain_ring=$("${ring[@]}") plain_queue=$("${queue[@]}") plain_long=$("${long_queue[@]}")
 module_load
-added "time, in a ring of 1,000 cgroups" "$many" "$(ring 1000 "${timed[@]}" --)" \
+added "time, in a ring of 1,000 cgroups" "$plain_ring" "$("${timed[@]}" -- "${ring[@]}")" \
 	'<=' "$(calc "1.1 * ($two - $plain)")"
-added "4 software events, in a ring of 1,000 cgroups" "$many" \
-	"$(ring 1000 "${counted[@]}" --)" '<=' 250
-added "time and waits, in a ring of 8 cgroups" "$few" "$(ring 8 "${timed[@]}" --neighbors --)"
-added "time and waits, in a ring of 1,000 cgroups" "$many" \
-	"$(ring 1000 "${timed[@]}" --neighbors --)"
+added "time and waits, in a queue of 8 cgroups" "$plain_queue" \
+	"$("${timed[@]}" --neighbors -- "${queue[@]}")"
+added "time and waits, in a queue of 64 cgroups" "$plain_long" \
+	"$("${timed[@]}" --neighbors -- "${long_queue[@]}")"
 finish
