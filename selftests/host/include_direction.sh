@@ -8,7 +8,6 @@ shopt -s extglob
 sed -n '/^  stat\.c /,/^  libcgperf$/p' Documentation/design.rst >"$TMP/layers"
 
 # strays FOLDER: prints each include there that leaves its part for anywhere but a lower layer.
-# The one step sideways is from stat/ to its printers.
 strays()
 (
 	cd "$1" || exit
@@ -20,7 +19,7 @@ strays()
 	{ to = part($2) }
 	to == "command.h" && layer[from] == 1 { next }
 	to != "command.h" && to ~ /\.h$/ { to = "libcgperf" }
-	to == from || (from == "stat/" && to == "output/") { next }
+	to == from { next }
 	!(to in layer) || layer[to] <= layer[from] { print FILENAME ": " $2 }
 	' "$TMP/layers" !(main).c +([a-z])/*.[ch]
 )
