@@ -91,8 +91,22 @@ void cgperf_wait_measure(struct cgperf_wait *wait, struct cgperf_history *histor
 	wait->since += wait->throttled;
 }
 
-/* The first empty slot, or else that of whoever has gained least since the last dump. */
-static int weakest_neighbor(const struct cgperf_waits *waits)
+/* The slot of @id, if need be the first empty one; NULL if others have them all. */
+static __always_inline struct cgperf_neighbor *find_neighbor(struct cgperf_waits *waits, u64 id)
+{
+	struct cgperf_neighbor *slot = waits->neighbor;
+
+	for (; slot != waits->neighbor + CGPERF_NEIGHBORS; slot++) {
+		if (unlikely(!slot->id))
+			*slot = (struct cgperf_neighbor){ .id = id };
+		if (slot->id == id)
+			return slot;
+	}
+	return NULL;
+}
+
+/* Gives @newcomer the slot of whoever has gained least since the last dump. */
+static void evict(struct cgperf_waits *waits, const struct cgperf_neighbor *newcomer)
 {
 	s64 least = S64_MAX;
 	int weakest = 0;
@@ -100,31 +114,13 @@ static int weakest_neighbor(const struct cgperf_waits *waits)
 	for (int i = 0; i < CGPERF_NEIGHBORS; i++) {
 		const s64 gain = waits->neighbor[i].time - READ_ONCE(waits->dumped[i]);
 
-		if (!waits->neighbor[i].id)
-			return i;
 		if (gain < least) {
 			least = gain;
 			weakest = i;
 		}
 	}
-	return weakest;
-}
-
-/* Also moves @id to the front, where the next wait looks first. */
-static void blame(struct cgperf_waits *waits, u64 id, u64 time)
-{
-	int i = 0;
-
-	while (i < CGPERF_NEIGHBORS && waits->neighbor[i].id != id)
-		i++;
-	if (i == CGPERF_NEIGHBORS) {
-		i = weakest_neighbor(waits);
-		waits->neighbor[i] = (struct cgperf_neighbor){ .id = id };
-		waits->dumped[i] = 0;
-	}
-	waits->neighbor[i].time += time;
-	swap(waits->neighbor[i], waits->neighbor[0]);
-	swap(waits->dumped[i], waits->dumped[0]);
+	waits->neighbor[weakest] = *newcomer;
+	WRITE_ONCE(waits->dumped[weakest], 0);
 }
 
 void cgperf_wait_book(struct cgperf_row *row, const struct cgperf_terms *terms,
@@ -132,18 +128,32 @@ void cgperf_wait_book(struct cgperf_row *row, const struct cgperf_terms *terms,
 {
 	struct cgperf_waits *waits = cgperf_row_waits(row, terms);
 	const unsigned int latest = history->latest - history->turn;
+	struct cgperf_neighbor newcomer = {};
 
 	raw_write_seqcount_begin(&row->seq);
 	cgperf_wait_count(waits, wait->time);
 	waits->throttled += wait->throttled;
 	for (unsigned int age = 0; age < CGPERF_TURNS && now > wait->since; age++) {
 		const struct cgperf_turn *turn = &history->turn[(latest + age) % CGPERF_TURNS];
-		const u64 from = max(turn->since, wait->since);
+		const u64 time = now - max(turn->since, wait->since);
+		struct cgperf_neighbor *slot = turn->id ? find_neighbor(waits, turn->id) : NULL;
 
-		if (turn->id)
-			blame(waits, turn->id, now - from);
-		now = from;
+		now -= time;
+		if (!slot) {
+			/* Of those without a slot, only the longest turn gets one. */
+			if (turn->id && time > newcomer.time)
+				newcomer = (struct cgperf_neighbor){ turn->id, time };
+			continue;
+		}
+		slot->time += time;
+		if (!age) {
+			/* The next wait looks at the front first. */
+			swap(waits->dumped[slot - waits->neighbor], waits->dumped[0]);
+			swap(*slot, waits->neighbor[0]);
+		}
 	}
+	if (newcomer.id)
+		evict(waits, &newcomer);
 	raw_write_seqcount_end(&row->seq);
 }
 
