@@ -92,6 +92,8 @@ static void *work_on_cue(void *units)
 {
 	pthread_barrier_wait(&barrier);
 	work((long)units);
+	/* QEMU runs one CPU at a time; this gives the one with the module's worker a turn. */
+	__builtin_ia32_pause();
 	pthread_barrier_wait(&barrier);
 	pause();
 	return NULL;
