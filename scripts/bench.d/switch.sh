@@ -30,8 +30,9 @@ added "time, while some task has a label" "$plain" \
 module_unload
 
 # A ring gives every cgroup a row. In a queue all are runnable, and a wait spans many turns.
+# One lap of the ring holds one tick at best, with the module and without.
 cgroup_make many/{1..1000}
-ring=("$LOAD/handover" 3 "$CG"/many/{1..1000})
+ring=("$LOAD/handover" 1 "$CG"/many/{1..1000})
 queue=("$LOAD/handover" -y 20 "$CG"/many/{1..8})
 long_queue=("$LOAD/handover" -y 3 "$CG"/many/{1..64})
 plain_ring=$("${ring[@]}") plain_queue=$("${queue[@]}") plain_long=$("${long_queue[@]}")

@@ -57,6 +57,9 @@ int main(int argc, char **argv)
 	} else {
 		errx(2, "usage: bracket prctl | region | control CTL ACK");
 	}
+	/* Let the module's worker file the new rows. */
+	section();
+	usleep(200000);
 	printf("%.1f\n", best_batch(section, 100) / 2);
 	return 0;
 }
