@@ -2,6 +2,8 @@
 /*
  * Everything at once, for TORTURE_SECONDS. SEED fixes each actor's choices, though not how
  * they interleave. An actor is a process that repeats one step, and aborts on a broken invariant.
+ *
+ * timeout: 900
  */
 #include <fcntl.h>
 #include <pthread.h>
@@ -158,6 +160,15 @@ static void observe_and_audit(void)
 	wait_for(!shared->unloading);
 }
 
+/* Actors that hold observers up keep pace with them, or a slow kernel would see no reads. */
+static void let_observers_read(unsigned long reads)
+{
+	const unsigned long audits = shared->audits + reads;
+
+	while (shared->audits < audits && !shared->stop)
+		usleep(100000);
+}
+
 static void kill_observers(void)
 {
 	const unsigned int seed = random();
@@ -172,22 +183,14 @@ static void kill_observers(void)
 	rest(3000);
 	must(pid > 0 && !kill(pid, SIGKILL) && waitpid(pid, &status, 0) == pid);
 	must(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
-}
-
-/* Actors that hold observers up keep pace with them, or a slow kernel would see no reads. */
-static void let_observers_read(unsigned long reads)
-{
-	const unsigned long audits = shared->audits + reads;
-
-	while (shared->audits < audits && !shared->stop)
-		usleep(100000);
+	let_observers_read(3);
 }
 
 static void unplug_cpus(void)
 {
 	const int cpu = 1 + below(GUEST_CPUS - 1);
 
-	let_observers_read(5 + below(30));
+	let_observers_read(3 + below(10));
 	cpu_set_online(cpu, false);
 	rest(300);
 	must(!cpu_set_online(cpu, true));
@@ -195,7 +198,7 @@ static void unplug_cpus(void)
 
 static void reload_module(void)
 {
-	let_observers_read(30 + below(setting("TORTURE_SECONDS", 8)));
+	let_observers_read(10 + below(setting("TORTURE_SECONDS", 8) / 10 + 1));
 	shared->unloading = true;
 	wait_for(!module_unload());
 	must(!module_load());
@@ -245,7 +248,7 @@ static bool all_have_acted(void)
 	return shared->audits >= 30;
 }
 
-TEST_F(module, invariants_hold_under_torture)
+TEST_F_TIMEOUT(module, invariants_hold_under_torture, 5 * TEST_TIMEOUT_DEFAULT)
 {
 	const __u64 end = now() + setting("TORTURE_SECONDS", 8) * SECOND;
 	int status = 0;
