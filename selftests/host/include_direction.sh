@@ -2,23 +2,26 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # The layers are read from the design document, so that it cannot drift from the code.
+# Of the library, the tool may include <cgperf.h> and "internal/*.h"; the rest is private.
 . selftests/tap.sh
 shopt -s extglob
 
 sed -n '/^  stat\.c /,/^  libcgperf$/p' Documentation/design.rst >"$TMP/layers"
+PRIVATE=$(cd user/lib && echo !(cgperf).h)
 
 # strays FOLDER: prints each include there that leaves its part for anywhere but a lower layer.
 strays()
 (
 	cd "$1" || exit
-	awk -F '"' '
+	awk -F '["<>]' -v private=" $PRIVATE " '
 	function part(path) { sub("/.*", "/", path); return path }
 	NR == FNR { for (i = split($0, names, " "); i; i--) layer[names[i]] = NR; next }
 	FNR == 1 { from = part(FILENAME); if (!(from in layer)) print FILENAME ": in no layer" }
+	/^#include </ && index(private, " " $2 " ") { print FILENAME ": " $2 }
 	!/^#include "/ || !(from in layer) { next }
 	{ to = part($2) }
 	to == "command.h" && layer[from] == 1 { next }
-	to != "command.h" && to ~ /\.h$/ { to = "libcgperf" }
+	to == "internal/" { to = "libcgperf" }
 	to == from { next }
 	!(to in layer) || layer[to] <= layer[from] { print FILENAME ": " $2 }
 	' "$TMP/layers" !(main).c +([a-z])/*.[ch]
@@ -36,11 +39,16 @@ library_stands_alone()
 {
 	local header
 
-	grep -hoP '^#include "\K[^"]+' user/lib/*.[ch] | sort -u >"$TMP/headers"
+	grep -rhoP '^#include "\K[^"]+' user/lib | sort -u >"$TMP/headers"
 	while read -r header; do
-		lacks "$header" /
+		matches "$header" '^(internal/)?[a-z_]+\.h$'
 		test -f "user/lib/$header"
 	done <"$TMP/headers"
+}
+
+shared_headers_keep_the_rest_private()
+{
+	equal "$(grep -hoP '^#include "\K(?!internal/)[^"]+' user/lib/internal/*.h)" ""
 }
 
 strays_are_found()
@@ -49,9 +57,13 @@ strays_are_found()
 	echo '#include "top.c"' >"$TMP/tree/stat.c"
 	printf '#include "%s"\n' command.h target/tree.h >"$TMP/tree/cli/up.c"
 	echo '#include "cli/text.h"' >"$TMP/tree/new/unlisted.c"
-	printf '#include "%s"\n' cli/text.h sample/ring.h reason.h >"$TMP/tree/symbol/side.c"
+	printf '#include "%s"\n' cli/text.h sample/ring.h >"$TMP/tree/symbol/side.c"
+	printf '#include %s\n' '<cgperf.h>' '"internal/reason.h"' '"client.h"' '<netlink.h>' \
+		>"$TMP/tree/cli/lib.c"
 	diff - <(strays "$TMP/tree") <<-END
 		stat.c: top.c
+		cli/lib.c: client.h
+		cli/lib.c: netlink.h
 		cli/up.c: command.h
 		cli/up.c: target/tree.h
 		new/unlisted.c: in no layer
@@ -61,5 +73,6 @@ strays_are_found()
 
 check "the tool's includes run downwards" tool_includes_downwards
 check "the library includes nothing of the tool" library_stands_alone
-check "an include that runs up or sideways is found" strays_are_found
+check "what it shares with the tool brings in nothing private" shared_headers_keep_the_rest_private
+check "an include that runs up, sideways or into the library is found" strays_are_found
 finish

@@ -11,8 +11,8 @@
 #include "cli/terminal.h"
 #include "cli/text.h"
 #include "command.h"
-#include "counter.h"
-#include "names.h"
+#include "internal/counter.h"
+#include "internal/names.h"
 
 #define NAME_COLUMNS	44
 #define KINDS_HELP	"KIND is hardware, software, cache, pmu, tracepoint or vendor."

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "client.h"
-#include "reason.h"
+#include "internal/reason.h"
 
 struct cgperf *cgperf_open(void)
 {

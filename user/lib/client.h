@@ -3,7 +3,7 @@
 #define CGPERF_CLIENT_H
 
 #include "decode.h"
-#include "hotplug.h"
+#include "internal/hotplug.h"
 #include "netlink.h"
 
 /* The counters that an observer lends. Events of the module's own figures take no slot. */

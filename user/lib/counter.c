@@ -6,8 +6,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "counter.h"
-#include "reason.h"
+#include "internal/counter.h"
+#include "internal/reason.h"
 
 #define SPARE_FDS 16
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "cgperf.h"
-#include "reason.h"
-#include "sysfs.h"
+#include "internal/reason.h"
+#include "internal/sysfs.h"
 
 #define MAX_CPUS 16384	/* twice the largest NR_CPUS */
 

@@ -3,10 +3,10 @@
 #include <limits.h>
 #include <string.h>
 
-#include "counter.h"
 #include "decode.h"
+#include "internal/counter.h"
+#include "internal/reason.h"
 #include "netlink.h"
-#include "reason.h"
 
 #define NUMBER(type)	cgperf_netlink_number(attrs[CGPERF_A_##type])
 #define STRING(type)	cgperf_netlink_string(attrs[CGPERF_A_##type])

@@ -11,9 +11,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "names.h"
-#include "reason.h"
-#include "sysfs.h"
+#include "entry.h"
+#include "internal/names.h"
+#include "internal/reason.h"
+#include "internal/sysfs.h"
 
 #define MODIFIERS "ukhGHIpDe"
 

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "names.h"
+#include "entry.h"
+#include "internal/names.h"
 
 #define GENERIC(name, alias, type, config, figure, unit) \
 	{ name, alias, PERF_TYPE_##type, config, CGPERF_FIGURE_##figure, unit }

@@ -8,8 +8,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "hotplug.h"
-#include "reason.h"
+#include "internal/hotplug.h"
+#include "internal/reason.h"
 
 int cgperf_thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
 {

@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #include "client.h"
-#include "counter.h"
-#include "reason.h"
+#include "internal/counter.h"
+#include "internal/reason.h"
 
 static const struct perf_event_attr clock_attr = {
 	.size = sizeof(clock_attr),

@@ -4,8 +4,8 @@
 #include <linux/genetlink.h>
 #include <string.h>
 
+#include "internal/reason.h"
 #include "netlink.h"
-#include "reason.h"
 
 void cgperf_netlink_index(const void *payload, size_t size, const struct nlattr **table,
 			  unsigned int max)

@@ -8,9 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "names.h"
-#include "reason.h"
-#include "sysfs.h"
+#include "entry.h"
+#include "internal/names.h"
+#include "internal/reason.h"
+#include "internal/sysfs.h"
 
 /* A name from the user becomes part of a path. */
 static char *pmu_read(const char *pmu, const char *folder, const char *name, const char *suffix)

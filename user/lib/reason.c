@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cgperf.h"
-#include "reason.h"
+#include "internal/reason.h"
 
 static __thread char reason[384];
 

@@ -17,8 +17,8 @@
 #include <unistd.h>
 
 #include "cgperf.h"
+#include "internal/reason.h"
 #include "netlink.h"
-#include "reason.h"
 
 /* A way to the module is one of these, or else its netlink family. */
 enum { NO_WAY, BY_FILE };

@@ -5,8 +5,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "counter.h"
-#include "reason.h"
+#include "internal/counter.h"
+#include "internal/reason.h"
 
 struct cgperf_self {
 	struct cgperf_events *events;

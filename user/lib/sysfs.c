@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sysfs.h"
+#include "internal/sysfs.h"
 
 static int make_path(char path[PATH_MAX], const char *format, va_list args)
 {

@@ -6,8 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "names.h"
-#include "sysfs.h"
+#include "entry.h"
+#include "internal/names.h"
+#include "internal/sysfs.h"
 
 static const char *const roots[] = { "kernel/tracing/events", "kernel/debug/tracing/events", NULL };
 

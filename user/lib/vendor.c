@@ -6,7 +6,8 @@
 #include <pthread.h>
 #include <stdio.h>
 
-#include "names.h"
+#include "entry.h"
+#include "internal/names.h"
 
 /* pfm_perf_encode_arg_t, whose header brings a clashing copy of the kernel's. */
 struct perf_encoding {

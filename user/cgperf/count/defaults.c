@@ -4,7 +4,7 @@
 
 #include "cli/alloc.h"
 #include "count/session.h"
-#include "counter.h"
+#include "internal/counter.h"
 
 static const char *const details[][4] = {
 	{ "L1-dcache-loads,L1-dcache-load-misses", "LLC-loads,LLC-load-misses" },

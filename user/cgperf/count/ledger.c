@@ -5,7 +5,7 @@
 #include "cli/alloc.h"
 #include "count/ledger.h"
 #include "count/sorted.h"
-#include "counter.h"
+#include "internal/counter.h"
 #include "target/target.h"
 #include "target/tree.h"
 

@@ -7,7 +7,7 @@
 #include "cli/clock.h"
 #include "count/mirror.h"
 #include "count/source.h"
-#include "reason.h"
+#include "internal/reason.h"
 #include "target/target.h"
 #include "target/tree.h"
 

@@ -5,7 +5,7 @@
 #include "cli/alloc.h"
 #include "cli/clock.h"
 #include "count/source.h"
-#include "reason.h"
+#include "internal/reason.h"
 #include "target/target.h"
 
 #define NO_KPROBES "the module cannot see the prctl on a kernel without CONFIG_KPROBES"

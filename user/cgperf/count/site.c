@@ -7,7 +7,7 @@
 
 #include "cli/alloc.h"
 #include "count/site.h"
-#include "reason.h"
+#include "internal/reason.h"
 #include "target/target.h"
 
 static const struct perf_event_attr switches_attr = {

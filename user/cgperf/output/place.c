@@ -8,8 +8,8 @@
 
 #include "cli/alloc.h"
 #include "cli/message.h"
+#include "internal/sysfs.h"
 #include "output/place.h"
-#include "sysfs.h"
 
 #define CPU_DIRECTORY "devices/system/cpu/cpu%d"
 

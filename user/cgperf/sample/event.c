@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "cli/alloc.h"
-#include "reason.h"
+#include "internal/reason.h"
 #include "sample/event.h"
 
 #define DEFAULT_FREQUENCY 4000

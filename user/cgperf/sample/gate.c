@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "cli/alloc.h"
+#include "internal/reason.h"
 #include "perfdata/decode.h"
-#include "reason.h"
 #include "sample/gate.h"
 
 #define TRACEPOINT "cgperf:cgperf_label"

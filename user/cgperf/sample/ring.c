@@ -5,7 +5,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "reason.h"
+#include "internal/reason.h"
 #include "sample/event.h"
 #include "sample/ring.h"
 

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "cli/alloc.h"
-#include "reason.h"
+#include "internal/reason.h"
 #include "sample/taps.h"
 #include "target/proc.h"
 

@@ -5,7 +5,7 @@
 
 #include "cli/alloc.h"
 #include "cli/hash.h"
-#include "reason.h"
+#include "internal/reason.h"
 #include "sample/sampler.h"
 #include "top/functions.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1 */
 /* A perf event ends for good when its CPU goes offline, so its owner has to open another. */
-#ifndef CGPERF_HOTPLUG_H
-#define CGPERF_HOTPLUG_H
+#ifndef CGPERF_INTERNAL_HOTPLUG_H
+#define CGPERF_INTERNAL_HOTPLUG_H
 
 #include <pthread.h>
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1 */
-#ifndef CGPERF_SYSFS_H
-#define CGPERF_SYSFS_H
+#ifndef CGPERF_INTERNAL_SYSFS_H
+#define CGPERF_INTERNAL_SYSFS_H
 
 /* Paths are relative to /sys, or to $SYSFS_PATH as in perf. Failure sets errno and no reason. */
 

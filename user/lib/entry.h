@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1 */
-/* The four sources of event names: the perf ABI, PMUs in sysfs, tracefs and libpfm4. */
-#ifndef CGPERF_NAMES_H
-#define CGPERF_NAMES_H
+/* How each source of names turns one into an event. */
+#ifndef CGPERF_ENTRY_H
+#define CGPERF_ENTRY_H
 
 #include <linux/perf_event.h>
 
@@ -34,14 +34,5 @@ int cgperf_pmu_type(const char *pmu);
 int cgperf_pmu_bind(struct entry *entry, const char *pmu);
 /* Applies "event=0x3c,edge,name=x". Without @pmu, only the terms that every event takes. */
 int cgperf_pmu_terms(struct entry *entry, const char *pmu, const char *terms);
-
-/* @note is an alias or a description, or "". A result other than 0 ends the walk. */
-typedef int cgperf_name_fn(const char *name, const char *kind, const char *note, void *context);
-
-int cgperf_generic_walk(cgperf_name_fn *visit, void *context);
-int cgperf_pmu_walk(cgperf_name_fn *visit, void *context);
-/* Those that match "SYSTEM:NAME", both globs. */
-int cgperf_tracepoint_walk(const char *pattern, cgperf_name_fn *visit, void *context);
-int cgperf_vendor_walk(cgperf_name_fn *visit, void *context);
 
 #endif

@@ -1,13 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1 */
 /* Stock perf events that count. */
-#ifndef CGPERF_COUNTER_H
-#define CGPERF_COUNTER_H
+#ifndef CGPERF_INTERNAL_COUNTER_H
+#define CGPERF_INTERNAL_COUNTER_H
 
+#include <cgperf.h>
 #include <linux/perf_event.h>
 #include <stdbool.h>
 #include <stdint.h>
-
-#include "cgperf.h"
 
 struct counter_values {
 	uint64_t count, enabled, running;
