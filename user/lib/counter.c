@@ -1,15 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1
-#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "internal/counter.h"
 #include "internal/reason.h"
-
-#define SPARE_FDS 16
 
 static int try_open(const struct perf_event_attr *attr, int pid, int cpu, int group,
 		    unsigned long flags)
@@ -99,31 +95,4 @@ uint64_t cgperf_counter_scale(uint64_t count, uint64_t enabled, uint64_t running
 		return count;
 	scaled = scaled * enabled / running;
 	return scaled < UINT64_MAX ? (uint64_t)scaled : UINT64_MAX;
-}
-
-static uint64_t open_fds(void)
-{
-	DIR *dir = opendir("/proc/self/fd");
-	uint64_t nr = 0;
-
-	if (!dir)
-		return 0;
-	while (readdir(dir))
-		nr++;
-	closedir(dir);
-	return nr;
-}
-
-int cgperf_counter_reserve(uint64_t nr)
-{
-	const unsigned long long needed = nr + open_fds() + SPARE_FDS;
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit) || needed <= limit.rlim_cur)
-		return 0;
-	limit.rlim_cur = limit.rlim_max;
-	if (needed <= limit.rlim_max && !setrlimit(RLIMIT_NOFILE, &limit))
-		return 0;
-	return cgperf_fail(EMFILE, "%llu descriptors are needed and the limit is %llu: %s", needed,
-			   (unsigned long long)limit.rlim_max, "raise it with 'ulimit -n'");
 }

@@ -12,6 +12,7 @@
 
 #include "client.h"
 #include "internal/counter.h"
+#include "internal/fds.h"
 #include "internal/reason.h"
 
 static const struct perf_event_attr clock_attr = {
@@ -242,7 +243,7 @@ int cgperf_loan_start(struct cgperf *cgperf)
 
 	if (!loan->nr_slots)
 		return 0;
-	err = cgperf_counter_reserve(loan->nr_slots) ?:
+	err = cgperf_fds_reserve(loan->nr_slots) ?:
 	      cgperf_hotplug_start(&loan->hotplug, cpu_came_online, cgperf) ?:
 	      cgperf_thread_start(&thread, lend_everywhere, &errand);
 	if (err)

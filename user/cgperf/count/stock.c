@@ -10,6 +10,7 @@
 #include "count/idle.h"
 #include "count/site.h"
 #include "count/source.h"
+#include "internal/fds.h"
 #include "internal/hotplug.h"
 #include "target/proc.h"
 #include "target/target.h"
@@ -83,7 +84,7 @@ static int open_units(struct stock *stock, size_t first)
 	int err = 0;
 
 	if (first < stock->nr_units)
-		err = cgperf_counter_reserve((stock->nr_units - first) * (each + 1));
+		err = cgperf_fds_reserve((stock->nr_units - first) * (each + 1));
 	for (size_t i = first; !err && i < stock->nr_units; i++) {
 		struct unit *unit = &stock->units[i];
 

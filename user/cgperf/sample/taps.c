@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "cli/alloc.h"
+#include "internal/fds.h"
 #include "internal/reason.h"
 #include "sample/taps.h"
 #include "target/proc.h"
@@ -264,11 +264,9 @@ static size_t descriptors_needed(const struct taps *taps)
 int taps_open(struct taps *taps, const struct perf_event_attr *labels)
 {
 	const bool busy = labels || taps->events->event->attr.sample_stack_user;
-	struct rlimit files;
 	int error;
 
-	if (!getrlimit(RLIMIT_NOFILE, &files))
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
+	cgperf_fds_allow(UINT64_MAX);
 	/* Without privilege, large rings for the first CPUs would leave none for the last. */
 	error = open_rings(taps, busy && !geteuid() ? BUSY_RING_BYTES : RING_BYTES);
 	if (!error && labels && open_everywhere(taps, labels, -1, TAP_LABELS))

@@ -3,13 +3,15 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "cli/alloc.h"
 #include "cli/message.h"
 #include "cli/options.h"
+#include "internal/fds.h"
 #include "target/target.h"
+
+#define SPARE_FDS 64
 
 enum { KEY_CGROUP = 0x1000, KEY_ENTER, KEY_GATE, KEY_GATE_SCOPE };
 
@@ -40,22 +42,12 @@ char *target_next_name(const char **list)
 	return name;
 }
 
-/* Each cgroup that is named stays open. */
-static void make_room_for_descriptors(size_t count)
-{
-	struct rlimit limit;
-
-	if (!getrlimit(RLIMIT_NOFILE, &limit) && limit.rlim_cur < count + 64) {
-		limit.rlim_cur = limit.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &limit);
-	}
-}
-
 size_t target_add_cgroup(struct target *target, const char *name)
 {
 	struct cgroup cgroup;
 
-	make_room_for_descriptors(target->nr_cgroups);
+	/* Each cgroup that is named stays open. */
+	cgperf_fds_allow(target->nr_cgroups + SPARE_FDS);
 	cgroup_open(&cgroup, name);
 	for (size_t i = 0; i < target->nr_cgroups; i++) {
 		if (target->cgroups[i].id == cgroup.id) {

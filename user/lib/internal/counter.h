@@ -25,7 +25,4 @@ int cgperf_counter_read(int fd, struct counter_values *values);
 /* What it would have counted, had it run for all the time that it was enabled. */
 uint64_t cgperf_counter_scale(uint64_t count, uint64_t enabled, uint64_t running);
 
-/* Makes room for @nr more descriptors by raising the soft limit, or says how many are needed. */
-int cgperf_counter_reserve(uint64_t nr);
-
 #endif
