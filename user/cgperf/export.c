@@ -211,8 +211,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		filter_add(&exporter->exclude, arg);
 		break;
 	case 'e':
-		if (cgperf_events_add(exporter->events, arg))
-			die("%s", cgperf_reason());
+		option_add_events(exporter->events, arg);
 		break;
 	case 'A':
 		exporter->metrics.per_cpu = true;
@@ -253,11 +252,9 @@ static const struct argp argp = {
 
 int export_main(int argc, char **argv)
 {
-	struct exporter exporter = { .depth = UINT_MAX, .events = cgperf_events_new() };
+	struct exporter exporter = { .depth = UINT_MAX, .events = option_new_events() };
 	int listener = -1, status = EXIT_SUCCESS;
 
-	if (!exporter.events)
-		die("%s", cgperf_reason());
 	options_parse(&argp, argc, argv, &exporter);
 	check_options(&exporter);
 	cgroup_open_root(array_push(exporter.target.cgroups, exporter.target.nr_cgroups));

@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cli/alloc.h"
 #include "cli/message.h"
@@ -43,24 +42,15 @@ static bool matches(const char *pattern, const char *name, const char *kind)
 /* Only trying tells whether this machine has a generic event. */
 static bool can_count(struct listing *listing, const char *name)
 {
-	struct cgperf_events *events = cgperf_events_new();
-	int fd = -ENOENT;
+	struct cgperf_events *events = option_new_events();
+	int err = -ENOENT;
 
-	if (!events || cgperf_events_add(events, name))
-		die("%s", cgperf_reason());
-	for (unsigned int i = 0; cgperf_counter_unsupported(fd) && i < cgperf_events_count(events);
-	     i++) {
-		const struct cgperf_event *event = cgperf_events_get(events, i);
-		struct perf_event_attr attr = *event->attr;
-
-		fd = cgperf_counter_open(event, &attr, 0, -1, -1, 0);
-	}
+	option_add_events(events, name);
+	for (size_t i = 0; i < cgperf_events_count(events) && cgperf_counter_unsupported(err); i++)
+		err = cgperf_counter_try(cgperf_events_get(events, i));
 	cgperf_events_free(events);
-	if (fd >= 0)
-		close(fd);
-	else if (!cgperf_counter_unsupported(fd))
-		listing->untested++;
-	return fd >= 0;
+	listing->untested += err && !cgperf_counter_unsupported(err);
+	return !err;
 }
 
 static void print_json(const char *name, const char *kind, const char *note)

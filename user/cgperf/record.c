@@ -80,8 +80,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		state->child_inputs[0] = &recording->target;
 		break;
 	case 'e':
-		if (cgperf_events_add(recording->asked, arg))
-			die("%s", cgperf_reason());
+		option_add_events(recording->asked, arg);
 		break;
 	case 'F':
 		sampling->frequency = parse_frequency(arg);
@@ -195,7 +194,7 @@ static void run(struct recording *recording, struct sampler *sampler, struct wor
 
 int record_main(int argc, char **argv)
 {
-	struct recording recording = { .asked = cgperf_events_new(), .path = "perf.data" };
+	struct recording recording = { .asked = option_new_events(), .path = "perf.data" };
 	struct target *target = &recording.target;
 	struct workload workload = {};
 	struct sample_events events;

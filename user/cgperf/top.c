@@ -59,8 +59,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		state->child_inputs[0] = &top->target;
 		break;
 	case 'e':
-		if (cgperf_events_add(top->events, arg))
-			die("%s", cgperf_reason());
+		option_add_events(top->events, arg);
 		top->events_given = true;
 		break;
 	case 'I':
@@ -108,8 +107,8 @@ static void open_session(struct top *top)
 	target->gate = GATE_IGNORE;
 	if (tasks && top->page == PAGE_CPUS)
 		die("--view cpus is for cgroups; leave out -p and -t");
-	if (!top->events_given && cgperf_events_add(top->events, DEFAULT_EVENTS))
-		die("%s", cgperf_reason());
+	if (!top->events_given)
+		option_add_events(top->events, DEFAULT_EVENTS);
 	top->session = count_open(&(struct count_options){
 		.target = target, .events = top->events,
 		.tree = !tasks, .per_cpu = !tasks, .waits = !tasks, .per_thread = tasks,
@@ -212,11 +211,10 @@ static void run(struct top *top)
 int top_main(int argc, char **argv)
 {
 	struct top top = {
-		.events = cgperf_events_new(), .interval_ms = 1000, .frames = -1, .sort = "cpu"
+		.events = option_new_events(), .interval_ms = 1000, .frames = -1, .sort = "cpu"
 	};
 
-	if (!top.events || cgperf_events_add(top.events, BASE_EVENTS))
-		die("%s", cgperf_reason());
+	option_add_events(top.events, BASE_EVENTS);
 	options_parse(&argp, argc, argv, &top);
 	top.batch |= !isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO);
 	signals_open();

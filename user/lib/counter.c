@@ -7,8 +7,8 @@
 #include "internal/counter.h"
 #include "internal/reason.h"
 
-static int try_open(const struct perf_event_attr *attr, int pid, int cpu, int group,
-		    unsigned long flags)
+int cgperf_perf_event_open(const struct perf_event_attr *attr, int pid, int cpu, int group,
+			   unsigned long flags)
 {
 	const int fd = syscall(SYS_perf_event_open, attr, pid, cpu, group,
 			       flags | PERF_FLAG_FD_CLOEXEC);
@@ -40,11 +40,11 @@ int cgperf_counter_open(const struct cgperf_event *event, struct perf_event_attr
 	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
 	attr->sample_period = 0;
 	attr->freq = 0;
-	fd = try_open(attr, pid, cpu, group, flags);
+	fd = cgperf_perf_event_open(attr, pid, cpu, group, flags);
 	if (fd == -EACCES && per_task && !event->modified && !attr->exclude_kernel) {
 		attr->exclude_kernel = 1;
 		attr->exclude_hv = 1;
-		fd = try_open(attr, pid, cpu, group, flags);
+		fd = cgperf_perf_event_open(attr, pid, cpu, group, flags);
 	}
 
 	switch (fd) {
@@ -64,6 +64,14 @@ int cgperf_counter_open(const struct cgperf_event *event, struct perf_event_attr
 	return fd;
 }
 
+int cgperf_counter_try(const struct cgperf_event *event)
+{
+	struct perf_event_attr attr = *event->attr;
+	const int fd = cgperf_counter_open(event, &attr, 0, -1, -1, 0);
+
+	return fd < 0 ? fd : close(fd);
+}
+
 bool cgperf_counter_unsupported(int err)
 {
 	return err == -ENOENT || err == -ENXIO || err == -EOPNOTSUPP || err == -EINVAL;
@@ -74,7 +82,7 @@ bool cgperf_counter_is_on(const struct cgperf_event *event, int cpu)
 	return cpu < 0 || !event->cpus || cgperf_cpus_index(event->cpus, cpu) >= 0;
 }
 
-int cgperf_counter_read(int fd, struct counter_values *values)
+int cgperf_counter_read(int fd, struct cgperf_count *values)
 {
 	const ssize_t size = read(fd, values, sizeof(*values));
 

@@ -85,7 +85,7 @@ int cgperf_self_stop(struct cgperf_self *self)
 int cgperf_self_read(const struct cgperf_self *self, unsigned int index, uint64_t *count)
 {
 	const struct cgperf_event *event = cgperf_events_get(self->events, index);
-	struct counter_values values;
+	struct cgperf_count values;
 	const int err = event ? cgperf_counter_read(self->fds[index], &values) : -ERANGE;
 
 	if (err)

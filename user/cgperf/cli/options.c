@@ -62,3 +62,18 @@ int option_choice(const char *option, const char *arg, const char *const *choice
 	}
 	die("%s takes %s, not '%s'", option, list, arg);
 }
+
+struct cgperf_events *option_new_events(void)
+{
+	struct cgperf_events *events = cgperf_events_new();
+
+	if (!events)
+		die("%s", cgperf_reason());
+	return events;
+}
+
+void option_add_events(struct cgperf_events *events, const char *list)
+{
+	if (cgperf_events_add(events, list))
+		die("%s", cgperf_reason());
+}

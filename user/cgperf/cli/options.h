@@ -3,6 +3,7 @@
 #define CGPERF_CLI_OPTIONS_H
 
 #include <argp.h>
+#include <cgperf.h>
 
 /*
  * argp_parse() in order, with errors of one line; exits on any. Parsers report their own with
@@ -14,5 +15,9 @@ void options_parse(const struct argp *argp, int argc, char **argv, void *input);
 long long option_number(const char *option, const char *arg, long long min, long long max);
 /* The index of @arg in @choices, which ends with NULL. */
 int option_choice(const char *option, const char *arg, const char *const *choices);
+
+/* cgperf_events_new() and cgperf_events_add() that exit with the reason. */
+struct cgperf_events *option_new_events(void);
+void option_add_events(struct cgperf_events *events, const char *list);
 
 #endif

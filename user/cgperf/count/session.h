@@ -50,10 +50,4 @@ int count_enable(struct count_session *session, bool enable);
 const struct reading *count_read(struct count_session *session);
 void count_close(struct count_session *session);
 
-/*
- * Appends perf's default events (@detail 0), or all that -d, -dd or -ddd add to them (1 to 3).
- * For whole CPUs, perf takes cpu-clock where it takes task-clock otherwise.
- */
-int count_default_events(struct cgperf_events *events, unsigned int detail, bool cpu_clock);
-
 #endif

@@ -113,7 +113,7 @@ void site_end(struct site *site, const struct ledger *ledger)
 
 static struct count probe_step(struct probe *probe)
 {
-	const struct counter_values last = probe->last;
+	const struct cgperf_count last = probe->last;
 
 	if (probe->fd < 0)
 		return (struct count){};

@@ -13,7 +13,7 @@ struct site {
 	bool ended;		/* to be read once more */
 	struct probe {
 		int fd;
-		struct counter_values last;
+		struct cgperf_count last;
 	} *probes;		/* one for each event, and one for time and switches */
 };
 

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "cli/alloc.h"
+#include "internal/counter.h"
 #include "internal/reason.h"
 #include "sample/event.h"
 
@@ -21,12 +21,6 @@
 #else
 #define UNWIND_REGISTERS 0
 #endif
-
-int event_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group,
-	       unsigned long flags)
-{
-	return syscall(SYS_perf_event_open, attr, pid, cpu, group, flags | PERF_FLAG_FD_CLOEXEC);
-}
 
 static bool unsupported(int error)
 {
@@ -115,7 +109,8 @@ static void rename_event(struct sample_event *event, char *name)
 static int try_event(struct sample_event *event, bool modified)
 {
 	struct perf_event_attr *attr = &event->attr;
-	const int fd = event_open(attr, 0, event->cpus ? event->cpus->cpu[0] : -1, -1, 0);
+	const int cpu = event->cpus ? event->cpus->cpu[0] : -1;
+	const int fd = cgperf_perf_event_open(attr, 0, cpu, -1, 0);
 
 	if (fd >= 0)
 		return close(fd);

@@ -51,9 +51,7 @@ void sample_events_free(struct sample_events *events);
 uint64_t sample_max_frequency(void);
 
 void event_set_tracking(struct perf_event_attr *attr, bool on, bool unwinds);
-int event_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group,
-	       unsigned long flags);
-/* Puts errno of a failed event_open(), and its cure, in cgperf_reason(). Returns -errno. */
+/* Puts errno of a failed open, and its cure, in cgperf_reason(). Returns -errno. */
 int event_fail(const char *name);
 
 #endif

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "internal/counter.h"
 #include "internal/reason.h"
 #include "sample/event.h"
 #include "sample/ring.h"
@@ -25,7 +26,7 @@ int ring_open(struct ring *ring, int cpu, size_t bytes)
 
 	for (ring->cpu = cpu; bytes >= MIN_BYTES; bytes /= 2) {
 		holder.wakeup_watermark = bytes / 4;
-		ring->fd = event_open(&holder, 0, cpu, -1, 0);
+		ring->fd = cgperf_perf_event_open(&holder, 0, cpu, -1, 0);
 		if (ring->fd < 0)
 			return event_fail("this machine");
 		ring->page = mmap(NULL, getpagesize() + bytes, PROT_READ | PROT_WRITE, MAP_SHARED,

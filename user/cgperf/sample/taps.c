@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cli/alloc.h"
+#include "internal/counter.h"
 #include "internal/fds.h"
 #include "internal/reason.h"
 #include "sample/taps.h"
@@ -28,9 +29,9 @@ static int open_tap(struct taps *taps, const struct ring *ring, struct perf_even
 	int fd;
 
 	attr.read_format = PERF_FORMAT_LOST;
-	fd = event_open(&attr, subject.pid, ring->cpu, group, subject.flags);
+	fd = cgperf_perf_event_open(&attr, subject.pid, ring->cpu, group, subject.flags);
 	if (fd < 0)
-		return -errno;
+		return fd;
 	tap = array_push(taps->tap, taps->nr);
 	tap->fd = fd;
 	tap->event = event;

@@ -6,7 +6,7 @@
 #include "cli/alloc.h"
 #include "cli/message.h"
 #include "cli/options.h"
-#include "count/session.h"
+#include "stat/defaults.h"
 #include "stat/options.h"
 
 #define UNPAIRED (-1)
@@ -103,8 +103,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		state->child_inputs[0] = &o->target;
 		break;
 	case 'e':
-		if (cgperf_events_add(o->events, arg))
-			die("%s", cgperf_reason());
+		option_add_events(o->events, arg);
 		break;
 	case 'd':
 		o->detail += o->detail < 3;
@@ -208,15 +207,14 @@ static void choose_events(struct stat_options *o)
 	const bool cpu_clock = t->all_cpus || t->cpu_list || !named;
 	bool has_wait = false;
 
-	if ((!cgperf_events_count(o->events) && count_default_events(o->events, 0, cpu_clock)) ||
-	    (o->detail && count_default_events(o->events, o->detail, cpu_clock)))
-		die("%s", cgperf_reason());
+	if (!cgperf_events_count(o->events))
+		defaults_add(o->events, cpu_clock);
+	defaults_add_details(o->events, o->detail);
 	for (unsigned int i = 0; i < cgperf_events_count(o->events); i++)
 		has_wait |= cgperf_events_get(o->events, i)->figure == CGPERF_FIGURE_WAIT;
 	/* The table has a column for it among the neighbours. */
-	if (o->view.neighbors && !has_wait && (o->json || o->separator) &&
-	    cgperf_events_add(o->events, "wait-time"))
-		die("%s", cgperf_reason());
+	if (o->view.neighbors && !has_wait && (o->json || o->separator))
+		option_add_events(o->events, "wait-time");
 }
 
 /* An event that -G left without a cgroup is counted for the root, under an empty name. */
@@ -296,9 +294,7 @@ static void check(const struct stat_options *o)
 
 void stat_options_parse(struct stat_options *o, int argc, char **argv)
 {
-	*o = (struct stat_options){ .events = cgperf_events_new(), .repeat = 1, .log_fd = -1 };
-	if (!o->events)
-		die("%s", cgperf_reason());
+	*o = (struct stat_options){ .events = option_new_events(), .repeat = 1, .log_fd = -1 };
 	options_parse(&argp, argc, argv, o);
 	choose_events(o);
 	choose_cgroups(o);
