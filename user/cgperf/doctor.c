@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "cli/file.h"
 #include "cli/options.h"
 #include "cli/terminal.h"
 #include "cli/text.h"
@@ -53,15 +54,11 @@ static void say(struct doctor *doctor, enum verdict verdict, const char *topic, 
 /* Empty if it cannot be read. Good until the next call. */
 static const char *first_line(const char *path)
 {
-	static char line[256];
-	FILE *file = fopen(path, "re");
+	static char text[256];
 
-	if (!file || !fgets(line, sizeof(line), file))
-		*line = '\0';
-	if (file)
-		fclose(file);
-	line[strcspn(line, "\n")] = '\0';
-	return line;
+	file_read_text(path, text, sizeof(text));
+	text[strcspn(text, "\n")] = '\0';
+	return text;
 }
 
 static void check_module(struct doctor *d)

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
 #include "cli/alloc.h"
+#include "cli/file.h"
 #include "internal/counter.h"
 #include "internal/reason.h"
 #include "sample/event.h"
@@ -53,14 +52,11 @@ void event_set_tracking(struct perf_event_attr *attr, bool on, bool unwinds)
 
 uint64_t sample_max_frequency(void)
 {
-	FILE *file = fopen("/proc/sys/kernel/perf_event_max_sample_rate", "re");
-	uint64_t most;
+	char text[32];
 
-	if (!file || fscanf(file, "%" SCNu64, &most) != 1)
-		most = DEFAULT_FREQUENCY;
-	if (file)
-		fclose(file);
-	return most;
+	if (!file_read_text("/proc/sys/kernel/perf_event_max_sample_rate", text, sizeof(text)))
+		return DEFAULT_FREQUENCY;
+	return strtoull(text, NULL, 10);
 }
 
 static void set_rate(struct perf_event_attr *attr, const struct sampling *sampling)

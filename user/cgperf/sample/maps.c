@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
+#include "cli/file.h"
 #include "sample/maps.h"
 
 #define NEWLINE "\\012"
@@ -47,34 +45,12 @@ bool mapping_parse(struct mapping *mapping, char *line)
 	return true;
 }
 
-/* The name is the target's choice, and merely opening a device or a pipe has effects. */
-static int open_regular(const char *path)
-{
-	const int handle = open(path, O_PATH | O_CLOEXEC);
-	struct stat status;
-	char again[32];
-	int fd = -1;
-
-	if (handle < 0)
-		return -1;
-	snprintf(again, sizeof(again), "/proc/self/fd/%d", handle);
-	if (!fstat(handle, &status) && S_ISREG(status.st_mode))
-		fd = open(again, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	close(handle);
-	return fd;
-}
-
 int mapping_open(const struct mapping *mapping, pid_t tid)
 {
-	char path[PATH_MAX + 32];
-	int fd;
+	int fd = file_open_regular(0, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, tid,
+				   mapping->start, mapping->end);
 
-	snprintf(path, sizeof(path), "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, tid,
-		 mapping->start, mapping->end);
-	fd = open_regular(path);
-	if (fd >= 0)
-		return fd;
-	snprintf(path, sizeof(path), "/proc/%d/root%s", tid, mapping->name);
-	fd = open_regular(path);
-	return fd >= 0 ? fd : open_regular(mapping->name);
+	if (fd < 0)
+		fd = file_open_regular(0, "/proc/%d/root%s", tid, mapping->name);
+	return fd >= 0 ? fd : file_open_regular(0, "%s", mapping->name);
 }

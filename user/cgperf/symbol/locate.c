@@ -2,10 +2,8 @@
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <linux/fs.h>
 #include <linux/magic.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -14,29 +12,12 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "cli/file.h"
 #include "perfdata/vdso.h"
 #include "symbol/locate.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
 #define SKIP_TO_START_TIME "%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s"
-
-/* A recording can name anything, and to open a device or a FIFO may block or do harm. */
-static int open_regular(int flags, const char *format, ...) __attribute__((format(printf, 2, 3)));
-static int open_regular(int flags, const char *format, ...)
-{
-	char path[PATH_MAX];
-	struct stat status;
-	va_list args;
-	int length;
-
-	va_start(args, format);
-	length = vsnprintf(path, sizeof(path), format, args);
-	va_end(args);
-	if (length >= PATH_MAX || stat(path, &status) || !S_ISREG(status.st_mode) ||
-	    !status.st_size)
-		return -1;
-	return open(path, flags | O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-}
 
 /* perf's build id cache, which cgperf record fills too. */
 static int open_cached(const struct build_id *id, const char *name)
@@ -47,8 +28,8 @@ static int open_cached(const struct build_id *id, const char *name)
 	if (!id->size)
 		return -1;
 	build_id_text(id, text);
-	return open_regular(0, "%s%s/.build-id/%.2s/%s/%s", cache ?: getenv("HOME") ?: "",
-			    cache ? "" : "/.debug", text, text + 2, name);
+	return file_open_regular(0, "%s%s/.build-id/%.2s/%s/%s", cache ?: getenv("HOME") ?: "",
+				 cache ? "" : "/.debug", text, text + 2, name);
 }
 
 static int open_own_vdso(void)
@@ -126,7 +107,7 @@ static bool is_id_of_a_stranger(const struct origin *origin, const struct identi
 
 	if (identity->build_id.size || !identity->inode || !origin->this_host)
 		return false;
-	fd = open_regular(0, "%s", identity->path);
+	fd = file_open_regular(0, "%s", identity->path);
 	if (fd < 0)
 		return false;
 	found = build_id_of_file(fd);
@@ -141,19 +122,23 @@ static Elf *locate_file(const struct objects *objects, const struct object *obje
 {
 	const struct identity *identity = object->identity;
 	const time_t ended = objects->origin.ended;
+	const char *path = identity->path;
+	const int32_t pid = object->pid;
+	Elf *elf;
 
 	if (id->size && is_id_of_a_stranger(&objects->origin, identity, id))
 		*id = (struct build_id){};
-	if (!id->size && !identity->inode)
-		return identity->kind == OBJECT_MODULE ? NULL :
-		       recorded_elf(open_regular(0, "%s", identity->path), identity, id, ended);
-	return recorded_elf(open_regular(0, "%s", identity->path), identity, id, ended) ?:
-	       elf_with_id(open_cached(id, "elf"), id) ?:
-	       recorded_elf(open_regular(0, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, object->pid,
-					 object->start, object->end), identity, id, ended) ?:
-	       recorded_elf(open_regular(0, "/proc/%d/exe", object->pid), identity, id, ended) ?:
-	       recorded_elf(open_regular(0, "/proc/%d/root%s", object->pid, identity->path),
-			    identity, id, ended);
+	if (!id->size && !identity->inode && identity->kind == OBJECT_MODULE)
+		return NULL;
+	elf = recorded_elf(file_open_regular(0, "%s", path), identity, id, ended);
+	if (elf || (!id->size && !identity->inode))
+		return elf;
+	return elf_with_id(open_cached(id, "elf"), id) ?:
+	       recorded_elf(file_open_regular(0, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, pid,
+					      object->start, object->end), identity, id, ended) ?:
+	       recorded_elf(file_open_regular(0, "/proc/%d/exe", pid), identity, id, ended) ?:
+	       recorded_elf(file_open_regular(0, "/proc/%d/root%s", pid, path), identity, id,
+			    ended);
 }
 
 /* Without a build id, ours will do if the kernel is the same and the process had 64 bits. */
@@ -191,9 +176,9 @@ Elf *locate_debug_file_by_id(const struct build_id *id, int32_t pid)
 		return NULL;
 	build_id_text(id, text);
 	snprintf(path, sizeof(path), DEBUG_ROOT "/.build-id/%.2s/%s.debug", text, text + 2);
-	return elf_with_id(open_regular(0, "%s", path), id) ?:
+	return elf_with_id(file_open_regular(0, "%s", path), id) ?:
 	       elf_with_id(open_cached(id, "debug"), id) ?:
-	       elf_with_id(open_regular(0, "/proc/%d/root%s", pid, path), id);
+	       elf_with_id(file_open_regular(0, "/proc/%d/root%s", pid, path), id);
 }
 
 Elf *locate_debug_file(const struct object *object, Elf *image)
@@ -207,9 +192,9 @@ Elf *locate_debug_file(const struct object *object, Elf *image)
 
 	if (elf || !link || !id.size)
 		return elf;
-	return elf_with_id(open_regular(0, "%.*s%s", folder, path, link), &id) ?:
-	       elf_with_id(open_regular(0, "%.*s.debug/%s", folder, path, link), &id) ?:
-	       elf_with_id(open_regular(0, DEBUG_ROOT "%.*s%s", folder, path, link), &id);
+	return elf_with_id(file_open_regular(0, "%.*s%s", folder, path, link), &id) ?:
+	       elf_with_id(file_open_regular(0, "%.*s.debug/%s", folder, path, link), &id) ?:
+	       elf_with_id(file_open_regular(0, DEBUG_ROOT "%.*s%s", folder, path, link), &id);
 }
 
 FILE *locate_cached_kallsyms(const struct build_id *id)
@@ -263,9 +248,9 @@ FILE *locate_perf_map(const struct origin *origin, int32_t pid)
 	int fd = -1;
 
 	if (still_lives(origin, pid))
-		fd = open_regular(O_NOFOLLOW, "/proc/%d/root/tmp/perf-%d.map", pid,
-				  innermost_pid(pid));
+		fd = file_open_regular(O_NOFOLLOW, "/proc/%d/root/tmp/perf-%d.map", pid,
+				       innermost_pid(pid));
 	if (fd < 0)
-		fd = open_regular(O_NOFOLLOW, "/tmp/perf-%d.map", pid);
+		fd = file_open_regular(O_NOFOLLOW, "/tmp/perf-%d.map", pid);
 	return fd < 0 ? NULL : fdopen(fd, "r");
 }

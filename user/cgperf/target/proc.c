@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <dirent.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "cli/alloc.h"
+#include "cli/file.h"
 #include "target/proc.h"
 
 /* The start is among the first lines but for per-CPU variables, and all of them take long. */
@@ -54,20 +54,6 @@ pid_t *proc_threads(pid_t pid, size_t *count)
 	return list_numbers(path, count);
 }
 
-static bool read_text(const char *path, char *text, size_t size)
-{
-	const int fd = open(path, O_RDONLY | O_CLOEXEC);
-	ssize_t length;
-
-	if (fd < 0)
-		return false;
-	length = read(fd, text, size);
-	close(fd);
-	if (length > 0)
-		text[length - 1] = '\0';
-	return length > 0;
-}
-
 pid_t proc_status(pid_t tid, const char *key)
 {
 	char path[32], text[512], pattern[32];
@@ -75,7 +61,7 @@ pid_t proc_status(pid_t tid, const char *key)
 
 	snprintf(path, sizeof(path), "/proc/%d/status", tid);
 	snprintf(pattern, sizeof(pattern), "\n%s:", key);
-	found = read_text(path, text, sizeof(text)) ? strstr(text, pattern) : NULL;
+	found = file_read_text(path, text, sizeof(text)) ? strstr(text, pattern) : NULL;
 	return found ? atoi(found + strlen(pattern)) : -1;
 }
 
@@ -84,7 +70,7 @@ bool proc_comm(pid_t pid, pid_t tid, char name[PROC_COMM_SIZE])
 	char path[64];
 
 	snprintf(path, sizeof(path), "/proc/%d/task/%d/comm", pid, tid);
-	return read_text(path, name, PROC_COMM_SIZE);
+	return file_read_text(path, name, PROC_COMM_SIZE);
 }
 
 uint64_t proc_kernel_start(const char **symbol)

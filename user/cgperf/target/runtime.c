@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <dirent.h>
-#include <fcntl.h>
 #include <jansson.h>
 #include <pwd.h>
 #include <stdbool.h>
@@ -10,6 +9,7 @@
 #include <unistd.h>
 
 #include "cli/alloc.h"
+#include "cli/file.h"
 #include "cli/hash.h"
 #include "target/container.h"
 #include "target/runtime.h"
@@ -54,17 +54,15 @@ void container_expire(void)
 /* Takes @path. The file may be another user's, so it must not make us wait or swell. */
 static json_t *load_json(char *path)
 {
+	const int fd = file_open_regular(0, "%s", path);
 	struct stat status;
-	json_t *json = NULL;
-	FILE *file = NULL;
-	int fd = -1;
+	json_t *json;
+	FILE *file;
 
-	if (!stat(path, &status) && S_ISREG(status.st_mode) && status.st_size <= MAX_JSON_BYTES)
-		fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 	free(path);
 	if (fd < 0)
 		return NULL;
-	file = fdopen(fd, "r");
+	file = fstat(fd, &status) || status.st_size > MAX_JSON_BYTES ? NULL : fdopen(fd, "r");
 	if (!file) {
 		close(fd);
 		return NULL;

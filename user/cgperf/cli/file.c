@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/file.h"
+
+#define READ_FLAGS (O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)
+
+/* Merely opening a device or a FIFO has effects, and some empty files of /proc never end. */
+int file_open_regular(int flags, const char *format, ...)
+{
+	char path[PATH_MAX], checked[32];
+	int length, handle, fd = -1;
+	struct stat status;
+	va_list args;
+
+	va_start(args, format);
+	length = vsnprintf(path, sizeof(path), format, args);
+	va_end(args);
+	handle = length < PATH_MAX ? open(path, flags | O_PATH | O_CLOEXEC) : -1;
+	if (handle < 0)
+		return -1;
+	if (!fstat(handle, &status) && S_ISREG(status.st_mode) && status.st_size) {
+		/* The path may lead elsewhere by now, so it serves only where /proc is missing. */
+		snprintf(checked, sizeof(checked), "/proc/self/fd/%d", handle);
+		fd = open(checked, READ_FLAGS);
+		if (fd < 0 && errno == ENOENT)
+			fd = open(path, flags | READ_FLAGS);
+	}
+	close(handle);
+	return fd;
+}
+
+bool file_read_text(const char *path, char *text, size_t size)
+{
+	const int fd = open(path, O_RDONLY | O_CLOEXEC);
+	const ssize_t length = fd < 0 ? 0 : read(fd, text, size - 1);
+
+	if (fd >= 0)
+		close(fd);
+	text[MAX(length, 0)] = '\0';
+	if (length > 0 && text[length - 1] == '\n')
+		text[length - 1] = '\0';
+	return length > 0;
+}
