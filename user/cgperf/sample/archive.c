@@ -14,7 +14,7 @@
 #include "perfdata/vdso.h"
 #include "sample/archive.h"
 #include "sample/maps.h"
-#include "target/proc.h"
+#include "target/kallsyms.h"
 
 #define PID_LIMIT (4 << 20)
 
@@ -194,10 +194,10 @@ static void store_kernel(struct archive *archive)
 	if (vdso.id.size && !is_stored(archive, &vdso.id, "vdso"))
 		store(archive, &(struct object){ vdso.id, VDSO_NAME, -1, false }, "vdso",
 		      vdso.image, vdso.size);
-	if (!archive->kernel_sampled || !kernel.id.size || !proc_kernel_start(&symbol) ||
+	if (!archive->kernel_sampled || !kernel.id.size || !kallsyms_start(&symbol) ||
 	    is_stored(archive, &kernel.id, "kallsyms"))
 		return;
-	kernel.fd = open("/proc/kallsyms", O_RDONLY | O_CLOEXEC);
+	kernel.fd = open(KALLSYMS_PATH, O_RDONLY | O_CLOEXEC);
 	if (kernel.fd >= 0) {
 		store(archive, &kernel, "kallsyms", NULL, 0);
 		close(kernel.fd);

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,11 +8,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/alloc.h"
 #include "perfdata/build_id.h"
 #include "sample/describe.h"
 #include "sample/event.h"
 #include "sample/maps.h"
+#include "target/kallsyms.h"
 #include "target/proc.h"
 
 /* @fixed is the record up to its name, and starts with a header that lacks only the size. */
@@ -57,50 +56,44 @@ static void emit_mapping(struct describer *describer, pid_t pid, const struct ma
 	emit(describer, &record, sizeof(record), mapping->name);
 }
 
+/* Cuts @end back to the next module above @start. */
+static uint64_t end_before_modules(uint64_t start, uint64_t end,
+				   const struct kernel_module *modules, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (modules[i].start > start)
+			end = MIN(end, modules[i].start);
+	return end;
+}
+
 void describe_kernel(struct describer *describer)
 {
-	struct mapping kernel = { .end = UINT64_MAX }, *modules = NULL;
+	size_t count;
+	struct kernel_module *modules = kallsyms_modules(&count);
 	struct build_id id = build_id_of_kernel(NULL);
-	FILE *file = fopen("/proc/modules", "re");
-	size_t nr_modules = 0, room = 0;
-	char *line = NULL, name[64];
+	char name[sizeof(modules->name) + 2];
+	struct mapping mapping = { .name = name };
 	const char *symbol = "";
-	uint64_t start, size;
 
-	kernel.start = proc_kernel_start(&symbol);
-	kernel.offset = kernel.start;
-	while (file && getline(&line, &room, file) > 0) {
-		if (sscanf(line, "%63s %" SCNu64 " %*s %*s %*s %" SCNx64,
-			   name, &size, &start) != 3 || !start)
-			continue;
-		*array_push(modules, nr_modules) = (struct mapping){
-			.start = start, .end = start + size, .name = xstrdup(name)
-		};
-		if (start > kernel.start)
-			kernel.end = MIN(kernel.end, start);
-	}
+	mapping.start = kallsyms_start(&symbol);
+	mapping.end = end_before_modules(mapping.start, UINT64_MAX, modules, count);
+	mapping.offset = mapping.start;
 	snprintf(name, sizeof(name), KERNEL_NAME "%s", symbol);
-	kernel.name = name;
-	if (kernel.start)
-		emit_mapping(describer, -1, &kernel, &id);
-	for (size_t i = 0; i < nr_modules; i++) {
-		struct mapping module = modules[i];
-		char bracketed[sizeof(name) + 2];
+	if (mapping.start)
+		emit_mapping(describer, -1, &mapping, &id);
 
+	for (size_t i = 0; i < count; i++) {
+		const struct kernel_module *module = &modules[i];
+
+		mapping = (struct mapping){ .start = module->start, .name = name };
 		/* A module's size includes its data, which may lie elsewhere. */
-		for (size_t j = 0; j < nr_modules; j++)
-			if (modules[j].start > module.start)
-				module.end = MIN(module.end, modules[j].start);
-		id = build_id_of_kernel(module.name);
-		snprintf(bracketed, sizeof(bracketed), "[%s]", module.name);
-		module.name = bracketed;
-		emit_mapping(describer, -1, &module, &id);
-		free((void *)modules[i].name);
+		mapping.end = end_before_modules(module->start, module->start + module->size,
+						 modules, count);
+		snprintf(name, sizeof(name), "[%s]", module->name);
+		id = build_id_of_kernel(module->name);
+		emit_mapping(describer, -1, &mapping, &id);
 	}
 	free(modules);
-	free(line);
-	if (file)
-		fclose(file);
 }
 
 static struct build_id build_id_of_mapping(struct describer *describer, pid_t tid,

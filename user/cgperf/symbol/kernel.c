@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/alloc.h"
 #include "symbol/kernel.h"
 #include "symbol/locate.h"
+#include "target/kallsyms.h"
 
 /* kallsyms has no sizes. The last function before a gap ends after this much. */
 #define FUNCTION_MAX (64 << 10)
@@ -39,33 +39,26 @@ static void rebase(struct symtab *symtab, uint64_t base)
 	symtab->count = kept;
 }
 
-/* Lines are "ADDRESS TYPE NAME", and "\t[MODULE]". Returns the anchor's address, or 0. */
+/* Closes @file. Returns the anchor's address, or 0. */
 static uint64_t read_kallsyms(struct kallsyms *kallsyms, struct object *kernel, FILE *file)
 {
+	struct kallsyms_line line;
 	uint64_t anchor = 0;
-	char line[1024];
 
 	if (!file)
 		return 0;
-	while (fgets(line, sizeof(line), file)) {
+	while (kallsyms_next(file, &line)) {
 		struct symtab *symtab = &kernel->symtab;
-		char *rest, *name, *module;
-		const uint64_t address = strtoull(line, &rest, 16);
 
-		if (!address || strnlen(rest, 4) < 4)
+		if (!line.address)
 			continue;
-		name = rest + 3;
-		name[strcspn(name, "\n")] = '\0';
-		module = strchr(name, '\t');
-		if (module) {
-			*module++ = '\0';
-			symtab = hash_get(&kallsyms->modules, module, strlen(module));
-		} else if (!anchor && !strcmp(name, anchor_name(kernel))) {
-			anchor = address;
-		}
+		if (line.module)
+			symtab = hash_get(&kallsyms->modules, line.module, strlen(line.module));
+		else if (!anchor && !strcmp(line.name, anchor_name(kernel)))
+			anchor = line.address;
 		symtab->last_wins = true;
-		if (strchr("tTwW", rest[1]) && *name != '$')
-			symtab_add(symtab, address, FUNCTION_MAX, RANK_UNSIZED, name);
+		if (strchr("tTwW", line.type) && *line.name != '$')
+			symtab_add(symtab, line.address, FUNCTION_MAX, RANK_UNSIZED, line.name);
 	}
 	fclose(file);
 	return anchor;
@@ -128,7 +121,7 @@ void kernel_read_symbols(struct objects *objects, struct object *kernel)
 		return;
 	}
 	kallsyms->running = is_running &&
-			    try_kallsyms(kallsyms, kernel, fopen("/proc/kallsyms", "re"), id.size);
+			    try_kallsyms(kallsyms, kernel, fopen(KALLSYMS_PATH, "re"), id.size);
 	if (!kallsyms->running &&
 	    !try_kallsyms(kallsyms, kernel, locate_cached_kallsyms(&id), true) &&
 	    !try_vmlinux(kernel, &id))
@@ -139,17 +132,14 @@ void kernel_read_symbols(struct objects *objects, struct object *kernel)
 
 static uint64_t running_module_base(const char *name)
 {
-	FILE *modules = fopen("/proc/modules", "re");
-	const size_t length = strlen(name);
+	size_t count;
+	struct kernel_module *modules = kallsyms_modules(&count);
 	uint64_t base = 0;
-	char line[4096];
 
-	if (!modules)
-		return 0;
-	while (!base && fgets(line, sizeof(line), modules))
-		if (!strncmp(line, name, length) && line[length] == ' ')
-			base = strtoull(strstr(line, " 0x") ?: "", NULL, 16);
-	fclose(modules);
+	for (size_t i = 0; i < count; i++)
+		if (!strcmp(modules[i].name, name))
+			base = modules[i].start;
+	free(modules);
 	return base;
 }
 

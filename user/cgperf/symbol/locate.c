@@ -15,9 +15,9 @@
 #include "cli/file.h"
 #include "perfdata/vdso.h"
 #include "symbol/locate.h"
+#include "target/proc.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
-#define SKIP_TO_START_TIME "%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s%*s"
 
 /* perf's build id cache, which cgperf record fills too. */
 static int open_cached(const struct build_id *id, const char *name)
@@ -204,52 +204,31 @@ FILE *locate_cached_kallsyms(const struct build_id *id)
 	return fd < 0 ? NULL : fdopen(fd, "r");
 }
 
-/* The number that a live process knows itself by, or 0. */
-static int innermost_pid(int32_t pid)
-{
-	char line[512];
-	int inner = 0;
-	FILE *status;
-
-	snprintf(line, sizeof(line), "/proc/%d/status", pid);
-	status = fopen(line, "re");
-	if (!status)
-		return 0;
-	while (fgets(line, sizeof(line), status))
-		if (!strncmp(line, "NSpid:\t", 7))
-			inner = atoi(strrchr(line, '\t'));
-	fclose(status);
-	return inner;
-}
-
 /* False if the number is free, or has gone to a process that started after the recording. */
 static bool still_lives(const struct origin *origin, int32_t pid)
 {
-	unsigned long long start_ticks;
+	const int fd = origin->this_host ? proc_stat_open(pid) : -1;
 	struct timespec uptime;
-	char line[1024];
-	FILE *file;
+	struct proc_stat stat;
 	bool known;
 
-	snprintf(line, sizeof(line), "/proc/%d/stat", pid);
-	file = origin->this_host ? fopen(line, "re") : NULL;
-	if (!file)
+	if (fd < 0)
 		return false;
-	known = fgets(line, sizeof(line), file) &&
-		sscanf(strrchr(line, ')') ?: "", ")" SKIP_TO_START_TIME "%llu", &start_ticks) == 1;
-	fclose(file);
+	known = proc_stat_read(fd, &stat);
+	close(fd);
 	clock_gettime(CLOCK_BOOTTIME, &uptime);
 	return known && (!origin->ended || origin->ended + 2 >= time(NULL) - uptime.tv_sec +
-					   (time_t)(start_ticks / sysconf(_SC_CLK_TCK)));
+					   (time_t)(stat.start_ticks / sysconf(_SC_CLK_TCK)));
 }
 
 FILE *locate_perf_map(const struct origin *origin, int32_t pid)
 {
 	int fd = -1;
 
+	/* It names the file by the number that it has in its own namespace. */
 	if (still_lives(origin, pid))
 		fd = file_open_regular(O_NOFOLLOW, "/proc/%d/root/tmp/perf-%d.map", pid,
-				       innermost_pid(pid));
+				       proc_status(pid, "NSpid"));
 	if (fd < 0)
 		fd = file_open_regular(O_NOFOLLOW, "/tmp/perf-%d.map", pid);
 	return fd < 0 ? NULL : fdopen(fd, "r");

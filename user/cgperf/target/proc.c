@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <dirent.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,8 +10,7 @@
 #include "cli/file.h"
 #include "target/proc.h"
 
-/* The start is among the first lines but for per-CPU variables, and all of them take long. */
-#define KALLSYMS_LINES 10000
+#define SKIP_4 " %*s %*s %*s %*s"
 
 bool proc_has_our_pids(void)
 {
@@ -56,13 +56,22 @@ pid_t *proc_threads(pid_t pid, size_t *count)
 
 pid_t proc_status(pid_t tid, const char *key)
 {
-	char path[32], text[512], pattern[32];
-	const char *found;
+	const size_t length = strlen(key);
+	char path[32], *line = NULL;
+	pid_t number = -1;
+	size_t room = 0;
+	FILE *file;
 
 	snprintf(path, sizeof(path), "/proc/%d/status", tid);
-	snprintf(pattern, sizeof(pattern), "\n%s:", key);
-	found = file_read_text(path, text, sizeof(text)) ? strstr(text, pattern) : NULL;
-	return found ? atoi(found + strlen(pattern)) : -1;
+	file = fopen(path, "re");
+	if (!file)
+		return -1;
+	while (number < 0 && getline(&line, &room, file) > 0)
+		if (!strncmp(line, key, length) && !strncmp(line + length, ":\t", 2))
+			number = atoi(strrchr(line, '\t'));
+	free(line);
+	fclose(file);
+	return number;
 }
 
 bool proc_comm(pid_t pid, pid_t tid, char name[PROC_COMM_SIZE])
@@ -73,19 +82,23 @@ bool proc_comm(pid_t pid, pid_t tid, char name[PROC_COMM_SIZE])
 	return file_read_text(path, name, PROC_COMM_SIZE);
 }
 
-uint64_t proc_kernel_start(const char **symbol)
+int proc_stat_open(pid_t tid)
 {
-	FILE *file = fopen("/proc/kallsyms", "re");
-	uint64_t start = 0;
-	char line[1024];
+	char path[64];
 
-	if (!file)
-		return 0;
-	for (int i = 0; !start && i < KALLSYMS_LINES && fgets(line, sizeof(line), file); i++) {
-		*symbol = strstr(line, " _stext\n") ? "_stext" : "_text";
-		if (strstr(line, " _stext\n") || strstr(line, " _text\n"))
-			start = strtoull(line, NULL, 16);
-	}
-	fclose(file);
-	return start;
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/stat", tid, tid);
+	return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+/* The fields follow the task's name, which may hold parentheses and newlines. */
+bool proc_stat_read(int fd, struct proc_stat *stat)
+{
+	char text[1024];
+	const ssize_t length = pread(fd, text, sizeof(text) - 1, 0);
+
+	if (length <= 0)
+		return false;
+	text[length] = '\0';
+	return sscanf(strrchr(text, ')') ?: "", ") %c" SKIP_4 SKIP_4 SKIP_4 SKIP_4 " %d %*s %llu",
+		      &stat->state, &stat->threads, &stat->start_ticks) == 3;
 }

@@ -4,7 +4,6 @@
 #define CGPERF_TARGET_PROC_H
 
 #include <stdbool.h>
-#include <stdint.h>
 #include <sys/types.h>
 
 #define PROC_COMM_SIZE 72
@@ -17,11 +16,19 @@ pid_t *proc_processes(size_t *count);
 pid_t *proc_threads(pid_t pid, size_t *count);
 int pid_compare(const void *a, const void *b);
 
-/* A number from the task's status file, such as "Tgid", or -1. */
+/* The last number on a line of the task's status file, such as "Tgid", or -1. */
 pid_t proc_status(pid_t tid, const char *key);
 bool proc_comm(pid_t pid, pid_t tid, char name[PROC_COMM_SIZE]);
 
-/* The address of _text or _stext, as @symbol says, or 0 if it is hidden from this user. */
-uint64_t proc_kernel_start(const char **symbol);
+struct proc_stat {
+	char state;
+	int threads;
+	unsigned long long start_ticks;	/* since boot */
+};
+
+/* A task's stat file, or -1. It stays that task's when the number is used again. */
+int proc_stat_open(pid_t tid);
+/* False if the task is gone. */
+bool proc_stat_read(int fd, struct proc_stat *stat);
 
 #endif
