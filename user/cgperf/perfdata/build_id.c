@@ -3,8 +3,10 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
+#include "cli/alloc.h"
 #include "perfdata/build_id.h"
 #include "perfdata/cursor.h"
 
@@ -79,4 +81,22 @@ const char *build_id_text(const struct build_id *id, char text[BUILD_ID_TEXT_SIZ
 	for (int i = 0; i < id->size; i++)
 		sprintf(text + 2 * i, "%02x", id->bytes[i]);
 	return text;
+}
+
+const char *build_id_cache(void)
+{
+	static char *in_home;
+
+	if (!in_home && getenv("HOME"))
+		in_home = xasprintf("%s/.debug", getenv("HOME"));
+	return getenv("PERF_BUILDID_DIR") ?: in_home;
+}
+
+char *build_id_cache_path(const struct build_id *id, const char *file)
+{
+	char text[BUILD_ID_TEXT_SIZE];
+
+	build_id_text(id, text);
+	return xasprintf("%s/.build-id/%.2s/%s%s%s", build_id_cache(), text, text + 2,
+			 file ? "/" : "", file ?: "");
 }

@@ -25,4 +25,9 @@ struct build_id build_id_of_kernel(const char *module);
 bool build_id_equal(const struct build_id *a, const struct build_id *b);
 const char *build_id_text(const struct build_id *id, char text[BUILD_ID_TEXT_SIZE]);
 
+/* perf's cache of files by build id, which record fills and report reads; or NULL. */
+const char *build_id_cache(void);
+/* The folder of @id there, or with a @file such as "elf" that file. Allocated. */
+char *build_id_cache_path(const struct build_id *id, const char *file);
+
 #endif

@@ -35,7 +35,6 @@ struct birth {
 };
 
 struct archive {
-	char *cache;
 	struct hash objects;	/* by build id */
 	struct use *uses;
 	size_t nr_uses;
@@ -51,25 +50,12 @@ struct archive *archive_new(void)
 	struct archive *archive = xcalloc(1, sizeof(*archive));
 
 	archive->objects.value_size = sizeof(struct object);
-	if (getenv("PERF_BUILDID_DIR"))
-		archive->cache = xstrdup(getenv("PERF_BUILDID_DIR"));
-	else if (getenv("HOME"))
-		archive->cache = xasprintf("%s/.debug", getenv("HOME"));
 	return archive;
 }
 
-static char *link_path(const struct archive *archive, const struct build_id *id, const char *file)
+static bool is_stored(const struct build_id *id, const char *file)
 {
-	char text[BUILD_ID_TEXT_SIZE];
-
-	build_id_text(id, text);
-	return xasprintf("%s/.build-id/%.2s/%s%s%s", archive->cache, text, text + 2,
-			 *file ? "/" : "", file);
-}
-
-static bool is_stored(const struct archive *archive, const struct build_id *id, const char *file)
-{
-	char *path = link_path(archive, id, file);
+	char *path = build_id_cache_path(id, file);
 	const bool found = !access(path, F_OK);
 
 	free(path);
@@ -104,7 +90,7 @@ static void hold(struct archive *archive, const struct mmap2_record *record)
 
 		*object = (struct object){
 			id, xstrdup(*base && *base != '.' ? base : "file"), -1,
-			is_stored(archive, &id, "elf")
+			is_stored(&id, "elf")
 		};
 	}
 	if (object->stored)
@@ -132,7 +118,7 @@ void archive_feed(struct archive *archive, const struct perf_event_header *recor
 			*array_push(archive->births, archive->nr_births) =
 				(struct birth){ task->pid % PID_LIMIT, task->ppid % PID_LIMIT };
 	} else if (record->type == PERF_RECORD_MMAP2) {
-		if (archive->cache && mode == PERF_RECORD_MISC_USER &&
+		if (build_id_cache() && mode == PERF_RECORD_MISC_USER &&
 		    record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
 			hold(archive, (const void *)record);
 	}
@@ -170,9 +156,9 @@ static void store(struct archive *archive, const struct object *object, const ch
 {
 	char text[BUILD_ID_TEXT_SIZE];
 	char *relative = xasprintf("../../%s/%s", object->name, build_id_text(&object->id, text));
-	char *directory = xasprintf("%s/%s/%s/", archive->cache, object->name, text);
-	char *link = link_path(archive, &object->id, "");
-	char *path = link_path(archive, &object->id, file);
+	char *directory = xasprintf("%s/%s/%s/", build_id_cache(), object->name, text);
+	char *link = build_id_cache_path(&object->id, NULL);
+	char *path = build_id_cache_path(&object->id, file);
 
 	make_parents(directory);
 	make_parents(link);
@@ -191,11 +177,11 @@ static void store_kernel(struct archive *archive)
 	const struct vdso vdso = vdso_own();
 	const char *symbol;
 
-	if (vdso.id.size && !is_stored(archive, &vdso.id, "vdso"))
+	if (vdso.id.size && !is_stored(&vdso.id, "vdso"))
 		store(archive, &(struct object){ vdso.id, VDSO_NAME, -1, false }, "vdso",
 		      vdso.image, vdso.size);
 	if (!archive->kernel_sampled || !kernel.id.size || !kallsyms_start(&symbol) ||
-	    is_stored(archive, &kernel.id, "kallsyms"))
+	    is_stored(&kernel.id, "kallsyms"))
 		return;
 	kernel.fd = open(KALLSYMS_PATH, O_RDONLY | O_CLOEXEC);
 	if (kernel.fd >= 0) {
@@ -233,12 +219,12 @@ void archive_finish(struct archive *archive)
 		store(archive, object, "elf", NULL, 0);
 		object->stored = true;
 	}
-	if (archive->cache)
+	if (build_id_cache())
 		store_kernel(archive);
 	errno = archive->error;
 	if (errno)
 		warning("cannot keep the sampled programs in %s: %m; set PERF_BUILDID_DIR",
-			archive->cache);
+			build_id_cache());
 	hash_for_each(&archive->objects, object) {
 		if (object->fd >= 0)
 			close(object->fd);
@@ -247,6 +233,5 @@ void archive_finish(struct archive *archive)
 	hash_free(&archive->objects);
 	free(archive->uses);
 	free(archive->births);
-	free(archive->cache);
 	free(archive);
 }

@@ -110,8 +110,7 @@ static bool try_vmlinux(struct object *kernel, const struct build_id *id)
 void kernel_read_symbols(struct objects *objects, struct object *kernel)
 {
 	const struct build_id id = object_build_id(objects, kernel);
-	const struct build_id running = build_id_of_kernel(NULL);
-	const bool is_running = id.size ? build_id_equal(&id, &running) : objects->origin.this_host;
+	const bool is_running = origin_is_running(&objects->origin, &id);
 	struct kallsyms *kallsyms = xcalloc(1, sizeof(*kallsyms));
 
 	objects->kallsyms = kallsyms;

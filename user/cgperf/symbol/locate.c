@@ -19,17 +19,17 @@
 
 #define DEBUG_ROOT "/usr/lib/debug"
 
-/* perf's build id cache, which cgperf record fills too. */
-static int open_cached(const struct build_id *id, const char *name)
+static int open_cached(const struct build_id *id, const char *file)
 {
-	const char *cache = getenv("PERF_BUILDID_DIR");
-	char text[BUILD_ID_TEXT_SIZE];
+	char *path;
+	int fd;
 
-	if (!id->size)
+	if (!id->size || !build_id_cache())
 		return -1;
-	build_id_text(id, text);
-	return file_open_regular(0, "%s%s/.build-id/%.2s/%s/%s", cache ?: getenv("HOME") ?: "",
-				 cache ? "" : "/.debug", text, text + 2, name);
+	path = build_id_cache_path(id, file);
+	fd = file_open_regular(0, "%s", path);
+	free(path);
+	return fd;
 }
 
 static int open_own_vdso(void)
@@ -141,11 +141,18 @@ static Elf *locate_file(const struct objects *objects, const struct object *obje
 			    ended);
 }
 
+bool origin_is_running(const struct origin *origin, const struct build_id *kernel)
+{
+	const struct build_id running = build_id_of_kernel(NULL);
+
+	return kernel->size ? build_id_equal(kernel, &running) : origin->this_host;
+}
+
 /* Without a build id, ours will do if the kernel is the same and the process had 64 bits. */
 static Elf *locate_vdso(const struct objects *objects, const struct object *object,
 			const struct build_id *id)
 {
-	struct build_id recorded = {}, running;
+	struct build_id recorded = {};
 
 	if (!object->identity->base)
 		return NULL;
@@ -153,8 +160,7 @@ static Elf *locate_vdso(const struct objects *objects, const struct object *obje
 		return elf_with_id(open_cached(id, "vdso"), id) ?: elf_with_id(open_own_vdso(), id);
 	if (objects->kernel)
 		recorded = object_build_id(objects, objects->kernel);
-	running = build_id_of_kernel(NULL);
-	if (recorded.size ? !build_id_equal(&recorded, &running) : !objects->origin.this_host)
+	if (!origin_is_running(&objects->origin, &recorded))
 		return NULL;
 	return elf_with_id(open_own_vdso(), id);
 }

@@ -5,6 +5,9 @@
 
 #include "symbol/object.h"
 
+/* Whether the recorded kernel, with the id @kernel or none, is the one that runs here. */
+bool origin_is_running(const struct origin *origin, const struct build_id *kernel);
+
 /* These return NULL if there is none. */
 struct Elf *locate_image(const struct objects *objects, const struct object *object);
 struct Elf *locate_debug_file(const struct object *object, struct Elf *image);
