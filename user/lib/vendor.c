@@ -17,30 +17,16 @@ struct perf_encoding {
 	int index, cpu, flags, reserved;
 };
 
-static struct {
-	__typeof__(pfm_initialize) *initialize;
-	__typeof__(pfm_get_os_event_encoding) *encode;
-	__typeof__(pfm_get_pmu_info) *pmu_info;
-	__typeof__(pfm_get_event_info) *event_info;
-	__typeof__(pfm_get_event_attr_info) *attr_info;
-	__typeof__(pfm_get_event_next) *event_next;
-	bool ready;
-} pfm;
+/* NULL unless it is loaded and initialized. Its soname vouches for the functions. */
+static void *libpfm;
+
+#define PFM(name) ((__typeof__(pfm_##name) *)dlsym(libpfm, "pfm_" #name))
 
 static void load(void)
 {
-	void *library = dlopen("libpfm.so.4", RTLD_LAZY);
-
-	if (!library)
-		return;
-	pfm.initialize = dlsym(library, "pfm_initialize");
-	pfm.encode = dlsym(library, "pfm_get_os_event_encoding");
-	pfm.pmu_info = dlsym(library, "pfm_get_pmu_info");
-	pfm.event_info = dlsym(library, "pfm_get_event_info");
-	pfm.attr_info = dlsym(library, "pfm_get_event_attr_info");
-	pfm.event_next = dlsym(library, "pfm_get_event_next");
-	pfm.ready = pfm.initialize && pfm.encode && pfm.pmu_info && pfm.event_info &&
-		    pfm.attr_info && pfm.event_next && pfm.initialize() == PFM_SUCCESS;
+	libpfm = dlopen("libpfm.so.4", RTLD_LAZY);
+	if (libpfm && PFM(initialize)() != PFM_SUCCESS)
+		libpfm = NULL;
 }
 
 static bool pfm_ready(void)
@@ -48,14 +34,14 @@ static bool pfm_ready(void)
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	pthread_once(&once, load);
-	return pfm.ready;
+	return libpfm;
 }
 
 /* libpfm4 also has made-up PMUs for generic and raw events, in spellings of its own. */
 static bool describe_pmu(pfm_pmu_t id, pfm_pmu_info_t *pmu)
 {
 	*pmu = (pfm_pmu_info_t){ .size = sizeof(*pmu) };
-	return pfm.pmu_info(id, pmu) == PFM_SUCCESS && pmu->is_present &&
+	return PFM(get_pmu_info)(id, pmu) == PFM_SUCCESS && pmu->is_present &&
 	       pmu->type != PFM_PMU_TYPE_OS_GENERIC;
 }
 
@@ -67,8 +53,9 @@ int cgperf_vendor_encode(struct entry *entry, const char *name)
 	pfm_pmu_info_t pmu;
 
 	if (!pfm_ready() ||
-	    pfm.encode(name, PFM_PLM0 | PFM_PLM3 | PFM_PLMH, PFM_OS_PERF_EVENT, &encoding) ||
-	    pfm.event_info(encoding.index, PFM_OS_PERF_EVENT, &event) ||
+	    PFM(get_os_event_encoding)(name, PFM_PLM0 | PFM_PLM3 | PFM_PLMH, PFM_OS_PERF_EVENT,
+				       &encoding) ||
+	    PFM(get_event_info)(encoding.index, PFM_OS_PERF_EVENT, &event) ||
 	    !describe_pmu(event.pmu, &pmu))
 		return -ENOENT;
 	attr.size = sizeof(attr);
@@ -84,12 +71,12 @@ static int walk_event(const char *pmu, int index, cgperf_name_fn *visit, void *c
 	int stop = 0, masks = 0;
 	char name[256];
 
-	if (pfm.event_info(index, PFM_OS_PERF_EVENT, &event))
+	if (PFM(get_event_info)(index, PFM_OS_PERF_EVENT, &event))
 		return 0;
 	for (int i = 0; !stop && i < event.nattrs; i++) {
 		pfm_event_attr_info_t mask = { .size = sizeof(mask) };
 
-		if (pfm.attr_info(index, i, PFM_OS_PERF_EVENT, &mask) ||
+		if (PFM(get_event_attr_info)(index, i, PFM_OS_PERF_EVENT, &mask) ||
 		    mask.type != PFM_ATTR_UMASK)
 			continue;
 		snprintf(name, sizeof(name), "%s::%s.%s", pmu, event.name, mask.name);
@@ -108,7 +95,7 @@ int cgperf_vendor_walk(cgperf_name_fn *visit, void *context)
 	for (int id = PFM_PMU_NONE; !stop && pfm_ready() && id < PFM_PMU_MAX; id++) {
 		if (!describe_pmu(id, &pmu))
 			continue;
-		for (int i = pmu.first_event; !stop && i >= 0; i = pfm.event_next(i))
+		for (int i = pmu.first_event; !stop && i >= 0; i = PFM(get_event_next)(i))
 			stop = walk_event(pmu.name, i, visit, context);
 	}
 	return stop;

@@ -28,43 +28,19 @@ struct server {
 };
 
 /* libmicrohttpd starts a TLS library, which would double the start-up of every command. */
-static struct {
-	__typeof__(MHD_add_response_header) *add_response_header;
-	__typeof__(MHD_create_response_from_buffer) *create_response_from_buffer;
-	__typeof__(MHD_destroy_response) *destroy_response;
-	__typeof__(MHD_get_connection_info) *get_connection_info;
-	__typeof__(MHD_get_daemon_info) *get_daemon_info;
-	__typeof__(MHD_get_timeout) *get_timeout;
-	__typeof__(MHD_queue_response) *queue_response;
-	__typeof__(MHD_run) *run;
-	__typeof__(MHD_start_daemon) *start_daemon;
-	__typeof__(MHD_stop_daemon) *stop_daemon;
-} mhd;
-
-static void *find(void *library, const char *name)
+static void *find(const char *name)
 {
-	void *function = library ? dlsym(library, name) : NULL;
+	static void *library;
+	void *function;
 
+	library = library ?: dlopen("libmicrohttpd.so.12", RTLD_LAZY);
+	function = library ? dlsym(library, name) : NULL;
 	if (!function)
 		die("%s; install libmicrohttpd, or use --textfile", dlerror());
 	return function;
 }
 
-static void load_library(void)
-{
-	void *library = dlopen("libmicrohttpd.so.12", RTLD_LAZY);
-
-	mhd.add_response_header = find(library, "MHD_add_response_header");
-	mhd.create_response_from_buffer = find(library, "MHD_create_response_from_buffer");
-	mhd.destroy_response = find(library, "MHD_destroy_response");
-	mhd.get_connection_info = find(library, "MHD_get_connection_info");
-	mhd.get_daemon_info = find(library, "MHD_get_daemon_info");
-	mhd.get_timeout = find(library, "MHD_get_timeout");
-	mhd.queue_response = find(library, "MHD_queue_response");
-	mhd.run = find(library, "MHD_run");
-	mhd.start_daemon = find(library, "MHD_start_daemon");
-	mhd.stop_daemon = find(library, "MHD_stop_daemon");
-}
+#define MHD(name) ((__typeof__(MHD_##name) *)find("MHD_" #name))
 
 static struct addrinfo *resolve(const char *address)
 {
@@ -132,7 +108,7 @@ static void drop_slow_clients(const struct server *server)
 
 		if (!c->connection || monotonic_ns() <= c->deadline)
 			continue;
-		info = mhd.get_connection_info(c->connection, MHD_CONNECTION_INFO_CONNECTION_FD);
+		info = MHD(get_connection_info)(c->connection, MHD_CONNECTION_INFO_CONNECTION_FD);
 		shutdown(info->connect_fd, SHUT_RDWR);
 	}
 }
@@ -140,21 +116,21 @@ static void drop_slow_clients(const struct server *server)
 static enum MHD_Result send_text(struct MHD_Connection *connection, unsigned int status,
 				 char *text, size_t size)
 {
-	struct MHD_Response *response = mhd.create_response_from_buffer(size, text,
-									MHD_RESPMEM_MUST_FREE);
+	struct MHD_Response *response = MHD(create_response_from_buffer)(size, text,
+									 MHD_RESPMEM_MUST_FREE);
 	enum MHD_Result result;
 
 	if (!response) {
 		free(text);
 		return MHD_NO;
 	}
-	mhd.add_response_header(response, "Content-Type",
-				"text/plain; version=0.0.4; charset=utf-8");
-	mhd.add_response_header(response, "Connection", "close");
+	MHD(add_response_header)(response, "Content-Type",
+				 "text/plain; version=0.0.4; charset=utf-8");
+	MHD(add_response_header)(response, "Connection", "close");
 	if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
-		mhd.add_response_header(response, "Allow", "GET, HEAD");
-	result = mhd.queue_response(connection, status, response);
-	mhd.destroy_response(response);
+		MHD(add_response_header)(response, "Allow", "GET, HEAD");
+	result = MHD(queue_response)(connection, status, response);
+	MHD(destroy_response)(response);
 	return result;
 }
 
@@ -191,23 +167,22 @@ void http_serve(int listener, void (*write)(FILE *out, void *context), void *con
 	struct server server = { .write = write, .context = context };
 	struct MHD_Daemon *daemon;
 
-	load_library();
-	daemon = mhd.start_daemon(MHD_USE_EPOLL, 0, NULL, NULL, answer, &server,
-				  MHD_OPTION_LISTEN_SOCKET, listener,
-				  MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
-				  MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS,
-				  MHD_OPTION_NOTIFY_CONNECTION, track, &server, MHD_OPTION_END);
+	daemon = MHD(start_daemon)(MHD_USE_EPOLL, 0, NULL, NULL, answer, &server,
+				   MHD_OPTION_LISTEN_SOCKET, listener,
+				   MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
+				   MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS,
+				   MHD_OPTION_NOTIFY_CONNECTION, track, &server, MHD_OPTION_END);
 	if (!daemon)
 		die("cannot start the HTTP server: %m");
-	fds[1].fd = mhd.get_daemon_info(daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+	fds[1].fd = MHD(get_daemon_info)(daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
 	announce(listener);
 	while (!signals_stop_requested()) {
 		MHD_UNSIGNED_LONG_LONG timeout = 1000;
 
 		drop_slow_clients(&server);
-		mhd.run(daemon);
-		mhd.get_timeout(daemon, &timeout);
+		MHD(run)(daemon);
+		MHD(get_timeout)(daemon, &timeout);
 		poll(fds, ARRAY_SIZE(fds), timeout < 1000 ? timeout : 1000);
 	}
-	mhd.stop_daemon(daemon);
+	MHD(stop_daemon)(daemon);
 }
