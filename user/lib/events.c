@@ -165,8 +165,6 @@ static int append_tracepoint(const char *name, const char *kind, const char *not
 {
 	struct entry draft = blank_entry();
 
-	(void)kind;
-	(void)note;
 	return cgperf_tracepoint_encode(&draft, name) ? 0 : append(spelling, &draft, name, NULL);
 }
 

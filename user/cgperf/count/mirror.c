@@ -122,21 +122,17 @@ void mirror_visit(const struct cgperf_owner *owner, const struct cgperf_row *row
 {
 	struct mirror *mirror = context;
 	const enum gate gate = mirror->ledger->options->target->gate;
-	bool passes = true;
 
 	if (!row) {
 		take_owner(mirror, owner);
 		return;
 	}
-	if (gate == GATE_HONOR)
-		passes = row->word != CGPERF_WORD_DISABLED;
-	else if (gate == GATE_ONLY)
-		passes = row->word == CGPERF_WORD_ENABLED;
 	if (row->first_enable && nearest_account(mirror->current))
 		mirror->ledger->reading.enable_came_first = true;
 	ledger_add_cpu(mirror->ledger, row->cpu);
 	node_take_row(&mirror->table, mirror->current, row,
-		      row->region ? region_number(mirror, row->region) : 0, passes);
+		      row->region ? region_number(mirror, row->region) : 0,
+		      gate_passes(gate, row->word));
 }
 
 /* A region's figures include those of the regions inside it, but its calls are its own. */

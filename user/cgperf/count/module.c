@@ -139,7 +139,7 @@ static int watch_tasks(struct module *module, struct ledger *ledger)
 /* Says why waits cannot be had, or returns NULL. */
 static const char *waits_lack(const struct target *target, uint32_t features)
 {
-	if (target->kind > TARGET_CGROUPS)
+	if (target_is_tasks(target))
 		return "waits are measured for cgroups only";
 	return features & CGPERF_FEATURE_WAITS ? NULL : "the kernel lacks CONFIG_SCHED_INFO";
 }
@@ -149,7 +149,7 @@ static int observe(struct module *module, struct ledger *ledger, const struct cg
 {
 	const struct count_options *options = ledger->options;
 	const struct target *target = options->target;
-	const bool tasks = target->kind > TARGET_CGROUPS;
+	const bool tasks = target_is_tasks(target);
 	const bool has_waits = options->waits && !waits_lack(target, features);
 	uint32_t flags = 0;
 	int err;

@@ -63,11 +63,6 @@ static int choose_cpus(struct count_session *session)
 	return 0;
 }
 
-static bool gate_is_wanted(const struct target *target)
-{
-	return target->gate_process || (target->gate_given && target->gate != GATE_IGNORE);
-}
-
 static bool counts_waits(const struct ledger *ledger)
 {
 	for (unsigned int i = 0; i < ledger->reading.nr_events; i++)
@@ -90,12 +85,12 @@ static int fall_back(struct count_session *session, int err)
 		return err;
 	if (options->per_region)
 		return cgperf_fail(-err, "regions cannot be told apart: %s", cgperf_reason());
-	if (gate_is_wanted(options->target))
+	if (target_needs_gate(options->target))
 		return cgperf_fail(-err, "the gate cannot be honoured: %s", cgperf_reason());
 	if (options->need_module || session->ledger.reading.source)
 		return err;
 	session->notice = xasprintf("%s; stock events %s", cgperf_reason(),
-				    options->target->kind > TARGET_CGROUPS ?
+				    target_is_tasks(options->target) ?
 				    "cannot honour the gate, and count what a prctl disables" :
 				    "cost more, show no waits and find new cgroups late");
 	session->ledger.reading.fallback = true;
@@ -110,7 +105,7 @@ static int open_source(struct count_session *session)
 
 	session->options.waits = counts_waits(&session->ledger);
 	/* Whole CPUs have no owners to tell apart, and their counts include idle time. */
-	if (target->kind < TARGET_CGROUPS && target->gate == GATE_IGNORE && !options->waits &&
+	if (target->kind == TARGET_SYSTEM && target->gate == GATE_IGNORE && !options->waits &&
 	    !options->per_region)
 		return open_stock(session);
 	session->source = module_open(&session->ledger, session->cpus, &features);
@@ -118,7 +113,7 @@ static int open_source(struct count_session *session)
 		return fall_back(session, -errno);
 	if (features & CGPERF_FEATURE_PRCTL || target->gate == GATE_IGNORE)
 		return 0;
-	if (gate_is_wanted(target))
+	if (target_needs_gate(target))
 		return cgperf_fail(EOPNOTSUPP, "the gate cannot be honoured: %s", NO_KPROBES);
 	session->notice = xstrdup("the gate is not honoured: " NO_KPROBES);
 	return 0;

@@ -64,7 +64,7 @@ static int explain(const struct site *site, const struct cgperf_event *event, in
 {
 	if (err != -ENOENT || !site->flags)
 		return err;
-	if (faccessat(site->pid, "cgroup.procs", F_OK, 0))
+	if (cgroup_is_removed(site->pid))
 		return cgperf_fail(ESRCH, "the cgroup was removed");
 	if (event->attr->type != PERF_TYPE_SOFTWARE)
 		return err;

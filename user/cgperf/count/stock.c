@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cli/alloc.h"
 #include "count/idle.h"
@@ -79,7 +78,7 @@ static int open_units(struct stock *stock, size_t first)
 {
 	const struct target *target = stock->ledger->options->target;
 	const struct cgperf_cpus *cpus = &stock->ledger->cpus;
-	const bool anywhere = target->kind > TARGET_CGROUPS;
+	const bool anywhere = target_is_tasks(target);
 	const uint64_t each = (uint64_t)site_descriptors(stock->ledger) * (anywhere ? 1 : cpus->nr);
 	int err = 0;
 
@@ -142,8 +141,7 @@ static void add_cgroups(struct stock *stock, const struct target *target)
 		if (!stock->trees)
 			continue;
 		cgroup_tree_init(&stock->trees[stock->nr_trees++], &target->cgroups[i]);
-		if (stock->trees[i].nr_nodes)
-			stock->trees[i].nodes[0]->data = account;
+		stock->trees[i].nodes[0]->data = account;
 		add_found_cgroups(stock, &stock->trees[i]);
 	}
 }
@@ -205,7 +203,7 @@ static bool unit_collect(struct stock *stock, struct unit *unit)
 	char comm[PROC_COMM_SIZE];
 
 	if (owner->named >= 0)
-		owner->removed = faccessat(unit->pid, "cgroup.procs", F_OK, 0);
+		owner->removed = cgroup_is_removed(unit->pid);
 	if (owner->kind == OWNER_THREAD && stock->ledger->keeping &&
 	    proc_comm(unit->pid, unit->pid, comm))
 		ledger_rename(unit->account, comm);
@@ -281,14 +279,14 @@ struct source *stock_open(struct ledger *ledger, const struct cgperf_cpus *cpus)
 
 	pthread_mutex_lock(&stock->lock);
 	/* Where uevents are forbidden, CPUs that come later are missed, as by perf. */
-	if (target->kind <= TARGET_CGROUPS)
+	if (!target_is_tasks(target))
 		cgperf_hotplug_start(&stock->hotplug, cpu_came_online, stock);
-	if (target->kind < TARGET_CGROUPS)
-		add_unit(stock, ledger_open(ledger, OWNER_MACHINE, 0, "", NULL), -1, 0);
+	if (target_is_tasks(target))
+		add_tasks(stock, target);
 	else if (target->kind == TARGET_CGROUPS)
 		add_cgroups(stock, target);
 	else
-		add_tasks(stock, target);
+		add_unit(stock, ledger_open(ledger, OWNER_MACHINE, 0, "", NULL), -1, 0);
 	err = open_units(stock, 0);
 	pthread_mutex_unlock(&stock->lock);
 	if (!err)

@@ -8,7 +8,8 @@
 #include "target/container.h"
 #include "target/target.h"
 
-#define ID_PREFIX_MIN 4
+/* A filter takes every match, where a target would refuse an ambiguous one. */
+#define MIN_ID_PREFIX 4
 
 void filter_add_cgroups(struct filter *filter, const char *list)
 {
@@ -49,10 +50,7 @@ static bool is_container(const char *path, const char *name)
 	bool same;
 
 	container_identify(&container, path);
-	same = (container.label && !strcmp(container.label, name)) ||
-	       (container.name && !strcmp(container.name, name)) ||
-	       (container.id && strlen(name) >= ID_PREFIX_MIN &&
-		!strncmp(container.id, name, strlen(name)));
+	same = container_match(&container, name, MIN_ID_PREFIX) != MATCH_NONE;
 	container_free(&container);
 	return same;
 }

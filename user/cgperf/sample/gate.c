@@ -64,7 +64,7 @@ int gate_filter_open(struct gate_filter *gate, const struct target *target, cons
 	if (!error)
 		return 0;
 	gate_filter_close(gate);
-	if (region || target->gate_given || target->gate_process)
+	if (region || target_needs_gate(target))
 		return cgperf_fail(-error, "cannot honour %s: %s", region ? "--region" : "--gate",
 				   cgperf_reason());
 	gate->notice = xasprintf("a program's prctl is not honoured: %s", cgperf_reason());
@@ -111,11 +111,8 @@ static bool admits(const struct gate_filter *gate, const struct label *label)
 	const uint8_t word = gate->target->gate_process ? label->process_word : label->word;
 	const char *path = (const char *)label + (label->region & 0xffff);
 
-	if (gate->region && !is_within(path, gate->region))
-		return false;
-	if (gate->target->gate == GATE_ONLY)
-		return word == CGPERF_WORD_ENABLED;
-	return gate->target->gate == GATE_IGNORE || word != CGPERF_WORD_DISABLED;
+	return gate_passes(gate->target->gate, word) &&
+	       (!gate->region || is_within(path, gate->region));
 }
 
 void gate_filter_feed(struct gate_filter *gate, unsigned int ring,
@@ -135,7 +132,6 @@ void gate_filter_lose(struct gate_filter *gate, unsigned int ring)
 
 static void ignore_row(const struct cgperf_owner *owner, const struct cgperf_row *row, void *unused)
 {
-	(void)owner, (void)row, (void)unused;
 }
 
 uint64_t gate_filter_unrecorded(const struct gate_filter *gate)

@@ -55,11 +55,6 @@ static void describe_new_cgroups(struct sampler *sampler)
 	}
 }
 
-static bool watches_tasks(const struct target *target)
-{
-	return target->nr_pids || target->kind == TARGET_COMMAND;
-}
-
 static void pass_on(struct sampler *sampler, const struct perf_event_header *record)
 {
 	sampler->describer.sink.take(sampler->describer.sink.context, record);
@@ -91,7 +86,7 @@ static void take_sample(struct sampler *sampler, unsigned int ring,
 		break;
 	}
 	/* An event on a task does not hear of the cgroups that others make. */
-	if (sampler->cgroups.nr_nodes && watches_tasks(taps->target)) {
+	if (sampler->cgroups.nr_nodes && target_is_tasks(taps->target)) {
 		cgroup_tree_find(&sampler->cgroups, sample.cgroup);
 		describe_new_cgroups(sampler);
 	}

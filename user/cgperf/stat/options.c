@@ -272,7 +272,7 @@ static void choose_cgroups(struct stat_options *o)
 static void check(const struct stat_options *o)
 {
 	const struct target *target = &o->target;
-	const bool tasks = target->nr_pids || target->kind == TARGET_COMMAND;
+	const bool tasks = target_is_tasks(target);
 
 	if (o->json && o->separator)
 		die("-j and -x cannot be used together");

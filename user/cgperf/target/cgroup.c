@@ -47,6 +47,12 @@ uint64_t cgroup_id_at(int fd, const char *name)
 	return id;
 }
 
+/* A removed directory can still be looked at through its descriptor, but is empty. */
+bool cgroup_is_removed(int fd)
+{
+	return faccessat(fd, "cgroup.procs", F_OK, 0);
+}
+
 static int open_directory(struct cgroup *cgroup, const char *directory)
 {
 	const struct cgroup_mount *mount = cgroup_mount();

@@ -35,6 +35,8 @@ void cgroup_open_root(struct cgroup *cgroup);
 void cgroup_close(struct cgroup *cgroup);
 /* What follows @top in @path, "" or "/...", or NULL if it is not below it. */
 const char *path_below(const char *path, const char *top);
+/* Whether the cgroup whose directory is open as @fd has been removed. */
+bool cgroup_is_removed(int fd);
 /* The id of the cgroup @name in the directory @fd, or with "" of that one; 0 if it is gone. */
 uint64_t cgroup_id_at(int fd, const char *name);
 

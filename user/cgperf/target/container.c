@@ -100,6 +100,18 @@ void container_identify(struct container *container, const char *cgroup_path)
 	container->label = make_label(container);
 }
 
+enum match container_match(const struct container *container, const char *name, size_t min_prefix)
+{
+	const size_t length = strlen(name);
+
+	if ((container->label && !strcmp(name, container->label)) ||
+	    (container->name && !strcmp(name, container->name)))
+		return MATCH_NAME;
+	if (container->id && length >= min_prefix && !strncmp(name, container->id, length))
+		return MATCH_ID;
+	return MATCH_NONE;
+}
+
 char *container_label(const char *path, const char *otherwise)
 {
 	struct container container;

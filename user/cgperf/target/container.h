@@ -2,6 +2,8 @@
 #ifndef CGPERF_TARGET_CONTAINER_H
 #define CGPERF_TARGET_CONTAINER_H
 
+#include <stddef.h>
+
 /* What runs in a cgroup, as its runtime names it. Untrusted text; NULL where it does not apply. */
 struct container {
 	char *id;		/* a container's, in hex */
@@ -12,9 +14,14 @@ struct container {
 	char *label;
 };
 
+enum match { MATCH_NONE, MATCH_ID, MATCH_NAME };
+
 /* Never fails: all is NULL for a cgroup that is neither a container nor a pod. */
 void container_identify(struct container *container, const char *cgroup_path);
 void container_free(struct container *container);
+/* Whether @name is its label or name, or else @min_prefix digits or more of its id. */
+enum match container_match(const struct container *container, const char *name, size_t min_prefix);
+
 /* A cgroup's container or pod if it is one, or else @otherwise. Allocated. */
 char *container_label(const char *path, const char *otherwise);
 /* The runtimes' lists are read once and kept; call this once a round to see new containers. */

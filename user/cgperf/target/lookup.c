@@ -17,8 +17,6 @@
 #define MIN_ID_PREFIX	3
 #define MAX_LISTED	8
 
-enum match { MATCH_NONE, MATCH_ID, MATCH_NAME };
-
 struct search {
 	const char *name;
 	enum match best;
@@ -37,18 +35,6 @@ static bool is_unit(const char *base)
 		if (!strcmp(strrchr(base, '.') ?: "", types[i]))
 			return true;
 	return false;
-}
-
-static enum match match(const char *name, const char *base, const struct container *container)
-{
-	if ((is_unit(base) && !strcmp(name, base)) ||
-	    (container->label && !strcmp(name, container->label)) ||
-	    (container->name && !strcmp(name, container->name)))
-		return MATCH_NAME;
-	if (container->id && strlen(name) >= MIN_ID_PREFIX &&
-	    !strncmp(name, container->id, strlen(name)))
-		return MATCH_ID;
-	return MATCH_NONE;
 }
 
 /* Insertions, deletions, changes and swaps of neighbours, to turn @a into @length bytes of @b. */
@@ -93,7 +79,8 @@ static void visit(struct search *search, const struct cgroup_node *node)
 	enum match kind;
 
 	container_identify(&container, node->path);
-	kind = match(search->name, base, &container);
+	kind = is_unit(base) && !strcmp(search->name, base) ? MATCH_NAME :
+	       container_match(&container, search->name, MIN_ID_PREFIX);
 	if (kind > search->best) {
 		search->best = kind;
 		search->nr_found = 0;

@@ -87,8 +87,6 @@ static void check_cpus(const char *list)
 	possible = cgperf_cpus_possible();
 	if (!possible)
 		die("%s", cgperf_reason());
-	if (!cpus->nr)
-		die("the CPU list is empty; write one such as 0,2-3");
 	for (unsigned int i = 0; i < cpus->nr; i++)
 		if (cgperf_cpus_index(possible, cpus->cpu[i]) < 0)
 			die("there is no CPU %d; this machine's last is %d", cpus->cpu[i],
@@ -190,8 +188,6 @@ const struct argp target_command_argp = {
 
 void target_resolve(struct target *target)
 {
-	bool tasks;
-
 	if (target->nr_pids && target->nr_cgroups)
 		die("cgroups cannot be counted together with -p or -t; choose one");
 	if (target->nr_pids && (target->all_cpus || target->cpu_list)) {
@@ -209,9 +205,8 @@ void target_resolve(struct target *target)
 		target->kind = TARGET_COMMAND;
 	if (target->enter && (target->nr_cgroups != 1 || !target->command))
 		die("--enter needs exactly one --cgroup, and a command to start in it");
-	tasks = target->nr_pids || target->kind == TARGET_COMMAND;
 	if (!target->gate_given)
-		target->gate = tasks ? GATE_HONOR : GATE_IGNORE;
+		target->gate = target_is_tasks(target) ? GATE_HONOR : GATE_IGNORE;
 	if (target->gate_process && target->gate == GATE_IGNORE)
 		die("--gate-scope has no effect without --gate honor or --gate only");
 }

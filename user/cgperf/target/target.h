@@ -3,6 +3,7 @@
 #define CGPERF_TARGET_TARGET_H
 
 #include <argp.h>
+#include <cgperf.h>
 #include <stdbool.h>
 #include <sys/types.h>
 
@@ -56,6 +57,26 @@ size_t target_add_cgroup(struct target *target, const char *name);
 /* Sets the kind and the gate; exits if options conflict or a task does not exist. */
 void target_resolve(struct target *target);
 void target_free(struct target *target);
+
+/* -p, -t or a command, which are followed on every CPU. */
+static inline bool target_is_tasks(const struct target *target)
+{
+	return target->kind == TARGET_PROCESSES || target->kind == TARGET_THREADS ||
+	       target->kind == TARGET_COMMAND;
+}
+
+/* A gate that was asked for must work. One that is only the default may give way. */
+static inline bool target_needs_gate(const struct target *target)
+{
+	return target->gate != GATE_IGNORE && (target->gate_given || target->gate_process);
+}
+
+static inline bool gate_passes(enum gate gate, enum cgperf_word word)
+{
+	if (gate == GATE_ONLY)
+		return word == CGPERF_WORD_ENABLED;
+	return gate == GATE_IGNORE || word != CGPERF_WORD_DISABLED;
+}
 
 /* The cgroup to give to workload_prepare(). */
 static inline const struct cgroup *target_entered(const struct target *target)

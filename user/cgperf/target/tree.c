@@ -71,8 +71,7 @@ void cgroup_tree_scan(struct cgroup_tree *tree)
 {
 	for (size_t i = 0; i < tree->nr_nodes; i++)
 		tree->nodes[i]->removed = true;
-	/* A removed directory can still be looked at through its descriptor, but is empty. */
-	if (!faccessat(tree->fd, "cgroup.procs", F_OK, 0))
+	if (!cgroup_is_removed(tree->fd))
 		scan(tree, tree->nodes[0], tree->fd, ".");
 	tree->fresh = true;
 }
