@@ -3,7 +3,7 @@
 
 #include "cli/alloc.h"
 #include "kselftest_harness.h"
-#include "target/cgroup.h"
+#include "target/mount.h"
 
 #define V2(root, directory) "30 1 0:26 " root " " directory " rw shared:4 - cgroup2 none rw\n"
 #define V1 "31 1 0:27 / /cg/cpu rw - cgroup none rw,cpu\n"

@@ -14,7 +14,7 @@
 #include "cli/terminal.h"
 #include "cli/text.h"
 #include "command.h"
-#include "target/cgroup.h"
+#include "target/mount.h"
 
 #define MIB (1024.0 * 1024)
 

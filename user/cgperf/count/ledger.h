@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The ledger turns a source's raw figures into a reading. A source opens an account for each
- * owner and posts what it measured on each CPU; the ledger scales and adds up.
+ * owner and posts what it measured on each CPU; the ledger scales and adds up. Like the module's
+ * ledger it is a tree of owners, but it holds those that are shown, whichever the source.
  */
 #ifndef CGPERF_COUNT_LEDGER_H
 #define CGPERF_COUNT_LEDGER_H
 
-#include "count/session.h"
+#include "count/options.h"
+#include "count/reading.h"
 #include "count/waits.h"
 
 /* An account on one CPU. Figures wait in @total and @own, signed, until they can be settled. */

@@ -4,6 +4,7 @@
 
 #include "cli/alloc.h"
 #include "cli/clock.h"
+#include "count/session.h"
 #include "count/source.h"
 #include "internal/reason.h"
 #include "target/target.h"

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cli/alloc.h"
-#include "output/table.h"
+#include "output/field.h"
 #include "target/container.h"
 #include "target/target.h"
 
@@ -24,6 +24,11 @@ struct number table_number(const struct table *table, double value, int decimals
 	return number;
 }
 
+char *table_event_heading(const struct cgperf_event *event)
+{
+	return xasprintf(*event->unit ? "%s %s" : "%s", event->name, event->unit);
+}
+
 char *table_entry_name(const struct table *table, const struct entry *entry)
 {
 	const struct view *view = table->sheet->view;
@@ -32,7 +37,8 @@ char *table_entry_name(const struct table *table, const struct entry *entry)
 	if (entry->kind == OWNER_MACHINE || entry->kind == OWNER_TASKS || !*name)
 		return xstrdup("all");
 	if (entry->kind == OWNER_REGION)
-		return xasprintf(view->per_thread || view->target->nr_cgroups ? "[%s]" : "%s", name);
+		return xasprintf(view->per_thread || view->target->nr_cgroups ? "[%s]" : "%s",
+				 name);
 	if (entry->kind != OWNER_CGROUP)
 		return xstrdup(name);
 	if (entry->named >= 0 && view->target->cgroups[entry->named].is_alias)
@@ -75,7 +81,7 @@ void table_start_line(struct table *table, const struct entry *entry, const char
 void table_add_value(struct table *table, const char *heading, const struct cell *cell,
 		     const struct cgperf_event *event)
 {
-	const struct number number = table_number(table, cell->value, event->scale == 1 ? 0 : 2);
+	const struct number number = table_number(table, cell->value, event_decimals(event));
 
 	columns_add(&table->columns, heading, cell->value ? 0 : STYLE_DIM, "%s",
 		    cell_excuse(cell) ?: number.text);

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* For each event, a line for each owner and a column for each CPU. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "cli/alloc.h"
-#include "output/table.h"
+#include "output/grid.h"
 
 /* Where the figures do not fit, each place gets one character, in groups of this many. */
 #define GROUP 8
@@ -74,7 +72,7 @@ static void add_lines(struct table *table, unsigned int event, double full)
 {
 	const struct sheet *sheet = table->sheet;
 	const struct cgperf_event *e = sheet->reading->events[event];
-	char *heading = xasprintf(*e->unit ? "%s %s" : "%s", e->name, e->unit);
+	char *heading = table_event_heading(e);
 
 	columns_clear(&table->columns);
 	for (size_t i = 0; i < sheet->nr_entries; i++) {
@@ -114,7 +112,7 @@ void grid_print(struct table *table)
 		if (full)
 			fprintf(columns->out, "  0-9: tenths of %s; #: all of it; .: nothing\n",
 				event_is_clock(event) ? "the elapsed time" :
-				table_number(table, full, event->scale == 1 ? 0 : 2).text);
+				table_number(table, full, event_decimals(event)).text);
 	}
 	columns_clear(columns);
 }

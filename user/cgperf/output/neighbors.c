@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* For each cgroup: how long it waited, how long its own quota held it, and who had its CPU. */
 #include <stdlib.h>
 #include <sys/param.h>
 
 #include "cli/alloc.h"
-#include "output/record.h"
-#include "output/table.h"
+#include "output/neighbors.h"
 #include "target/container.h"
 
 #define MAX_SHOWN 3

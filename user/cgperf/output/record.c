@@ -7,11 +7,6 @@ struct writer {
 	const char *separator;
 };
 
-const char *neighbor_name(const struct neighbor *neighbor)
-{
-	return neighbor->name ?: neighbor->id ? "[unknown]" : "[others]";
-}
-
 static void emit(const struct writer *w, const struct entry *entry, struct record record)
 {
 	record.sheet = w->sheet;
@@ -42,7 +37,7 @@ static void emit_event(const struct writer *w, const struct entry *entry, unsign
 	emit(w, entry, (struct record){
 		.place = sheet->view->places ? &sheet->places.place[place] : NULL,
 		.row = row, .cell = &row->cell[index], .event = event->name, .unit = event->unit,
-		.decimals = event->scale == 1 ? 0 : 2, .has_own = sheet->view->tree,
+		.decimals = event_decimals(event), .has_own = sheet->view->tree,
 	});
 }
 

@@ -26,7 +26,4 @@ void json_print(FILE *out, const struct record *record);
 /* All records of a sheet in perf's order: CSV with @separator, or JSON if that is NULL. */
 void records_print(FILE *out, const struct sheet *sheet, const char *separator);
 
-/* Who it was, in brackets if it was not one cgroup with a known path. */
-const char *neighbor_name(const struct neighbor *neighbor);
-
 #endif

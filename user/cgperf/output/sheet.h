@@ -92,6 +92,17 @@ static inline bool entry_has(const struct sheet *sheet, const struct entry *entr
 	return sheet->view->pairs[event] == (entry->parent ?: entry)->named;
 }
 
+static inline int event_decimals(const struct cgperf_event *event)
+{
+	return event->scale == 1 ? 0 : 2;
+}
+
+/* Who it was, in brackets if it was not one cgroup with a known path. */
+static inline const char *neighbor_name(const struct neighbor *neighbor)
+{
+	return neighbor->name ?: neighbor->id ? "[unknown]" : "[others]";
+}
+
 static inline double percent(double part, double whole)
 {
 	return whole > 0 ? 100 * part / whole : 0;

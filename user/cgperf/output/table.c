@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
-#include <string.h>
 
-#include "cli/alloc.h"
 #include "cli/text.h"
+#include "output/grid.h"
+#include "output/neighbors.h"
 #include "output/table.h"
 #include "target/container.h"
 #include "target/target.h"
@@ -92,8 +92,8 @@ static void add_event(struct table *table, const struct entry *entry, const stru
 	const struct sheet *sheet = table->sheet;
 	const struct cgperf_event *event = sheet->reading->events[index];
 	const struct cell *cell = entry_has(sheet, entry, index) ? &row->cell[index] : &blank;
-	const struct number own = table_number(table, cell->own, event->scale == 1 ? 0 : 2);
-	char *heading = xasprintf(*event->unit ? "%s %s" : "%s", event->name, event->unit);
+	const struct number own = table_number(table, cell->own, event_decimals(event));
+	char *heading = table_event_heading(event);
 
 	/* The notes name what is not supported. */
 	if (cell->state == COUNT_NOT_SUPPORTED)

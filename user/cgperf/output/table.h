@@ -2,32 +2,9 @@
 #ifndef CGPERF_OUTPUT_TABLE_H
 #define CGPERF_OUTPUT_TABLE_H
 
-#include "output/columns.h"
-#include "output/sheet.h"
+#include "output/field.h"
 
-/* The output for people. It lasts for a whole run, so that intervals line up. */
-struct table {
-	struct columns columns;
-	const struct sheet *sheet;
-	bool plain_numbers;	/* no commas between thousands */
-};
-
+/* Chooses a layout for the sheet, and prints it. */
 void table_print(struct table *table, const struct sheet *sheet);
-
-/* The layouts other than table.c's own. */
-void grid_print(struct table *table);
-void neighbors_print(struct table *table);
-
-/* Fields that the layouts share. */
-struct number {
-	char text[48];
-};
-
-struct number table_number(const struct table *table, double value, int decimals);
-char *table_entry_name(const struct table *table, const struct entry *entry);
-/* Starts a line with the time and the entry's name, where they are needed. */
-void table_start_line(struct table *table, const struct entry *entry, const char *heading);
-void table_add_value(struct table *table, const char *heading, const struct cell *cell,
-		     const struct cgperf_event *event);
 
 #endif

@@ -6,6 +6,7 @@
 #include "cli/options.h"
 #include "profile/filter.h"
 #include "target/container.h"
+#include "target/mount.h"
 #include "target/target.h"
 
 /* A filter takes every match, where a target would refuse an ambiguous one. */

@@ -10,6 +10,7 @@
 #include "sample/gate.h"
 #include "sample/sampler.h"
 #include "sample/taps.h"
+#include "target/mount.h"
 #include "target/proc.h"
 #include "target/tree.h"
 

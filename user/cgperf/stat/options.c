@@ -8,6 +8,8 @@
 #include "cli/options.h"
 #include "stat/defaults.h"
 #include "stat/options.h"
+#include "stat/perf_only.h"
+#include "target/mount.h"
 
 #define UNPAIRED (-1)
 

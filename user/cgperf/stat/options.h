@@ -33,7 +33,4 @@ struct stat_options {
 void stat_options_parse(struct stat_options *options, int argc, char **argv);
 void stat_options_free(struct stat_options *options);
 
-/* Refuses, by name, the options of perf stat that cgperf lacks. */
-extern const struct argp perf_only_argp;
-
 #endif

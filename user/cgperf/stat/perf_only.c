@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/message.h"
-#include "stat/options.h"
+#include "stat/perf_only.h"
 
 #define FIRST_KEY		0x2000
 #define LACK(name, key, cure)	{ name, key, "ARG", OPTION_HIDDEN | OPTION_ARG_OPTIONAL, cure, 0 }

@@ -5,6 +5,7 @@
 
 #include "cli/alloc.h"
 #include "cli/message.h"
+#include "symbol/machine.h"
 #include "symbol/object.h"
 #include "symbol/tasks.h"
 #include "symbol/unwind.h"

@@ -7,32 +7,11 @@
 #ifndef CGPERF_SYMBOL_MACHINE_H
 #define CGPERF_SYMBOL_MACHINE_H
 
-#include <time.h>
-
 #include "perfdata/decode.h"
+#include "symbol/symbol.h"
 
 struct machine;
 struct thread;
-
-/*
- * A function, or an address that has no symbol. There is one of each, and it
- * lives as long as its machine, so its address serves as a key. The names are
- * untrusted bytes: escape them.
- */
-struct symbol {
-	const char *name; /* demangled; in hexadecimal if unknown */
-	const char *object; /* "libc.so.6", "[kernel.kallsyms]", "[ext4]", "[unknown]" */
-	const char *label; /* in a call chain: the name, or "[object]" if unknown */
-	bool known;
-	bool kernel;
-};
-
-/* Where and when the records were made. A new machine is this one, now. */
-struct origin {
-	bool this_host;
-	bool arm64; /* else x86-64 */
-	time_t ended; /* 0 while it goes on */
-};
 
 struct machine *machine_new(void);
 void machine_set_origin(struct machine *machine, const struct origin *origin);

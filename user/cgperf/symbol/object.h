@@ -7,7 +7,7 @@
 
 #include "cli/hash.h"
 #include "perfdata/build_id.h"
-#include "symbol/machine.h"
+#include "symbol/symbol.h"
 #include "symbol/symtab.h"
 
 enum object_kind {

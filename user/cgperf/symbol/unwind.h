@@ -2,6 +2,7 @@
 #ifndef CGPERF_SYMBOL_UNWIND_H
 #define CGPERF_SYMBOL_UNWIND_H
 
+#include "perfdata/decode.h"
 #include "symbol/maps.h"
 #include "symbol/object.h"
 

@@ -11,6 +11,7 @@
 #include "cli/alloc.h"
 #include "cli/message.h"
 #include "target/cgroup.h"
+#include "target/mount.h"
 
 const char *path_below(const char *path, const char *top)
 {

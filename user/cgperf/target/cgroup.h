@@ -14,22 +14,8 @@ struct cgroup {
 	bool is_alias;	/* it was not a path */
 };
 
-struct cgroup_mount {
-	char *directory;	/* "/sys/fs/cgroup" */
-	char *root;		/* the path of the cgroup that is mounted there, mostly "/" */
-	bool has_v1;
-};
-
-/* Reads a mountinfo file. @mount->directory is NULL if no cgroup2 mount is of use. */
-void cgroup_mount_parse(struct cgroup_mount *mount, const char *mountinfo);
-/* This process's mount. Where there is none, the second exits with the cause. */
-const struct cgroup_mount *cgroup_mount_find(void);
-const struct cgroup_mount *cgroup_mount(void);
-
 /* Opens a path, however it is spelled ("a", "/a/", "/sys/fs/cgroup/a"); 0 or -errno. */
 int cgroup_open_path(struct cgroup *cgroup, const char *path);
-/* Also takes a unit, a container's name or id prefix, or namespace/pod. Exits on failure. */
-void cgroup_open(struct cgroup *cgroup, const char *name);
 /* The topmost cgroup that can be seen. */
 void cgroup_open_root(struct cgroup *cgroup);
 void cgroup_close(struct cgroup *cgroup);

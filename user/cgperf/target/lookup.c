@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finds a cgroup by the names that people know it by. */
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
@@ -10,8 +9,9 @@
 
 #include "cli/alloc.h"
 #include "cli/message.h"
-#include "target/cgroup.h"
 #include "target/container.h"
+#include "target/lookup.h"
+#include "target/mount.h"
 #include "target/tree.h"
 
 #define MIN_ID_PREFIX	3
@@ -141,7 +141,7 @@ static char *find_path(const char *name)
 	return path;
 }
 
-void cgroup_open(struct cgroup *cgroup, const char *name)
+void cgroup_lookup(struct cgroup *cgroup, const char *name)
 {
 	int error;
 

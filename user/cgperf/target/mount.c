@@ -9,7 +9,7 @@
 
 #include "cli/alloc.h"
 #include "cli/message.h"
-#include "target/cgroup.h"
+#include "target/mount.h"
 
 static void unescape_octal(char *text)
 {

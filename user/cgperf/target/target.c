@@ -9,6 +9,7 @@
 #include "cli/message.h"
 #include "cli/options.h"
 #include "internal/fds.h"
+#include "target/lookup.h"
 #include "target/target.h"
 
 #define SPARE_FDS 64
@@ -48,7 +49,7 @@ size_t target_add_cgroup(struct target *target, const char *name)
 
 	/* Each cgroup that is named stays open. */
 	cgperf_fds_allow(target->nr_cgroups + SPARE_FDS);
-	cgroup_open(&cgroup, name);
+	cgroup_lookup(&cgroup, name);
 	for (size_t i = 0; i < target->nr_cgroups; i++) {
 		if (target->cgroups[i].id == cgroup.id) {
 			cgroup_close(&cgroup);

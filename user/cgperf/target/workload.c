@@ -15,8 +15,8 @@
 #include "cli/alloc.h"
 #include "cli/message.h"
 #include "cli/signals.h"
+#include "target/cgroup.h"
 #include "target/proc.h"
-#include "target/target.h"
 #include "target/workload.h"
 
 #define GRACE_MS 2000

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a counting session is asked for. */
+#ifndef CGPERF_COUNT_OPTIONS_H
+#define CGPERF_COUNT_OPTIONS_H
+
+#include <cgperf.h>
+#include <sys/types.h>
+
+struct target;
+
+/* The target and the events must outlive the session. */
+struct count_options {
+	const struct target *target;
+	pid_t command;		/* for TARGET_COMMAND: forked already, and waiting to exec */
+	const struct cgperf_events *events;	/* may be empty */
+	bool per_cpu;
+	bool per_thread;
+	bool per_region;
+	bool tree;		/* also the cgroups below the target's, those to come included */
+	bool waits;		/* wait, histogram, throttling, neighbours; wait-time implies it */
+	bool disabled;		/* count nothing until count_enable() */
+	bool need_module;	/* fail instead of falling back */
+	bool forget_removed;	/* show a removed cgroup or thread once more, then drop it */
+	/*
+	 * For a watcher that runs for good, with @forget_removed: leave out cgroups that have not
+	 * run, give the last figures of a removed one to its parent, and name recent neighbours.
+	 */
+	bool live_only;
+	/*
+	 * With @tree: which cgroups to show, @depth levels below the target's. The share of one
+	 * that is left out goes to the nearest shown above it. NULL shows all.
+	 */
+	bool (*shows)(const char *path, unsigned int depth, void *context);
+	void *context;
+};
+
+#endif
