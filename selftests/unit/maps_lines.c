@@ -2,7 +2,7 @@
 #include <sys/mman.h>
 
 #include "kselftest_harness.h"
-#include "sample/maps.h"
+#include "sample/mapping.h"
 
 TEST(every_field_is_read)
 {

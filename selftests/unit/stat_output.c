@@ -5,7 +5,7 @@
 #include "cli/alloc.h"
 #include "cli/text.h"
 #include "kselftest_harness.h"
-#include "output/record.h"
+#include "output/line.h"
 #include "output/table.h"
 #include "target/target.h"
 
@@ -92,7 +92,7 @@ static void print(FIXTURE_DATA(made_up) * self, const char *separator)
 	sheet_finish(&sheet);
 	columns_init(&table.columns, out);
 	if (separator)
-		records_print(out, &sheet, separator);
+		lines_print(out, &sheet, separator);
 	else
 		table_print(&table, &sheet);
 	sheet_free(&sheet);

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "cli/text.h"
-#include "output/record.h"
+#include "output/line.h"
 
 static void put(FILE *out, const char *key, const char *text)
 {
@@ -18,66 +18,66 @@ static void put_value(FILE *out, const char *key, const struct cell *cell, doubl
 		fprintf(out, "\"%s\" : \"%f\"", key, value);
 }
 
-static void put_where(FILE *out, const struct record *r)
+static void put_where(FILE *out, const struct line *line)
 {
-	const enum place_kind kind = r->sheet->view->places;
+	const enum place_kind kind = line->sheet->view->places;
 
-	if (r->sheet->stamp >= 0)
-		fprintf(out, "\"interval\" : %.9f, ", r->sheet->stamp);
-	if (r->place && kind == PLACE_CPU)
-		fprintf(out, "\"cpu\" : \"%s\", ", r->place->label + strlen("CPU"));
-	else if (r->place)
+	if (line->sheet->stamp >= 0)
+		fprintf(out, "\"interval\" : %.9f, ", line->sheet->stamp);
+	if (line->place && kind == PLACE_CPU)
+		fprintf(out, "\"cpu\" : \"%s\", ", line->place->label + strlen("CPU"));
+	else if (line->place)
 		fprintf(out, "\"%s\" : \"%s\", \"aggregate-number\" : %u, ", place_kind_names[kind],
-			r->place->label, r->place->nr_cpus);
-	if (r->owner->kind == OWNER_THREAD) {
+			line->place->label, line->place->nr_cpus);
+	if (line->owner->kind == OWNER_THREAD) {
 		fputs("\"thread\" : ", out);
-		text_put_json(out, r->owner->name);
+		text_put_json(out, line->owner->name);
 		fputs(", ", out);
 	}
 }
 
 /* The keys that perf does not have. */
-static void put_additions(FILE *out, const struct record *r)
+static void put_additions(FILE *out, const struct line *line)
 {
-	const struct reading *reading = r->sheet->reading;
+	const struct reading *reading = line->sheet->reading;
 
 	put(out, "source", reading->source);
-	if (r->owner->path)
-		put(out, "cgroup-path", r->owner->path);
-	if (r->has_own) {
+	if (line->owner->path)
+		put(out, "cgroup-path", line->owner->path);
+	if (line->has_own) {
 		fputs(", ", out);
-		put_value(out, "own-value", r->cell, r->cell->own);
+		put_value(out, "own-value", line->cell, line->cell->own);
 	}
-	if (r->region) {
-		put(out, "region", r->region->name);
-		fprintf(out, ", \"calls\" : %.0f", r->row->calls);
+	if (line->region) {
+		put(out, "region", line->region->name);
+		fprintf(out, ", \"calls\" : %.0f", line->row->calls);
 	}
-	if (r->neighbor)
-		put(out, "neighbor", r->neighbor);
+	if (line->neighbor)
+		put(out, "neighbor", line->neighbor);
 	if (reading->gated)
-		fprintf(out, ", \"pcnt-left-out\" : %.2f", row_left_out_percent(r->row));
-	if (r->owner->removed)
+		fprintf(out, ", \"pcnt-left-out\" : %.2f", row_left_out_percent(line->row));
+	if (line->owner->removed)
 		fputs(", \"removed\" : true", out);
-	if (r->sheet->degraded)
+	if (line->sheet->degraded)
 		fputs(", \"degraded\" : true", out);
 }
 
-void json_print(FILE *out, const struct record *r)
+void json_print(FILE *out, const struct line *line)
 {
-	const struct cell *cell = r->cell;
+	const struct cell *cell = line->cell;
 
 	putc('{', out);
-	put_where(out, r);
+	put_where(out, line);
 	put_value(out, "counter-value", cell, cell->value);
-	put(out, "unit", r->unit);
-	put(out, "event", r->event);
-	if (r->owner->kind == OWNER_CGROUP)
-		put(out, "cgroup", r->owner->name);
-	if (r->sheet->view->repeated && r->sheet->stamp < 0)
+	put(out, "unit", line->unit);
+	put(out, "event", line->event);
+	if (line->owner->kind == OWNER_CGROUP)
+		put(out, "cgroup", line->owner->name);
+	if (line->sheet->view->repeated && line->sheet->stamp < 0)
 		fprintf(out, ", \"variance\" : %.2f", cell->variance);
 	fprintf(out, ", \"event-runtime\" : %.0f, \"pcnt-running\" : %.2f, \"metric-value\" : %f",
 		cell->running, cell_running_percent(cell), cell->metric.value);
 	put(out, "metric-unit", cell->metric.unit ?: "");
-	put_additions(out, r);
+	put_additions(out, line);
 	fputs("}\n", out);
 }

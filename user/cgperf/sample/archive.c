@@ -13,7 +13,7 @@
 #include "perfdata/build_id.h"
 #include "perfdata/vdso.h"
 #include "sample/archive.h"
-#include "sample/maps.h"
+#include "sample/mapping.h"
 #include "target/kallsyms.h"
 
 #define PID_LIMIT (4 << 20)

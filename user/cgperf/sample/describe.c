@@ -11,7 +11,7 @@
 #include "perfdata/build_id.h"
 #include "sample/describe.h"
 #include "sample/event.h"
-#include "sample/maps.h"
+#include "sample/mapping.h"
 #include "target/kallsyms.h"
 #include "target/proc.h"
 

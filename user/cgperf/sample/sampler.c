@@ -9,14 +9,14 @@
 #include "perfdata/decode.h"
 #include "sample/gate.h"
 #include "sample/sampler.h"
-#include "sample/taps.h"
+#include "sample/sensors.h"
 #include "target/mount.h"
 #include "target/proc.h"
 #include "target/tree.h"
 
 struct sampler {
 	pid_t child;
-	struct taps taps;
+	struct sensors sensors;
 	struct describer describer;
 	struct gate_filter gate;
 	struct sampler_totals totals;
@@ -33,7 +33,7 @@ static bool is_duplicate(struct sampler *sampler, const struct sample *sample, u
 			 int event)
 {
 	uint64_t *ids = hash_get(&sampler->sources, &sample->tid, sizeof(sample->tid));
-	uint64_t *first = &ids[ring * sampler->taps.events->nr + event];
+	uint64_t *first = &ids[ring * sampler->sensors.events->nr + event];
 
 	*first = *first ?: sample->id;
 	return *first != sample->id;
@@ -64,17 +64,17 @@ static void pass_on(struct sampler *sampler, const struct perf_event_header *rec
 static void take_sample(struct sampler *sampler, unsigned int ring,
 			struct perf_event_header *record)
 {
-	const struct taps *taps = &sampler->taps;
+	const struct sensors *sensors = &sampler->sensors;
 	uint64_t *id = (void *)(record + 1);
-	const struct tap *tap = taps_find(taps, *id);
+	const struct sensor *sensor = sensors_find(sensors, *id);
 	struct sample sample;
 
-	if (tap->event == TAP_LABELS) {
+	if (sensor->event == SENSOR_LABELS) {
 		gate_filter_feed(&sampler->gate, ring, record);
 		return;
 	}
-	record_decode(&taps->events->event[tap->event].attr, record, &sample);
-	if (taps->overlap && is_duplicate(sampler, &sample, ring, tap->event))
+	record_decode(&sensors->events->event[sensor->event].attr, record, &sample);
+	if (sensors->overlap && is_duplicate(sampler, &sample, ring, sensor->event))
 		return;
 	switch (gate_filter_verdict(&sampler->gate, ring)) {
 	case VERDICT_UNKNOWN:
@@ -87,11 +87,11 @@ static void take_sample(struct sampler *sampler, unsigned int ring,
 		break;
 	}
 	/* An event on a task does not hear of the cgroups that others make. */
-	if (sampler->cgroups.nr_nodes && target_is_tasks(taps->target)) {
+	if (sampler->cgroups.nr_nodes && target_is_tasks(sensors->target)) {
 		cgroup_tree_find(&sampler->cgroups, sample.cgroup);
 		describe_new_cgroups(sampler);
 	}
-	*id = sample_event_id(tap->event);
+	*id = sample_event_id(sensor->event);
 	sampler->totals.samples++;
 	pass_on(sampler, record);
 }
@@ -101,7 +101,7 @@ static void take_other(struct sampler *sampler, unsigned int ring, struct perf_e
 	struct identity *identity = (struct identity *)((char *)record + record->size) - 1;
 	struct lost_record *lost = (void *)record;
 
-	identity->id = sample_event_id(MAX(taps_find(&sampler->taps, identity->id)->event, 0));
+	identity->id = sample_event_id(MAX(sensors_find(&sampler->sensors, identity->id)->event, 0));
 	switch (record->type) {
 	case PERF_RECORD_LOST:
 		lost->id = identity->id;
@@ -124,9 +124,9 @@ bool sampler_drain(struct sampler *sampler)
 	bool any = false;
 
 	cgroup_tree_expire(&sampler->cgroups);
-	for (unsigned int i = 0; i < sampler->taps.nr_rings; i++) {
-		ring_mark(&sampler->taps.rings[i]);
-		while (ring_take(&sampler->taps.rings[i], record)) {
+	for (unsigned int i = 0; i < sampler->sensors.nr_rings; i++) {
+		ring_mark(&sampler->sensors.rings[i]);
+		while (ring_take(&sampler->sensors.rings[i], record)) {
 			any = true;
 			if (record->type == PERF_RECORD_SAMPLE)
 				take_sample(sampler, i, record);
@@ -141,22 +141,22 @@ bool sampler_drain(struct sampler *sampler)
 struct sampler *sampler_open(const struct sampler_options *options)
 {
 	struct sampler *sampler = xcalloc(1, sizeof(*sampler));
-	struct taps *taps = &sampler->taps;
+	struct sensors *sensors = &sampler->sensors;
 
 	sampler->child = options->child;
-	taps->target = options->target;
-	taps->events = options->events;
+	sensors->target = options->target;
+	sensors->events = options->events;
 	describer_init(&sampler->describer, options->sink, options->events->event->attr.mmap_data);
 	if (gate_filter_open(&sampler->gate, options->target, options->region) ||
-	    taps_open(taps, gate_filter_attr(&sampler->gate)))
+	    sensors_open(sensors, gate_filter_attr(&sampler->gate)))
 		goto fail;
-	gate_filter_start(&sampler->gate, taps->rings, taps->nr_rings);
-	if (taps_attach(taps, options->child))
+	gate_filter_start(&sampler->gate, sensors->rings, sensors->nr_rings);
+	if (sensors_attach(sensors, options->child))
 		goto fail;
-	sampler->sources.value_size = taps->nr_rings * taps->events->nr * sizeof(uint64_t);
-	sampler->polled = xcalloc(taps->nr_rings + 1, sizeof(*sampler->polled));
-	for (unsigned int i = 0; i < taps->nr_rings; i++)
-		sampler->polled[i + 1] = (struct pollfd){ taps->rings[i].fd, POLLIN, 0 };
+	sampler->sources.value_size = sensors->nr_rings * sensors->events->nr * sizeof(uint64_t);
+	sampler->polled = xcalloc(sensors->nr_rings + 1, sizeof(*sampler->polled));
+	for (unsigned int i = 0; i < sensors->nr_rings; i++)
+		sampler->polled[i + 1] = (struct pollfd){ sensors->rings[i].fd, POLLIN, 0 };
 	return sampler;
 fail:
 	sampler_close(sampler);
@@ -170,7 +170,7 @@ const char *sampler_notice(const struct sampler *sampler)
 
 static void describe_tasks(struct sampler *sampler)
 {
-	const struct target *target = sampler->taps.target;
+	const struct target *target = sampler->sensors.target;
 	size_t count = target->nr_pids;
 	pid_t *pids = count ? xcalloc(count, sizeof(*pids)) : proc_processes(&count);
 
@@ -187,7 +187,7 @@ static void describe_tasks(struct sampler *sampler)
 /* The kernel reports changes from before /proc is read, so that nothing falls between the two. */
 void sampler_start(struct sampler *sampler)
 {
-	const struct target *target = sampler->taps.target;
+	const struct target *target = sampler->sensors.target;
 
 	describe_kernel(&sampler->describer);
 	/* Tasks can be sampled on a machine without cgroup v2. */
@@ -198,13 +198,13 @@ void sampler_start(struct sampler *sampler)
 		describe_thread(&sampler->describer, sampler->child, sampler->child, getpid());
 	else
 		describe_tasks(sampler);
-	taps_start(&sampler->taps);
+	sensors_start(&sampler->sensors);
 }
 
 void sampler_wait(struct sampler *sampler, int fd, int timeout_ms)
 {
 	sampler->polled[0] = (struct pollfd){ fd, POLLIN, 0 };
-	poll(sampler->polled, sampler->taps.nr_rings + 1, timeout_ms);
+	poll(sampler->polled, sampler->sensors.nr_rings + 1, timeout_ms);
 }
 
 void sampler_stop(struct sampler *sampler)
@@ -215,10 +215,10 @@ void sampler_stop(struct sampler *sampler)
 		struct identity identity;
 	} rest = { .record = { { PERF_RECORD_LOST, 0, sizeof(rest) }, sample_event_id(0), 0 } };
 
-	taps_stop(&sampler->taps);
+	sensors_stop(&sampler->sensors);
 	sampler_drain(sampler);
-	totals->lost = taps_lost(&sampler->taps, false);
-	totals->lost_labels = taps_lost(&sampler->taps, true);
+	totals->lost = sensors_lost(&sampler->sensors, false);
+	totals->lost_labels = sensors_lost(&sampler->sensors, true);
 	/* The kernel tells of a loss only along with the next record. */
 	if (totals->lost + totals->lost_labels > sampler->lost_reported) {
 		rest.record.lost = totals->lost + totals->lost_labels - sampler->lost_reported;
@@ -234,7 +234,7 @@ const struct sampler_totals *sampler_totals(const struct sampler *sampler)
 
 void sampler_close(struct sampler *sampler)
 {
-	taps_close(&sampler->taps);
+	sensors_close(&sampler->sensors);
 	gate_filter_close(&sampler->gate);
 	describer_free(&sampler->describer);
 	if (sampler->cgroups.nr_nodes)

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "cli/message.h"
-#include "output/record.h"
+#include "output/line.h"
 #include "stat/log.h"
 
 static void __attribute__((noreturn)) fail(const struct log *log)
@@ -91,7 +91,7 @@ void log_print(struct log *log, const struct sheet *sheet)
 	if (table)
 		table_print(&log->table, sheet);
 	else
-		records_print(log->out, sheet, log->options->separator);
+		lines_print(log->out, sheet, log->options->separator);
 	if (table && sheet->stamp < 0) {
 		putc('\n', log->out);
 		notes_print(&log->notes, sheet);

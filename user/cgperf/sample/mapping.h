@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef CGPERF_SAMPLE_MAPS_H
-#define CGPERF_SAMPLE_MAPS_H
+#ifndef CGPERF_SAMPLE_MAPPING_H
+#define CGPERF_SAMPLE_MAPPING_H
 
 #include <stdbool.h>
 #include <stdint.h>

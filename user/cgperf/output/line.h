@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef CGPERF_OUTPUT_RECORD_H
-#define CGPERF_OUTPUT_RECORD_H
+#ifndef CGPERF_OUTPUT_LINE_H
+#define CGPERF_OUTPUT_LINE_H
 
 #include <stdio.h>
 
 #include "output/sheet.h"
 
 /* One line of CSV or JSON. */
-struct record {
+struct line {
 	const struct sheet *sheet;
 	const struct entry *owner;	/* never a region */
 	const struct entry *region;	/* or NULL */
@@ -20,10 +20,10 @@ struct record {
 	const char *neighbor;		/* or NULL */
 };
 
-void csv_print(FILE *out, const struct record *record, const char *separator);
-void json_print(FILE *out, const struct record *record);
+void csv_print(FILE *out, const struct line *line, const char *separator);
+void json_print(FILE *out, const struct line *line);
 
-/* All records of a sheet in perf's order: CSV with @separator, or JSON if that is NULL. */
-void records_print(FILE *out, const struct sheet *sheet, const char *separator);
+/* All lines of a sheet in perf's order: CSV with @separator, or JSON if that is NULL. */
+void lines_print(FILE *out, const struct sheet *sheet, const char *separator);
 
 #endif

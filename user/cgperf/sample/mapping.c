@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 
 #include "cli/file.h"
-#include "sample/maps.h"
+#include "sample/mapping.h"
 
 #define NEWLINE "\\012"
 
