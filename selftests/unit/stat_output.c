@@ -26,7 +26,7 @@ FIXTURE(made_up) {
 	const struct owner *owners[1];
 	struct reading reading;
 	struct target target;
-	struct view view;
+	struct sheet_view view;
 	char *text;
 };
 

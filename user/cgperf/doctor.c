@@ -18,7 +18,7 @@
 
 #define MIB (1024.0 * 1024)
 
-enum verdict { OK, NOTE, PROBLEM };
+enum grade { OK, NOTE, PROBLEM };
 
 struct doctor {
 	struct cgperf *module;
@@ -28,7 +28,7 @@ struct doctor {
 };
 
 __attribute__((format(printf, 5, 6)))
-static void say(struct doctor *doctor, enum verdict verdict, const char *topic, const char *cure,
+static void say(struct doctor *doctor, enum grade grade, const char *topic, const char *cure,
 		const char *format, ...)
 {
 	static const char *const names[] = { "ok", "note", "problem" };
@@ -40,15 +40,15 @@ static void say(struct doctor *doctor, enum verdict verdict, const char *topic, 
 	vsnprintf(finding, sizeof(finding), format, args);
 	va_end(args);
 	if (terminal_has_color(stdout))
-		printf("\033[%dm%-8s\033[0m", colors[verdict], names[verdict]);
+		printf("\033[%dm%-8s\033[0m", colors[grade], names[grade]);
 	else
-		printf("%-8s", names[verdict]);
+		printf("%-8s", names[grade]);
 	printf(" %-20s", topic);
 	text_put(stdout, finding);
 	putchar('\n');
 	if (cure)
 		printf("%29s-> %s\n", "", cure);
-	doctor->has_problem |= verdict == PROBLEM;
+	doctor->has_problem |= grade == PROBLEM;
 }
 
 /* Empty if it cannot be read. Good until the next call. */
@@ -139,16 +139,16 @@ static int try_event(const char *name)
 static void check_paranoid(struct doctor *d)
 {
 	static const char topic[] = "perf_event_paranoid";
-	const int error = try_event("page-faults:u");
+	const int err = try_event("page-faults:u");
 	const char *level = first_line("/proc/sys/kernel/perf_event_paranoid");
 
 	if (!*level)
 		say(d, PROBLEM, topic, "boot a kernel with CONFIG_PERF_EVENTS=y",
 		    "this kernel has no perf events");
-	else if (error && (d->privileged || atoi(level) <= 2))
+	else if (err && (d->privileged || atoi(level) <= 2))
 		say(d, PROBLEM, topic, "in a container, allow perf_event_open: --cap-add PERFMON",
-		    "is %s, but no event opens: %s", level, strerror(error));
-	else if (error)
+		    "is %s, but no event opens: %s", level, strerror(err));
+	else if (err)
 		say(d, PROBLEM, topic, "sudo sysctl kernel.perf_event_paranoid=2",
 		    "is %s, so you cannot count even your own commands", level);
 	else if (d->privileged || atoi(level) <= 0)

@@ -20,8 +20,8 @@
 #define ONCE_MS		1000
 #define TEXTFILE_MS	15000
 
-struct filter {
-	regex_t *patterns;
+struct regexes {
+	regex_t *regex;
 	size_t nr;
 };
 
@@ -30,7 +30,7 @@ struct exporter {
 	bool once, no_waits;
 	int interval_ms;
 	unsigned int depth;
-	struct filter include, exclude;
+	struct regexes include, exclude;
 	struct metrics_options metrics;
 	struct cgperf_events *events;
 	struct target target;
@@ -38,17 +38,17 @@ struct exporter {
 	int last_error;
 };
 
-static bool filter_matches(const struct filter *filter, const char *path)
+static bool regexes_match(const struct regexes *regexes, const char *path)
 {
-	for (size_t i = 0; i < filter->nr; i++)
-		if (!regexec(&filter->patterns[i], path, 0, NULL, 0))
+	for (size_t i = 0; i < regexes->nr; i++)
+		if (!regexec(&regexes->regex[i], path, 0, NULL, 0))
 			return true;
 	return false;
 }
 
-static void filter_add(struct filter *filter, const char *pattern)
+static void regexes_add(struct regexes *regexes, const char *pattern)
 {
-	regex_t *regex = array_push(filter->patterns, filter->nr);
+	regex_t *regex = array_push(regexes->regex, regexes->nr);
 	const int err = regcomp(regex, pattern, REG_EXTENDED | REG_NOSUB);
 	char cause[128];
 
@@ -58,11 +58,11 @@ static void filter_add(struct filter *filter, const char *pattern)
 	die("bad regular expression '%s': %s", pattern, cause);
 }
 
-static void filter_free(struct filter *filter)
+static void regexes_free(struct regexes *regexes)
 {
-	while (filter->nr)
-		regfree(&filter->patterns[--filter->nr]);
-	free(filter->patterns);
+	while (regexes->nr)
+		regfree(&regexes->regex[--regexes->nr]);
+	free(regexes->regex);
 }
 
 /* The root is always shown, so that the series add up to the machine. */
@@ -70,17 +70,17 @@ static bool shows(const char *path, unsigned int depth, void *context)
 {
 	const struct exporter *exporter = context;
 
-	return !depth || (depth <= exporter->depth && !filter_matches(&exporter->exclude, path) &&
-			  (!exporter->include.nr || filter_matches(&exporter->include, path)));
+	return !depth || (depth <= exporter->depth && !regexes_match(&exporter->exclude, path) &&
+			  (!exporter->include.nr || regexes_match(&exporter->include, path)));
 }
 
 static void complain_once(struct exporter *exporter)
 {
-	const int error = errno;
+	const int err = errno;
 
-	if (error != exporter->last_error)
+	if (err != exporter->last_error)
 		warning("%s; exporting cgperf_module_up 0 meanwhile", cgperf_reason());
-	exporter->last_error = error;
+	exporter->last_error = err;
 }
 
 static bool open_session(struct exporter *exporter)
@@ -180,8 +180,8 @@ static void check_options(const struct exporter *exporter)
 }
 
 enum {
-	KEY_LISTEN = 0x100, KEY_TEXTFILE, KEY_ONCE, KEY_DEPTH, KEY_INCLUDE, KEY_EXCLUDE,
-	KEY_HISTOGRAM, KEY_NO_WAITS,
+	OPTION_LISTEN = 0x100, OPTION_TEXTFILE, OPTION_ONCE, OPTION_DEPTH, OPTION_INCLUDE,
+	OPTION_EXCLUDE, OPTION_HISTOGRAM, OPTION_NO_WAITS,
 };
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
@@ -189,26 +189,26 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	struct exporter *exporter = state->input;
 
 	switch (key) {
-	case KEY_LISTEN:
+	case OPTION_LISTEN:
 		exporter->address = arg;
 		break;
-	case KEY_TEXTFILE:
+	case OPTION_TEXTFILE:
 		exporter->textfile = arg;
 		break;
-	case KEY_ONCE:
+	case OPTION_ONCE:
 		exporter->once = true;
 		break;
 	case 'I':
 		exporter->interval_ms = option_number("--interval", arg, 1, INT_MAX);
 		break;
-	case KEY_DEPTH:
+	case OPTION_DEPTH:
 		exporter->depth = option_number("--depth", arg, 0, INT_MAX);
 		break;
-	case KEY_INCLUDE:
-		filter_add(&exporter->include, arg);
+	case OPTION_INCLUDE:
+		regexes_add(&exporter->include, arg);
 		break;
-	case KEY_EXCLUDE:
-		filter_add(&exporter->exclude, arg);
+	case OPTION_EXCLUDE:
+		regexes_add(&exporter->exclude, arg);
 		break;
 	case 'e':
 		option_add_events(exporter->events, arg);
@@ -216,10 +216,10 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case 'A':
 		exporter->metrics.per_cpu = true;
 		break;
-	case KEY_HISTOGRAM:
+	case OPTION_HISTOGRAM:
 		exporter->metrics.histogram = true;
 		break;
-	case KEY_NO_WAITS:
+	case OPTION_NO_WAITS:
 		exporter->no_waits = true;
 		break;
 	default:
@@ -229,18 +229,19 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 }
 
 static const struct argp_option options[] = {
-	{ "listen", KEY_LISTEN, "[HOST:]PORT", 0,
+	{ "listen", OPTION_LISTEN, "[HOST:]PORT", 0,
 	  "Serve HTTP there, not on " HTTP_DEFAULT_ADDRESS, 1 },
-	{ "textfile", KEY_TEXTFILE, "FILE", 0, "Keep replacing FILE, for node_exporter", 1 },
-	{ "once", KEY_ONCE, NULL, 0, "Count for one interval, print and exit", 1 },
+	{ "textfile", OPTION_TEXTFILE, "FILE", 0, "Keep replacing FILE, for node_exporter", 1 },
+	{ "once", OPTION_ONCE, NULL, 0, "Count for one interval, print and exit", 1 },
 	{ "interval", 'I', "MS", 0, "For --textfile (15000) or --once (1000)", 1 },
-	{ "depth", KEY_DEPTH, "N", 0, "Series only down to N levels below the root", 2 },
-	{ "include", KEY_INCLUDE, "REGEX", 0, "Series only for cgroups whose path matches", 2 },
-	{ "exclude", KEY_EXCLUDE, "REGEX", 0, "No series for cgroups whose path matches", 2 },
+	{ "depth", OPTION_DEPTH, "N", 0, "Series only down to N levels below the root", 2 },
+	{ "include", OPTION_INCLUDE, "REGEX", 0, "Series only for cgroups whose path matches", 2 },
+	{ "exclude", OPTION_EXCLUDE, "REGEX", 0, "No series for cgroups whose path matches", 2 },
 	{ "event", 'e', "EVENT,...", 0, "Also export these events", 3 },
 	{ "per-cpu", 'A', NULL, 0, "Add the cpu label", 3 },
-	{ "histogram", KEY_HISTOGRAM, NULL, 0, "Also export a histogram of single waits", 3 },
-	{ "no-waits", KEY_NO_WAITS, NULL, 0, "Do not measure waits, throttling and neighbours", 3 },
+	{ "histogram", OPTION_HISTOGRAM, NULL, 0, "Also export a histogram of single waits", 3 },
+	{ "no-waits", OPTION_NO_WAITS, NULL, 0,
+	  "Do not measure waits, throttling and neighbours", 3 },
 	{}
 };
 
@@ -278,7 +279,7 @@ int export_main(int argc, char **argv)
 	count_close(exporter.session);
 	target_free(&exporter.target);
 	cgperf_events_free(exporter.events);
-	filter_free(&exporter.include);
-	filter_free(&exporter.exclude);
+	regexes_free(&exporter.include);
+	regexes_free(&exporter.exclude);
 	return status;
 }

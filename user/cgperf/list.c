@@ -17,7 +17,7 @@
 #define KINDS_HELP	"KIND is hardware, software, cache, pmu, tracepoint or vendor."
 #define PATTERNS_HELP	"PATTERN is a glob or a part of a name."
 
-struct listing {
+struct lister {
 	char **patterns;
 	size_t nr_patterns;
 	bool json;
@@ -40,7 +40,7 @@ static bool matches(const char *pattern, const char *name, const char *kind)
 }
 
 /* Only trying tells whether this machine has a generic event. */
-static bool can_count(struct listing *listing, const char *name)
+static bool can_count(struct lister *lister, const char *name)
 {
 	struct cgperf_events *events = option_new_events();
 	int err = -ENOENT;
@@ -49,7 +49,7 @@ static bool can_count(struct listing *listing, const char *name)
 	for (size_t i = 0; i < cgperf_events_count(events) && cgperf_counter_unsupported(err); i++)
 		err = cgperf_counter_try(cgperf_events_get(events, i));
 	cgperf_events_free(events);
-	listing->untested += err && !cgperf_counter_unsupported(err);
+	lister->untested += err && !cgperf_counter_unsupported(err);
 	return !err;
 }
 
@@ -77,30 +77,30 @@ static void print_line(const char *name, const char *kind, const char *note, int
 
 static int show(const char *name, const char *kind, const char *note, void *context)
 {
-	struct listing *listing = context;
-	bool wanted = !listing->nr_patterns;
+	struct lister *lister = context;
+	bool wanted = !lister->nr_patterns;
 
-	for (size_t i = 0; !wanted && i < listing->nr_patterns; i++)
-		wanted = matches(listing->patterns[i], name, kind);
+	for (size_t i = 0; !wanted && i < lister->nr_patterns; i++)
+		wanted = matches(lister->patterns[i], name, kind);
 	if (!wanted ||
-	    ((!strcmp(kind, "hardware") || !strcmp(kind, "cache")) && !can_count(listing, name)))
+	    ((!strcmp(kind, "hardware") || !strcmp(kind, "cache")) && !can_count(lister, name)))
 		return 0;
-	listing->shown++;
-	if (listing->json)
+	lister->shown++;
+	if (lister->json)
 		print_json(name, kind, note);
 	else
-		print_line(name, kind, note, listing->columns);
+		print_line(name, kind, note, lister->columns);
 	return ferror(stdout);
 }
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
-	struct listing *listing = state->input;
+	struct lister *lister = state->input;
 
 	if (key == 'j')
-		listing->json = true;
+		lister->json = true;
 	else if (key == ARGP_KEY_ARG)
-		*array_push(listing->patterns, listing->nr_patterns) = arg;
+		*array_push(lister->patterns, lister->nr_patterns) = arg;
 	else
 		return ARGP_ERR_UNKNOWN;
 	return 0;
@@ -120,17 +120,17 @@ static const struct argp argp = {
 
 int list_main(int argc, char **argv)
 {
-	struct listing listing = { .columns = terminal_columns(stdout) };
+	struct lister lister = { .columns = terminal_columns(stdout) };
 
-	options_parse(&argp, argc, argv, &listing);
-	if (cgperf_generic_walk(show, &listing) || cgperf_pmu_walk(show, &listing) ||
-	    cgperf_vendor_walk(show, &listing) || cgperf_tracepoint_walk("*", show, &listing) ||
+	options_parse(&argp, argc, argv, &lister);
+	if (cgperf_generic_walk(show, &lister) || cgperf_pmu_walk(show, &lister) ||
+	    cgperf_vendor_walk(show, &lister) || cgperf_tracepoint_walk("*", show, &lister) ||
 	    fflush(stdout))
 		die("cannot write the list: %m");
-	if (listing.untested)
+	if (lister.untested)
 		warning("hardware events are left out: %s", cgperf_reason());
-	else if (!listing.shown)
+	else if (!lister.shown)
 		warning("no event of this machine matches");
-	free(listing.patterns);
-	return listing.shown ? EXIT_SUCCESS : EXIT_FAILURE;
+	free(lister.patterns);
+	return lister.shown ? EXIT_SUCCESS : EXIT_FAILURE;
 }

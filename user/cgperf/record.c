@@ -22,7 +22,7 @@
 /* A new mapping's file must be opened while its process lives. */
 #define DRAIN_MS 50
 
-struct recording {
+struct recorder {
 	struct target target;
 	struct cgperf_events *asked;
 	struct sampling sampling;
@@ -72,15 +72,15 @@ static uint64_t parse_frequency(const char *arg)
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
-	struct recording *recording = state->input;
-	struct sampling *sampling = &recording->sampling;
+	struct recorder *recorder = state->input;
+	struct sampling *sampling = &recorder->sampling;
 
 	switch (key) {
 	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &recording->target;
+		state->child_inputs[0] = &recorder->target;
 		break;
 	case 'e':
-		option_add_events(recording->asked, arg);
+		option_add_events(recorder->asked, arg);
 		break;
 	case 'F':
 		sampling->frequency = parse_frequency(arg);
@@ -89,7 +89,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		sampling->period = option_number("-c", arg, 1, LLONG_MAX);
 		break;
 	case 'o':
-		recording->path = strcmp(arg, "-") ? arg : NULL;
+		recorder->path = strcmp(arg, "-") ? arg : NULL;
 		break;
 	case 'g':
 		sampling->call_graph = sampling->call_graph ?: CALL_GRAPH_FP;
@@ -98,7 +98,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		parse_call_graph(sampling, arg);
 		break;
 	case OPTION_REGION:
-		recording->region = arg;
+		recorder->region = arg;
 		break;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -114,17 +114,17 @@ static const struct argp argp = {
 	.children = children,
 };
 
-static void check_options(struct recording *recording)
+static void check_options(struct recorder *recorder)
 {
-	const struct target *target = &recording->target;
+	const struct target *target = &recorder->target;
 
 	if (target->kind == TARGET_NONE)
 		die("nothing to record: give a command, --cgroup, -p, -t or -a");
-	if (recording->sampling.frequency && recording->sampling.period)
+	if (recorder->sampling.frequency && recorder->sampling.period)
 		die("-F and -c both set the rate: give one of them");
-	if (recording->region && !*recording->region)
+	if (recorder->region && !*recorder->region)
 		die("--region takes the name of a region");
-	if (!recording->path && isatty(STDOUT_FILENO))
+	if (!recorder->path && isatty(STDOUT_FILENO))
 		die("-o - writes binary data: pipe it to 'cgperf report -i -'");
 }
 
@@ -140,16 +140,16 @@ static int take_stdout(void)
 
 static void take_record(void *context, const struct perf_event_header *record)
 {
-	struct recording *recording = context;
+	struct recorder *recorder = context;
 
-	writer_put(&recording->writer, record);
-	archive_feed(recording->archive, record);
+	writer_put(&recorder->writer, record);
+	archive_feed(recorder->archive, record);
 }
 
-static void summarize(const struct recording *recording, const struct sampler_totals *totals)
+static void summarize(const struct recorder *recorder, const struct sampler_totals *totals)
 {
-	const struct writer *writer = &recording->writer;
-	const char *name = recording->path ?: "standard output";
+	const struct writer *writer = &recorder->writer;
+	const char *name = recorder->path ?: "standard output";
 	const uint64_t gated = totals->samples + totals->left_out;
 
 	errno = writer->error;
@@ -162,7 +162,7 @@ static void summarize(const struct recording *recording, const struct sampler_to
 			name, writer->bytes / 1e6);
 	if (totals->left_out)
 		warning("%s left out %" PRIu64 " samples (%.1f%%)",
-			recording->region ? "--region" : "the gate", totals->left_out,
+			recorder->region ? "--region" : "the gate", totals->left_out,
 			100.0 * totals->left_out / gated);
 	if (totals->lost)
 		warning("lost %" PRIu64 " samples (%.1f%%) to full buffers; sample less often",
@@ -175,64 +175,64 @@ static void summarize(const struct recording *recording, const struct sampler_to
 			totals->throttles);
 }
 
-static void run(struct recording *recording, struct sampler *sampler, struct workload *workload)
+static void run(struct recorder *recorder, struct sampler *sampler, struct workload *workload)
 {
 	sampler_start(sampler);
-	writer_end_round(&recording->writer);
-	if (recording->target.command && !recording->writer.error)
+	writer_end_round(&recorder->writer);
+	if (recorder->target.command && !recorder->writer.error)
 		workload_start(workload);
-	writer_publish(recording->path);
-	while (!recording->writer.error && !signals_stop_requested() && !workload_ended(workload) &&
-	       !target_ended(&recording->target)) {
+	writer_publish(recorder->path);
+	while (!recorder->writer.error && !signals_stop_requested() && !workload_ended(workload) &&
+	       !target_ended(&recorder->target)) {
 		sampler_wait(sampler, signals_open(), DRAIN_MS);
 		if (sampler_drain(sampler))
-			writer_end_round(&recording->writer);
+			writer_end_round(&recorder->writer);
 	}
 	sampler_stop(sampler);
-	writer_close(&recording->writer);
+	writer_close(&recorder->writer);
 }
 
 int record_main(int argc, char **argv)
 {
-	struct recording recording = { .asked = option_new_events(), .path = "perf.data" };
-	struct target *target = &recording.target;
+	struct recorder recorder = { .asked = option_new_events(), .path = "perf.data" };
+	struct target *target = &recorder.target;
 	struct workload workload = {};
 	struct sample_events events;
 	struct sampler *sampler;
 	bool interrupted;
 	int output;
 
-	options_parse(&argp, argc, argv, &recording);
+	options_parse(&argp, argc, argv, &recorder);
 	target_resolve(target);
-	check_options(&recording);
-	recording.sampling.events = recording.asked;
-	output = recording.path ? -1 : take_stdout();
+	check_options(&recorder);
+	recorder.sampling.events = recorder.asked;
+	output = recorder.path ? -1 : take_stdout();
 	signals_open();
 	if (target->command)
 		workload_prepare(&workload, target->command, target_entered(target));
-	if (sample_events_choose(&events, &recording.sampling))
+	if (sample_events_choose(&events, &recorder.sampling))
 		die("%s", cgperf_reason());
 	sampler = sampler_open(&(struct sampler_options){
-		target, &events, workload.pid, recording.region, { take_record, &recording }
+		target, &events, workload.pid, recorder.region, { take_record, &recorder }
 	});
 	if (!sampler)
 		die("%s", cgperf_reason());
 	if (sampler_notice(sampler) && isatty(STDERR_FILENO))
 		warning("%s", sampler_notice(sampler));
-	writer_open(&recording.writer, recording.path, output, &events, argv);
-	recording.archive = archive_new();
+	writer_open(&recorder.writer, recorder.path, output, &events, argv);
+	recorder.archive = archive_new();
 
-	run(&recording, sampler, &workload);
+	run(&recorder, sampler, &workload);
 
 	interrupted = workload.pid && !signals_stop_requested();
 	workload_stop(&workload, signals_stop_requested() ?: SIGTERM);
-	summarize(&recording, sampler_totals(sampler));
+	summarize(&recorder, sampler_totals(sampler));
 	sampler_close(sampler);
-	archive_finish(recording.archive);
+	archive_finish(recorder.archive);
 	sample_events_free(&events);
-	cgperf_events_free(recording.asked);
+	cgperf_events_free(recorder.asked);
 	target_free(target);
-	if (recording.writer.error)
+	if (recorder.writer.error)
 		return EXIT_FAILURE;
 	return interrupted ? EXIT_SUCCESS : workload.status;
 }

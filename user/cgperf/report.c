@@ -65,13 +65,13 @@ static void add_keys(struct query *query, const char *list)
 static void set_parent(struct report *report, const char *pattern)
 {
 	char reason[128];
-	int error;
+	int err;
 
 	if (report->query.parent)
 		regfree(&report->parent);
-	error = regcomp(&report->parent, pattern, REG_EXTENDED | REG_NOSUB);
-	if (error) {
-		regerror(error, &report->parent, reason, sizeof(reason));
+	err = regcomp(&report->parent, pattern, REG_EXTENDED | REG_NOSUB);
+	if (err) {
+		regerror(err, &report->parent, reason, sizeof(reason));
 		die("--parent takes an extended regular expression, and '%s' is none: %s", pattern,
 		    reason);
 	}

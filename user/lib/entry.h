@@ -10,7 +10,7 @@
 #define PMU_DIR "bus/event_source/devices"
 
 /* An event while it is parsed, and as the list keeps it. */
-struct entry {
+struct event_entry {
 	struct cgperf_event event;
 	struct perf_event_attr attr;
 	struct cgperf_cpus *cpus;
@@ -21,9 +21,9 @@ struct entry {
 };
 
 /* Each of these returns 0, or -ENOENT without a reason if the name is not one of its own. */
-int cgperf_generic_encode(struct entry *entry, const char *name);
-int cgperf_tracepoint_encode(struct entry *entry, const char *name);
-int cgperf_vendor_encode(struct entry *entry, const char *name);
+int cgperf_generic_encode(struct event_entry *entry, const char *name);
+int cgperf_tracepoint_encode(struct event_entry *entry, const char *name);
+int cgperf_vendor_encode(struct event_entry *entry, const char *name);
 
 bool cgperf_pmu_exists(const char *pmu);
 bool cgperf_pmu_has_event(const char *pmu, const char *name);
@@ -31,8 +31,8 @@ bool cgperf_pmu_has_event(const char *pmu, const char *name);
 char **cgperf_pmu_hybrid(void);
 int cgperf_pmu_type(const char *pmu);
 /* Ties an event to the CPUs of @pmu, unless it has them all. A generic one keeps its type. */
-int cgperf_pmu_bind(struct entry *entry, const char *pmu);
+int cgperf_pmu_bind(struct event_entry *entry, const char *pmu);
 /* Applies "event=0x3c,edge,name=x". Without @pmu, only the terms that every event takes. */
-int cgperf_pmu_terms(struct entry *entry, const char *pmu, const char *terms);
+int cgperf_pmu_terms(struct event_entry *entry, const char *pmu, const char *terms);
 
 #endif

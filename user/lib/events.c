@@ -20,7 +20,7 @@
 
 struct cgperf_events {
 	unsigned int nr;
-	struct entry **entries;
+	struct event_entry **entries;
 };
 
 /* One event as it was written. It may stand for several. */
@@ -36,7 +36,7 @@ static bool is_modifiers(const char *text)
 	return *text && !text[strspn(text, MODIFIERS)];
 }
 
-static int apply_modifiers(struct entry *entry, const char *own, const char *group)
+static int apply_modifiers(struct event_entry *entry, const char *own, const char *group)
 {
 	struct perf_event_attr *attr = &entry->attr;
 	char all[32];
@@ -62,24 +62,24 @@ static int apply_modifiers(struct entry *entry, const char *own, const char *gro
 	return 0;
 }
 
-static void entry_free(struct entry *entry)
+static void entry_free(struct event_entry *entry)
 {
 	cgperf_cpus_free(entry->cpus);
 	free(entry->name);
 	free(entry);
 }
 
-static struct entry blank_entry(void)
+static struct event_entry blank_entry(void)
 {
 	static const struct perf_event_attr present;
 
-	return (struct entry){
+	return (struct event_entry){
 		.event = { .scale = 1, .attr = &present },
 		.attr = { .size = sizeof(present), .type = PERF_TYPE_RAW },
 	};
 }
 
-static int name_entry(struct entry *entry, const struct spelling *s, const char *name)
+static int name_entry(struct event_entry *entry, const struct spelling *s, const char *name)
 {
 	const char *colon = *s->modifiers ? ":" : "";
 	int length;
@@ -99,12 +99,13 @@ static int name_entry(struct entry *entry, const struct spelling *s, const char 
 }
 
 /* Finishes a copy of @draft with the terms and modifiers of @s, on @pmu if that is given. */
-static int append(const struct spelling *s, const struct entry *draft, const char *name,
+static int append(const struct spelling *s, const struct event_entry *draft, const char *name,
 		  const char *pmu)
 {
 	struct cgperf_events *events = s->events;
-	struct entry **entries = reallocarray(events->entries, events->nr + 1, sizeof(*entries));
-	struct entry *entry = entries ? malloc(sizeof(*entry)) : NULL;
+	struct event_entry **entries = reallocarray(events->entries, events->nr + 1,
+						    sizeof(*entries));
+	struct event_entry *entry = entries ? malloc(sizeof(*entry)) : NULL;
 	int err;
 
 	events->entries = entries ?: events->entries;
@@ -130,7 +131,7 @@ static int append(const struct spelling *s, const struct entry *draft, const cha
 	return 0;
 }
 
-static int append_generic(const struct spelling *s, const struct entry *draft)
+static int append_generic(const struct spelling *s, const struct event_entry *draft)
 {
 	const uint32_t type = draft->attr.type;
 	char **pmus = type == PERF_TYPE_SOFTWARE || !draft->event.attr ? NULL : cgperf_pmu_hybrid();
@@ -146,7 +147,7 @@ static int append_generic(const struct spelling *s, const struct entry *draft)
 static int append_pmu_events(const struct spelling *s)
 {
 	char **pmus = cgperf_sysfs_list(PMU_DIR), terms[512];
-	const struct entry draft = blank_entry();
+	const struct event_entry draft = blank_entry();
 	struct spelling whole = *s;
 	int err = 0;
 
@@ -163,14 +164,14 @@ static int append_pmu_events(const struct spelling *s)
 
 static int append_tracepoint(const char *name, const char *kind, const char *note, void *spelling)
 {
-	struct entry draft = blank_entry();
+	struct event_entry draft = blank_entry();
 
 	return cgperf_tracepoint_encode(&draft, name) ? 0 : append(spelling, &draft, name, NULL);
 }
 
 static int append_vendor(struct spelling *s)
 {
-	struct entry draft = blank_entry();
+	struct event_entry draft = blank_entry();
 	const char *core = NULL;
 	char **pmus;
 	int err;
@@ -193,7 +194,7 @@ static int resolve(struct spelling *s)
 {
 	const unsigned int before = s->events->nr;
 	const bool slashed = strchr(s->text, '/'), colon = strchr(s->name, ':');
-	struct entry draft = blank_entry();
+	struct event_entry draft = blank_entry();
 	int err;
 
 	if (slashed && cgperf_pmu_exists(s->name))
@@ -262,14 +263,14 @@ static char *take_item(char **list)
 /* A group cannot span kinds of core, so it becomes one group for each. */
 static void form_groups(struct cgperf_events *events, unsigned int first)
 {
-	struct entry **entries = events->entries;
+	struct event_entry **entries = events->entries;
 
 	while (first < events->nr) {
 		const unsigned int leader = first++;
 
 		entries[leader]->event.leader = leader;
 		for (unsigned int i = first; i < events->nr; i++) {
-			struct entry *member = entries[i];
+			struct event_entry *member = entries[i];
 
 			if (strcmp(member->pmu, entries[leader]->pmu))
 				continue;

@@ -20,7 +20,7 @@ uint64_t cgperf_fds_allow(uint64_t total)
 	return limit.rlim_cur;
 }
 
-static uint64_t count_open(void)
+static uint64_t nr_open(void)
 {
 	DIR *dir = opendir("/proc/self/fd");
 	uint64_t nr = 0;
@@ -35,7 +35,7 @@ static uint64_t count_open(void)
 
 int cgperf_fds_reserve(uint64_t nr)
 {
-	const unsigned long long needed = nr + count_open() + SPARE_FDS;
+	const unsigned long long needed = nr + nr_open() + SPARE_FDS;
 	const unsigned long long limit = cgperf_fds_allow(needed);
 
 	if (needed <= limit)

@@ -130,7 +130,7 @@ static int encode_raw(struct perf_event_attr *attr, const char *name)
 	return 0;
 }
 
-int cgperf_generic_encode(struct entry *entry, const char *name)
+int cgperf_generic_encode(struct event_entry *entry, const char *name)
 {
 	for (const struct generic *g = generics; *name && g->name; g++) {
 		if (strcmp(name, g->name) && strcmp(name, g->alias))

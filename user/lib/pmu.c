@@ -83,7 +83,7 @@ char **cgperf_pmu_hybrid(void)
 	return pmus;
 }
 
-int cgperf_pmu_bind(struct entry *entry, const char *pmu)
+int cgperf_pmu_bind(struct event_entry *entry, const char *pmu)
 {
 	char **hybrid = cgperf_pmu_hybrid();
 	char *list = hybrid ? pmu_read(pmu, "", "cpus", "") : NULL;
@@ -164,7 +164,7 @@ static int set_number(struct perf_event_attr *attr, const char *pmu, const char 
 	return err;
 }
 
-static void set_unit(struct entry *entry, const char *pmu, const char *name)
+static void set_unit(struct event_entry *entry, const char *pmu, const char *name)
 {
 	char *scale = pmu_read(pmu, "events/", name, ".scale");
 	char *unit = pmu_read(pmu, "events/", name, ".unit");
@@ -181,7 +181,8 @@ static void set_unit(struct entry *entry, const char *pmu, const char *name)
 }
 
 /* An event from sysfs may leave a value open, as "core=?", for the user's @terms to give. */
-static int set_event(struct entry *entry, const char *pmu, char *definition, const char *terms)
+static int set_event(struct event_entry *entry, const char *pmu, char *definition,
+		     const char *terms)
 {
 	char *value;
 	int err = 0;
@@ -198,10 +199,10 @@ static int set_event(struct entry *entry, const char *pmu, char *definition, con
 }
 
 /* A term without a value: one of the PMU's events, a generic or raw event, or a flag. */
-static int set_word(struct entry *entry, const char *pmu, const char *word, const char *terms)
+static int set_word(struct event_entry *entry, const char *pmu, const char *word, const char *terms)
 {
 	char *definition = pmu ? read_event(pmu, word) : NULL;
-	struct entry generic = {};
+	struct event_entry generic = {};
 	int err;
 
 	if (definition) {
@@ -219,7 +220,7 @@ static int set_word(struct entry *entry, const char *pmu, const char *word, cons
 	return 0;
 }
 
-static int set_name(struct entry *entry, const char *name)
+static int set_name(struct event_entry *entry, const char *name)
 {
 	const size_t length = strlen(name);
 	const bool quoted = length > 1 && name[0] == '\'' && name[length - 1] == '\'';
@@ -230,7 +231,7 @@ static int set_name(struct entry *entry, const char *name)
 	return entry->name ? 0 : cgperf_no_memory();
 }
 
-int cgperf_pmu_terms(struct entry *entry, const char *pmu, const char *terms)
+int cgperf_pmu_terms(struct event_entry *entry, const char *pmu, const char *terms)
 {
 	char *copy = strdup(terms), *rest = copy, *value;
 	int err = copy ? 0 : cgperf_no_memory();

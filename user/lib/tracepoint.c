@@ -12,7 +12,7 @@
 
 static const char *const roots[] = { "kernel/tracing/events", "kernel/debug/tracing/events", NULL };
 
-int cgperf_tracepoint_encode(struct entry *entry, const char *name)
+int cgperf_tracepoint_encode(struct event_entry *entry, const char *name)
 {
 	const char *colon = strchr(name, ':');
 	char *id = NULL;

@@ -45,7 +45,7 @@ static bool describe_pmu(pfm_pmu_t id, pfm_pmu_info_t *pmu)
 	       pmu->type != PFM_PMU_TYPE_OS_GENERIC;
 }
 
-int cgperf_vendor_encode(struct entry *entry, const char *name)
+int cgperf_vendor_encode(struct event_entry *entry, const char *name)
 {
 	struct perf_event_attr attr = { .size = sizeof(attr) };
 	struct perf_encoding encoding = { .attr = &attr, .size = sizeof(encoding) };

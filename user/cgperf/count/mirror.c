@@ -53,7 +53,7 @@ static int region_number(struct mirror *mirror, const char *path)
 		outer = region_number(mirror, outer_path);
 		free(outer_path);
 	}
-	if (mirror->nr_regions + 1 == CELL_REGIONS) {
+	if (mirror->nr_regions + 1 == BIN_REGIONS) {
 		mirror->ledger->reading.degraded = true;
 		return outer;
 	}
@@ -140,29 +140,29 @@ static void post_to_regions(struct mirror *mirror, struct node *host, int key, s
 {
 	const uint64_t calls = step->calls;
 
-	for (int number = key / CELL_CPUS; number; number = mirror->regions[number - 1].outer) {
+	for (int number = key / BIN_CPUS; number; number = mirror->regions[number - 1].outer) {
 		struct region_account *region = sorted_at(host->regions, host->nr_regions, number);
 
 		if (!region->account)
 			region->account = ledger_open(mirror->ledger, OWNER_REGION, 0,
 						      mirror->regions[number - 1].path,
 						      host->account);
-		ledger_add(mirror->ledger, region->account, key % CELL_CPUS, step);
+		ledger_add(mirror->ledger, region->account, key % BIN_CPUS, step);
 		step->calls = 0;
 	}
 	step->calls = calls;
 }
 
-static void post_cell(struct mirror *mirror, struct node *node, const struct cell *cell)
+static void post_bin(struct mirror *mirror, struct node *node, const struct bin *bin)
 {
 	struct ledger *ledger = mirror->ledger;
 	const unsigned int nr = ledger->reading.nr_events;
-	const int cpu = cell->key % CELL_CPUS;
+	const int cpu = bin->key % BIN_CPUS;
 
-	if (!memcmp(cell->now, cell->last, tally_size(nr)))
+	if (!memcmp(bin->now, bin->last, tally_size(nr)))
 		return;
-	memcpy(ledger->step, cell->now, tally_size(nr));
-	tally_move(ledger->step, cell->last, -1, nr);
+	memcpy(ledger->step, bin->now, tally_size(nr));
+	tally_move(ledger->step, bin->last, -1, nr);
 	if (ledger->options->per_thread && node->account &&
 	    node->account->owner.kind == OWNER_TASKS) {
 		if (!mirror->overflow)
@@ -174,7 +174,7 @@ static void post_cell(struct mirror *mirror, struct node *node, const struct cel
 			continue;
 		ledger_add(ledger, node->account, cpu, ledger->step);
 		if (!node->account->hidden)
-			post_to_regions(mirror, node, cell->key, ledger->step);
+			post_to_regions(mirror, node, bin->key, ledger->step);
 	}
 }
 
@@ -191,9 +191,9 @@ static void post_waits_to(const struct mirror *mirror, struct wait_book *book,
 			  const struct node *node, const struct wait_totals *step)
 {
 	wait_book_add(book, step->buckets, step->throttled);
-	for (const struct cell *cell = node->cells; cell < node->cells + node->nr_cells; cell++) {
-		for (unsigned int i = 0; i < cell->nr_suspects; i++) {
-			const struct suspect *s = &cell->suspects[i];
+	for (const struct bin *bin = node->bins; bin < node->bins + node->nr_bins; bin++) {
+		for (unsigned int i = 0; i < bin->nr_suspects; i++) {
+			const struct suspect *s = &bin->suspects[i];
 			const uint64_t gain = s->now < s->last ? s->now : s->now - s->last;
 			const struct node *named;
 
@@ -240,7 +240,7 @@ static void fold_if_gone(struct mirror *mirror, struct node *node)
 {
 	struct node *heir = node->parent;
 
-	if (node->has_rows || !node->nr_cells)
+	if (node->has_rows || !node->nr_bins)
 		return;
 	while (heir && !heir->has_rows)
 		heir = heir->parent;
@@ -289,8 +289,8 @@ void mirror_end(struct mirror *mirror)
 	for (size_t i = 0; mirror->ledger->keeping && i < table->nr_nodes; i++) {
 		struct node *node = table->nodes[i];
 
-		for (unsigned int c = 0; c < node->nr_cells; c++)
-			post_cell(mirror, node, &node->cells[c]);
+		for (unsigned int c = 0; c < node->nr_bins; c++)
+			post_bin(mirror, node, &node->bins[c]);
 		if (node->waits)
 			post_waits(mirror, node);
 	}

@@ -31,15 +31,15 @@ struct node *node_add(struct node_table *table, uint64_t id)
 
 static void clear_rows(struct node *node)
 {
-	for (unsigned int i = 0; i < node->nr_cells; i++) {
-		free(node->cells[i].suspects);
-		free(node->cells[i].now);
+	for (unsigned int i = 0; i < node->nr_bins; i++) {
+		free(node->bins[i].suspects);
+		free(node->bins[i].now);
 	}
-	free(node->cells);
+	free(node->bins);
 	free(node->waits);
-	node->cells = NULL;
+	node->bins = NULL;
 	node->waits = NULL;
-	node->nr_cells = 0;
+	node->nr_bins = 0;
 }
 
 static void node_free(struct node_table *table, struct node *node)
@@ -79,15 +79,15 @@ void node_table_free(struct node_table *table)
 	hash_free(&table->by_id);
 }
 
-static struct cell *cell_at(const struct node_table *table, struct node *node, int key)
+static struct bin *bin_at(const struct node_table *table, struct node *node, int key)
 {
-	struct cell *cell = sorted_at(node->cells, node->nr_cells, key);
+	struct bin *bin = sorted_at(node->bins, node->nr_bins, key);
 
-	if (!cell->now) {
-		cell->now = xcalloc(2, tally_size(table->nr_events));
-		cell->last = (void *)((char *)cell->now + tally_size(table->nr_events));
+	if (!bin->now) {
+		bin->now = xcalloc(2, tally_size(table->nr_events));
+		bin->last = (void *)((char *)bin->now + tally_size(table->nr_events));
 	}
-	return cell;
+	return bin;
 }
 
 static struct wait_totals *waits_of(struct node *node)
@@ -99,20 +99,20 @@ static struct wait_totals *waits_of(struct node *node)
 
 void node_next_round(const struct node_table *table, struct node *node)
 {
-	for (unsigned int c = 0; c < node->nr_cells; c++) {
-		struct cell *cell = &node->cells[c];
+	for (unsigned int c = 0; c < node->nr_bins; c++) {
+		struct bin *bin = &node->bins[c];
 		unsigned int kept = 0;
 
-		memcpy(cell->last, cell->now, tally_size(table->nr_events));
-		memset(cell->now, 0, tally_size(table->nr_events));
-		for (unsigned int i = 0; i < cell->nr_suspects; i++) {
-			const struct suspect *s = &cell->suspects[i];
+		memcpy(bin->last, bin->now, tally_size(table->nr_events));
+		memset(bin->now, 0, tally_size(table->nr_events));
+		for (unsigned int i = 0; i < bin->nr_suspects; i++) {
+			const struct suspect *s = &bin->suspects[i];
 
 			if (s->now)
-				cell->suspects[kept++] =
+				bin->suspects[kept++] =
 					(struct suspect){ s->id, 0, s->now, s->word };
 		}
-		cell->nr_suspects = kept;
+		bin->nr_suspects = kept;
 	}
 	if (node->waits) {
 		node->waits[1] = node->waits[0];
@@ -122,25 +122,25 @@ void node_next_round(const struct node_table *table, struct node *node)
 	node->has_rows = false;
 }
 
-static void take_neighbor(struct cell *cell, enum cgperf_word word,
+static void take_neighbor(struct bin *bin, enum cgperf_word word,
 			  const struct cgperf_neighbor *neighbor)
 {
 	unsigned int i = 0;
 
-	while (i < cell->nr_suspects &&
-	       (cell->suspects[i].id != neighbor->id || cell->suspects[i].word != word))
+	while (i < bin->nr_suspects &&
+	       (bin->suspects[i].id != neighbor->id || bin->suspects[i].word != word))
 		i++;
-	if (i == cell->nr_suspects)
-		*array_push(cell->suspects, cell->nr_suspects) =
+	if (i == bin->nr_suspects)
+		*array_push(bin->suspects, bin->nr_suspects) =
 			(struct suspect){ .id = neighbor->id, .word = word };
-	cell->suspects[i].now += neighbor->time;
+	bin->suspects[i].now += neighbor->time;
 }
 
 void node_take_row(const struct node_table *table, struct node *node, const struct cgperf_row *row,
 		   int region, bool passes)
 {
-	struct cell *cell = cell_at(table, node, region * CELL_CPUS + row->cpu);
-	struct tally *now = cell->now;
+	struct bin *bin = bin_at(table, node, region * BIN_CPUS + row->cpu);
+	struct tally *now = bin->now;
 
 	node->has_rows = true;
 	now->calls += row->calls;
@@ -162,13 +162,13 @@ void node_take_row(const struct node_table *table, struct node *node, const stru
 		waits_of(node)->buckets[i] += row->buckets[i];
 	for (unsigned int i = 0; i < row->nr_neighbors; i++)
 		if (row->neighbors[i].id)
-			take_neighbor(cell, row->word, &row->neighbors[i]);
+			take_neighbor(bin, row->word, &row->neighbors[i]);
 }
 
 void node_fold(const struct node_table *table, struct node *node, struct node *heir)
 {
-	for (unsigned int i = 0; heir && i < node->nr_cells; i++)
-		tally_move(cell_at(table, heir, node->cells[i].key)->last, node->cells[i].last, 1,
+	for (unsigned int i = 0; heir && i < node->nr_bins; i++)
+		tally_move(bin_at(table, heir, node->bins[i].key)->last, node->bins[i].last, 1,
 			   table->nr_events);
 	if (heir && node->waits) {
 		struct wait_totals *last = &waits_of(heir)[1];

@@ -6,8 +6,8 @@
 #include "cli/hash.h"
 #include "count/reading.h"
 
-#define CELL_CPUS	32768
-#define CELL_REGIONS	65536
+#define BIN_CPUS	32768
+#define BIN_REGIONS	65536
 
 /* A neighbour in the rows of one word. */
 struct suspect {
@@ -16,8 +16,8 @@ struct suspect {
 };
 
 /* The rows of one CPU and region, added up. */
-struct cell {
-	int key;		/* region * CELL_CPUS + cpu */
+struct bin {
+	int key;		/* region * BIN_CPUS + cpu */
 	unsigned int nr_suspects;
 	struct suspect *suspects;
 	struct tally *now, *last;
@@ -39,8 +39,8 @@ struct node {
 		int region;
 		struct account *account;
 	} *regions;
-	struct cell *cells;
-	unsigned int nr_regions, nr_cells;
+	struct bin *bins;
+	unsigned int nr_regions, nr_bins;
 	struct wait_totals *waits;	/* now and last; NULL until it has waited */
 };
 

@@ -20,7 +20,7 @@ struct series {
 	char *labels;
 };
 
-struct page {
+struct scrape {
 	FILE *out;
 	const struct reading *reading;
 	const struct metrics_options *options;
@@ -30,7 +30,7 @@ struct page {
 };
 
 /* One cgroup, on one CPU or all. */
-struct sample {
+struct point {
 	const struct series *series;
 	const struct tally *tally;
 	int cpu;
@@ -86,138 +86,139 @@ static char *make_labels(const struct owner *owner)
 	return labels;
 }
 
-static void begin_family(struct page *page, const char *name, const char *type, const char *help)
+static void begin_family(struct scrape *scrape, const char *name, const char *type,
+			 const char *help)
 {
-	page->family = name;
-	fprintf(page->out, "# HELP cgperf_%s %s\n# TYPE cgperf_%s %s\n", name, help, name, type);
+	scrape->family = name;
+	fprintf(scrape->out, "# HELP cgperf_%s %s\n# TYPE cgperf_%s %s\n", name, help, name, type);
 }
 
 /* More labels may follow, until one of the end_ functions. */
-static void begin_line(const struct page *page, const struct sample *sample, const char *suffix)
+static void begin_line(const struct scrape *scrape, const struct point *point, const char *suffix)
 {
-	fprintf(page->out, "cgperf_%s%s{%s", page->family, suffix, sample->series->labels);
-	if (sample->cpu >= 0)
-		fprintf(page->out, ",cpu=\"%d\"", sample->cpu);
+	fprintf(scrape->out, "cgperf_%s%s{%s", scrape->family, suffix, point->series->labels);
+	if (point->cpu >= 0)
+		fprintf(scrape->out, ",cpu=\"%d\"", point->cpu);
 }
 
-static void end_count(const struct page *page, uint64_t count)
+static void end_count(const struct scrape *scrape, uint64_t count)
 {
-	fprintf(page->out, "} %" PRIu64 "\n", count);
+	fprintf(scrape->out, "} %" PRIu64 "\n", count);
 }
 
-static void end_seconds(const struct page *page, uint64_t ns)
+static void end_seconds(const struct scrape *scrape, uint64_t ns)
 {
-	fprintf(page->out, "} %" PRIu64 ".%09" PRIu64 "\n", ns / NSEC_PER_SEC, ns % NSEC_PER_SEC);
+	fprintf(scrape->out, "} %" PRIu64 ".%09" PRIu64 "\n", ns / NSEC_PER_SEC, ns % NSEC_PER_SEC);
 }
 
-static void put_time(const struct page *page, const struct sample *sample)
+static void put_time(const struct scrape *scrape, const struct point *point)
 {
-	begin_line(page, sample, "");
-	end_seconds(page, sample->tally->time);
+	begin_line(scrape, point, "");
+	end_seconds(scrape, point->tally->time);
 }
 
-static void put_switches(const struct page *page, const struct sample *sample)
+static void put_switches(const struct scrape *scrape, const struct point *point)
 {
-	begin_line(page, sample, "");
-	end_count(page, sample->tally->switches);
+	begin_line(scrape, point, "");
+	end_count(scrape, point->tally->switches);
 }
 
-static void put_wait(const struct page *page, const struct sample *sample)
+static void put_wait(const struct scrape *scrape, const struct point *point)
 {
-	begin_line(page, sample, "");
-	end_seconds(page, sample->tally->wait);
+	begin_line(scrape, point, "");
+	end_seconds(scrape, point->tally->wait);
 }
 
-static const struct waits *waits_of(const struct sample *sample)
+static const struct waits *waits_of(const struct point *point)
 {
-	return sample->series->owner->own_waits[SPAN_RUN];
+	return point->series->owner->own_waits[SPAN_RUN];
 }
 
-static void put_throttled(const struct page *page, const struct sample *sample)
+static void put_throttled(const struct scrape *scrape, const struct point *point)
 {
-	begin_line(page, sample, "");
-	end_seconds(page, waits_of(sample)->throttled);
+	begin_line(scrape, point, "");
+	end_seconds(scrape, waits_of(point)->throttled);
 }
 
-static void put_neighbors(const struct page *page, const struct sample *sample)
+static void put_neighbors(const struct scrape *scrape, const struct point *point)
 {
-	const struct waits *waits = waits_of(sample);
+	const struct waits *waits = waits_of(point);
 
 	for (unsigned int i = 0; i < waits->nr_neighbors; i++) {
 		const struct neighbor *neighbor = &waits->neighbor[i];
-		const bool self = neighbor->id == sample->series->owner->id;
+		const bool self = neighbor->id == point->series->owner->id;
 
-		begin_line(page, sample, "");
-		put_path(page->out, ",neighbor", self ? "self" : neighbor->name ?: "unknown",
+		begin_line(scrape, point, "");
+		put_path(scrape->out, ",neighbor", self ? "self" : neighbor->name ?: "unknown",
 			 neighbor->id);
-		end_seconds(page, neighbor->wait);
+		end_seconds(scrape, neighbor->wait);
 	}
 }
 
-static void put_histogram(const struct page *page, const struct sample *sample)
+static void put_histogram(const struct scrape *scrape, const struct point *point)
 {
 	uint64_t below = 0;
 
 	for (int bound = 1; bound <= WAIT_BUCKETS; bound++) {
-		below += waits_of(sample)->bucket[bound - 1];
+		below += waits_of(point)->bucket[bound - 1];
 		if (bound < FIRST_BOUND || bound > LAST_BOUND || bound % 2)
 			continue;
-		begin_line(page, sample, "_bucket");
-		fprintf(page->out, ",le=\"%.10g\"", (double)(1ULL << bound) / NSEC_PER_SEC);
-		end_count(page, below);
+		begin_line(scrape, point, "_bucket");
+		fprintf(scrape->out, ",le=\"%.10g\"", (double)(1ULL << bound) / NSEC_PER_SEC);
+		end_count(scrape, below);
 	}
-	begin_line(page, sample, "_bucket");
-	fputs(",le=\"+Inf\"", page->out);
-	end_count(page, below);
-	begin_line(page, sample, "_sum");
-	end_seconds(page, sample->tally->wait);
-	begin_line(page, sample, "_count");
-	end_count(page, below);
+	begin_line(scrape, point, "_bucket");
+	fputs(",le=\"+Inf\"", scrape->out);
+	end_count(scrape, below);
+	begin_line(scrape, point, "_sum");
+	end_seconds(scrape, point->tally->wait);
+	begin_line(scrape, point, "_count");
+	end_count(scrape, below);
 }
 
-static void begin_event(const struct page *page, const struct sample *sample, unsigned int event)
+static void begin_event(const struct scrape *scrape, const struct point *point, unsigned int event)
 {
-	begin_line(page, sample, "");
-	put_label(page->out, ",event", page->reading->events[event]->name);
+	begin_line(scrape, point, "");
+	put_label(scrape->out, ",event", scrape->reading->events[event]->name);
 }
 
-static void put_counts(const struct page *page, const struct sample *sample)
+static void put_counts(const struct scrape *scrape, const struct point *point)
 {
-	for (unsigned int i = 0; i < page->reading->nr_events; i++) {
-		const struct cgperf_event *event = page->reading->events[i];
-		const uint64_t value = sample->tally->count[i].value;
+	for (unsigned int i = 0; i < scrape->reading->nr_events; i++) {
+		const struct cgperf_event *event = scrape->reading->events[i];
+		const uint64_t value = point->tally->count[i].value;
 
-		if (count_state(page->reading, sample->tally, i) != COUNT_COUNTED)
+		if (count_state(scrape->reading, point->tally, i) != COUNT_COUNTED)
 			continue;
-		begin_event(page, sample, i);
+		begin_event(scrape, point, i);
 		if (!strcmp(event->unit, "msec") || !strcmp(event->unit, "ns"))
-			end_seconds(page, value);
+			end_seconds(scrape, value);
 		else if (event->scale != 1)
-			fprintf(page->out, "} %.17g\n", value * event->scale);
+			fprintf(scrape->out, "} %.17g\n", value * event->scale);
 		else
-			end_count(page, value);
+			end_count(scrape, value);
 	}
 }
 
-static void put_running(const struct page *page, const struct sample *sample)
+static void put_running(const struct scrape *scrape, const struct point *point)
 {
-	for (unsigned int i = 0; i < page->reading->nr_events; i++) {
-		if (page->reading->unsupported[i])
+	for (unsigned int i = 0; i < scrape->reading->nr_events; i++) {
+		if (scrape->reading->unsupported[i])
 			continue;
-		begin_event(page, sample, i);
-		end_seconds(page, sample->tally->count[i].running);
+		begin_event(scrape, point, i);
+		end_seconds(scrape, point->tally->count[i].running);
 	}
 }
 
-static void put_ratios(const struct page *page, const struct sample *sample)
+static void put_ratios(const struct scrape *scrape, const struct point *point)
 {
-	for (unsigned int i = 0; i < page->reading->nr_events; i++) {
-		const struct count *count = &sample->tally->count[i];
+	for (unsigned int i = 0; i < scrape->reading->nr_events; i++) {
+		const struct count *count = &point->tally->count[i];
 
-		if (page->reading->unsupported[i] || !count->enabled)
+		if (scrape->reading->unsupported[i] || !count->enabled)
 			continue;
-		begin_event(page, sample, i);
-		fprintf(page->out, "} %.6g\n", (double)count->running / count->enabled);
+		begin_event(scrape, point, i);
+		fprintf(scrape->out, "} %.6g\n", (double)count->running / count->enabled);
 	}
 }
 
@@ -225,7 +226,7 @@ enum { BY_CPU = 1, WAITS = 2, HISTOGRAM = 4, EVENTS = 8 };
 
 static const struct family {
 	const char *name, *type;
-	void (*put)(const struct page *page, const struct sample *sample);
+	void (*put)(const struct scrape *scrape, const struct point *point);
 	unsigned int traits;
 	const char *help;
 } families[] = {
@@ -249,63 +250,63 @@ static const struct family {
 	  "Share of the cgroup's CPU time so far during which the event had a counter." },
 };
 
-static void put_family(struct page *page, const struct family *family)
+static void put_family(struct scrape *scrape, const struct family *family)
 {
-	if ((family->traits & WAITS && !page->reading->has_waits) ||
-	    (family->traits & HISTOGRAM && !page->options->histogram) ||
-	    (family->traits & EVENTS && !page->reading->nr_events))
+	if ((family->traits & WAITS && !scrape->reading->has_waits) ||
+	    (family->traits & HISTOGRAM && !scrape->options->histogram) ||
+	    (family->traits & EVENTS && !scrape->reading->nr_events))
 		return;
-	begin_family(page, family->name, family->type, family->help);
-	for (const struct series *s = page->series; s < page->series + page->nr_series; s++) {
+	begin_family(scrape, family->name, family->type, family->help);
+	for (const struct series *s = scrape->series; s < scrape->series + scrape->nr_series; s++) {
 		const struct share *share = &s->owner->own[SPAN_RUN];
 
-		if (!(family->traits & BY_CPU && page->options->per_cpu)) {
-			family->put(page, &(struct sample){ s, share->sum, -1 });
+		if (!(family->traits & BY_CPU && scrape->options->per_cpu)) {
+			family->put(scrape, &(struct point){ s, share->sum, -1 });
 			continue;
 		}
 		for (unsigned int i = 0; i < share->nr_cpus; i++)
-			family->put(page, &(struct sample){ s, share->cpus[i].tally,
-							    share->cpus[i].cpu });
+			family->put(scrape, &(struct point){ s, share->cpus[i].tally,
+							     share->cpus[i].cpu });
 	}
 }
 
-static void put_health(struct page *page)
+static void put_health(struct scrape *scrape)
 {
-	const struct reading *reading = page->reading;
+	const struct reading *reading = scrape->reading;
 
-	begin_family(page, "degradations_total", "counter",
+	begin_family(scrape, "degradations_total", "counter",
 		     "Times that the module lacked room or lost a counter, which costs exactness.");
-	fprintf(page->out, "cgperf_%s %" PRIu64 "\n", page->family, reading->mishaps);
+	fprintf(scrape->out, "cgperf_%s %" PRIu64 "\n", scrape->family, reading->mishaps);
 	if (reading->nr_events)
-		begin_family(page, "event_supported", "gauge", "Whether the event can be counted.");
+		begin_family(scrape, "event_supported", "gauge", "Whether the event can be counted.");
 	for (unsigned int i = 0; i < reading->nr_events; i++) {
-		fprintf(page->out, "cgperf_%s", page->family);
-		put_label(page->out, "{event", reading->events[i]->name);
-		end_count(page, !reading->unsupported[i]);
+		fprintf(scrape->out, "cgperf_%s", scrape->family);
+		put_label(scrape->out, "{event", reading->events[i]->name);
+		end_count(scrape, !reading->unsupported[i]);
 	}
 }
 
 void metrics_write(FILE *out, const struct reading *reading, const struct metrics_options *options)
 {
-	struct page page = { .out = out, .reading = reading, .options = options };
+	struct scrape scrape = { .out = out, .reading = reading, .options = options };
 
-	begin_family(&page, "module_up", "gauge", "Whether the cgperf module is being read.");
-	fprintf(out, "cgperf_%s %d\n", page.family, !!reading);
+	begin_family(&scrape, "module_up", "gauge", "Whether the cgperf module is being read.");
+	fprintf(out, "cgperf_%s %d\n", scrape.family, !!reading);
 	if (!reading)
 		return;
-	put_health(&page);
+	put_health(&scrape);
 
 	container_expire();
 	for (size_t i = 0; i < reading->nr_owners; i++) {
 		const struct owner *owner = reading->owners[i];
 
 		if (!owner->removed)
-			*array_push(page.series, page.nr_series) =
+			*array_push(scrape.series, scrape.nr_series) =
 				(struct series){ owner, make_labels(owner) };
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(families); i++)
-		put_family(&page, &families[i]);
-	for (size_t i = 0; i < page.nr_series; i++)
-		free(page.series[i].labels);
-	free(page.series);
+		put_family(&scrape, &families[i]);
+	for (size_t i = 0; i < scrape.nr_series; i++)
+		free(scrape.series[i].labels);
+	free(scrape.series);
 }

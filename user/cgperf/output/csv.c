@@ -10,7 +10,7 @@ static void put(FILE *out, const char *text, const char *separator)
 
 static void put_where(FILE *out, const struct line *line, const char *separator)
 {
-	const struct view *view = line->sheet->view;
+	const struct sheet_view *view = line->sheet->view;
 
 	if (line->sheet->stamp >= 0)
 		fprintf(out, "%16.9f%s", line->sheet->stamp, separator);
@@ -28,7 +28,7 @@ static void put_where(FILE *out, const struct line *line, const char *separator)
 
 void csv_print(FILE *out, const struct line *line, const char *separator)
 {
-	const struct view *view = line->sheet->view;
+	const struct sheet_view *view = line->sheet->view;
 	const struct cell *cell = line->cell;
 
 	put_where(out, line, separator);

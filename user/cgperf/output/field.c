@@ -31,7 +31,7 @@ char *table_event_heading(const struct cgperf_event *event)
 
 char *table_entry_name(const struct table *table, const struct entry *entry)
 {
-	const struct view *view = table->sheet->view;
+	const struct sheet_view *view = table->sheet->view;
 	const char *name = entry->name;
 
 	if (entry->kind == OWNER_MACHINE || entry->kind == OWNER_TASKS || !*name)
@@ -48,7 +48,7 @@ char *table_entry_name(const struct table *table, const struct entry *entry)
 	return container_label(entry->path, name);
 }
 
-static int indentation(const struct view *view, const struct entry *entry)
+static int indentation(const struct sheet_view *view, const struct entry *entry)
 {
 	if (!entry->parent || (entry->kind == OWNER_CGROUP && !view->tree))
 		return 0;
@@ -58,7 +58,7 @@ static int indentation(const struct view *view, const struct entry *entry)
 void table_start_line(struct table *table, const struct entry *entry, const char *heading)
 {
 	const struct sheet *sheet = table->sheet;
-	const struct view *view = sheet->view;
+	const struct sheet_view *view = sheet->view;
 	const char *mark;
 	char *name;
 

@@ -30,7 +30,8 @@ static void emit_event(const struct printer *p, const struct entry *entry, unsig
 {
 	const struct sheet *sheet = p->sheet;
 	const struct cgperf_event *event = sheet->reading->events[index];
-	const struct row *row = sheet->view->places ? entry_at(sheet, entry, place) : entry->total;
+	const struct sheet_row *row = sheet->view->places ? entry_at(sheet, entry, place) :
+							    entry->total;
 
 	if (!entry_has(sheet, entry, index) || !is_listed(sheet, entry))
 		return;
@@ -69,7 +70,7 @@ static void emit_waits(const struct printer *p, const struct entry *entry)
 
 static void emit_extras(const struct printer *p, const struct entry *entry)
 {
-	const struct row *row = entry->total;
+	const struct sheet_row *row = entry->total;
 	const struct cell calls = { .value = row->calls, .enabled = row->time,
 				    .running = row->time };
 

@@ -12,7 +12,7 @@ struct line {
 	const struct entry *owner;	/* never a region */
 	const struct entry *region;	/* or NULL */
 	const struct place *place;	/* or NULL */
-	const struct row *row;
+	const struct sheet_row *row;
 	const struct cell *cell;
 	const char *event, *unit;
 	int decimals;

@@ -50,15 +50,15 @@ bool event_is_clock(const struct cgperf_event *event)
 	       is(event->attr, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
 }
 
-static bool usable(const struct sheet *sheet, const struct entry *entry, const struct row *row,
-		   unsigned int event)
+static bool usable(const struct sheet *sheet, const struct entry *entry,
+		   const struct sheet_row *row, unsigned int event)
 {
 	return entry_has(sheet, entry, event) && row->cell[event].state == COUNT_COUNTED;
 }
 
 /* False if the event is not the kind that has a ratio. */
-static bool derive_ratio(const struct sheet *sheet, const struct entry *entry, struct row *row,
-			 unsigned int event)
+static bool derive_ratio(const struct sheet *sheet, const struct entry *entry,
+			 struct sheet_row *row, unsigned int event)
 {
 	const struct cgperf_event *const *events = sheet->reading->events;
 	const struct perf_event_attr *attr = events[event]->attr;
@@ -89,7 +89,7 @@ static struct metric rate(double per_second)
 	return (struct metric){ METRIC_RATE, per_second, 3, units[unit], NULL };
 }
 
-void metric_derive(const struct sheet *sheet, const struct entry *entry, struct row *row)
+void metric_derive(const struct sheet *sheet, const struct entry *entry, struct sheet_row *row)
 {
 	const struct cgperf_event *const *events = sheet->reading->events;
 	const double elapsed = sheet->elapsed.value * 1e9;

@@ -8,7 +8,7 @@
 #include "output/sheet.h"
 #include "target/target.h"
 
-void sheet_init(struct sheet *sheet, const struct view *view)
+void sheet_init(struct sheet *sheet, const struct sheet_view *view)
 {
 	*sheet = (struct sheet){ .view = view, .stamp = -1 };
 }
@@ -19,10 +19,10 @@ static void add_value(struct cell *cell, double value)
 	cell->squares += value * value;
 }
 
-static void add_row(struct row **rowp, const struct reading *reading, const struct tally *total,
-		    const struct tally *own)
+static void add_row(struct sheet_row **rowp, const struct reading *reading,
+		    const struct tally *total, const struct tally *own)
 {
-	struct row *row = *rowp;
+	struct sheet_row *row = *rowp;
 
 	if (!row)
 		row = xcalloc(1, sizeof(*row) + reading->nr_events * sizeof(*row->cell));
@@ -82,7 +82,7 @@ static void add_places(const struct sheet *sheet, struct entry *entry, const str
 	free(own);
 }
 
-static char *name_of(const struct view *view, const struct owner *owner)
+static char *name_of(const struct sheet_view *view, const struct owner *owner)
 {
 	if (owner->kind == OWNER_THREAD)
 		return xasprintf("%s-%" PRIu64, owner->id ? owner->name : "[exited]", owner->id);
@@ -135,7 +135,7 @@ static const struct entry *find_parent(const struct owner *owner, const struct e
 
 void sheet_add(struct sheet *sheet, const struct reading *reading, enum span span)
 {
-	const struct view *view = sheet->view;
+	const struct sheet_view *view = sheet->view;
 	struct tally *nothing = tally_new(reading->nr_events);
 	struct entry *entry = NULL;
 	size_t next = 0;
@@ -186,7 +186,7 @@ static void finish_cell(struct cell *cell, unsigned int runs)
 	}
 }
 
-static void finish_row(const struct sheet *sheet, const struct entry *entry, struct row *row)
+static void finish_row(const struct sheet *sheet, const struct entry *entry, struct sheet_row *row)
 {
 	if (!row)
 		return;

@@ -23,7 +23,7 @@ struct cell {
 	} metric;
 };
 
-struct row {
+struct sheet_row {
 	double time, left_out, wait, calls;
 	struct cell cell[];
 };
@@ -38,13 +38,13 @@ struct entry {
 	const struct entry *parent;
 	bool removed, degraded;
 	const struct waits *waits;
-	struct row *total;
-	struct row **at;	/* by place; see entry_at() */
+	struct sheet_row *total;
+	struct sheet_row **at;	/* by place; see entry_at() */
 	unsigned int last_run;
 };
 
 /* What the options ask to see. */
-struct view {
+struct sheet_view {
 	const struct target *target;
 	enum place_kind places;
 	bool per_thread, per_region, tree, neighbors;
@@ -56,12 +56,12 @@ struct view {
 
 /* One reading, or the mean of several, ready to print. It borrows from the last one added. */
 struct sheet {
-	const struct view *view;
+	const struct sheet_view *view;
 	const struct reading *reading;
 	struct places places;
 	struct entry **entries;
 	size_t nr_entries;
-	struct row *idle;
+	struct sheet_row *idle;
 	unsigned int runs;
 	struct cell elapsed;	/* seconds, like the next three */
 	double user, system;	/* of a command that is the target and has ended */
@@ -69,17 +69,17 @@ struct sheet {
 	bool degraded, enable_came_first;
 };
 
-void sheet_init(struct sheet *sheet, const struct view *view);
+void sheet_init(struct sheet *sheet, const struct sheet_view *view);
 void sheet_add(struct sheet *sheet, const struct reading *reading, enum span span);
 /* Turns sums into means and derives the metrics. */
 void sheet_finish(struct sheet *sheet);
 void sheet_free(struct sheet *sheet);
 
-void metric_derive(const struct sheet *sheet, const struct entry *entry, struct row *row);
+void metric_derive(const struct sheet *sheet, const struct entry *entry, struct sheet_row *row);
 bool event_is_clock(const struct cgperf_event *event);
 
-static inline const struct row *entry_at(const struct sheet *sheet, const struct entry *entry,
-					 size_t place)
+static inline const struct sheet_row *entry_at(const struct sheet *sheet, const struct entry *entry,
+					       size_t place)
 {
 	return entry->at[place] ?: sheet->idle;
 }
@@ -113,7 +113,7 @@ static inline double cell_running_percent(const struct cell *cell)
 	return cell->running >= cell->enabled ? 100 : percent(cell->running, cell->enabled);
 }
 
-static inline double row_left_out_percent(const struct row *row)
+static inline double row_left_out_percent(const struct sheet_row *row)
 {
 	return percent(row->left_out, row->time + row->left_out);
 }

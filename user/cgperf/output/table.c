@@ -85,7 +85,7 @@ static void print_list(struct table *table, const struct entry *entry)
 	columns_print(columns);
 }
 
-static void add_event(struct table *table, const struct entry *entry, const struct row *row,
+static void add_event(struct table *table, const struct entry *entry, const struct sheet_row *row,
 		      unsigned int index)
 {
 	static const struct cell blank = { .state = COUNT_NOT_SUPPORTED };
@@ -108,7 +108,7 @@ static void add_event(struct table *table, const struct entry *entry, const stru
 	free(heading);
 }
 
-static void add_line(struct table *table, const struct entry *entry, const struct row *row,
+static void add_line(struct table *table, const struct entry *entry, const struct sheet_row *row,
 		     const struct place *place)
 {
 	const struct sheet *sheet = table->sheet;
@@ -161,7 +161,7 @@ static void print_times(const struct table *table)
 
 void table_print(struct table *table, const struct sheet *sheet)
 {
-	const struct view *view = sheet->view;
+	const struct sheet_view *view = sheet->view;
 	const bool whole_run = sheet->stamp < 0;
 	const bool single = sheet->nr_entries == 1 && !view->tree && !view->shows;
 

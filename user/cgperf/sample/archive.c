@@ -18,7 +18,7 @@
 
 #define PID_LIMIT (4 << 20)
 
-struct object {
+struct mapped_file {
 	struct build_id id;
 	char *name;
 	int fd;		/* -1 until it could be opened */
@@ -27,7 +27,7 @@ struct object {
 
 struct use {
 	uint32_t pid;
-	struct object *object;
+	struct mapped_file *object;
 };
 
 struct birth {
@@ -49,7 +49,7 @@ struct archive *archive_new(void)
 {
 	struct archive *archive = xcalloc(1, sizeof(*archive));
 
-	archive->objects.value_size = sizeof(struct object);
+	archive->objects.value_size = sizeof(struct mapped_file);
 	return archive;
 }
 
@@ -82,13 +82,13 @@ static void hold(struct archive *archive, const struct mmap2_record *record)
 	const struct mapping mapping = {
 		.start = record->start, .end = record->start + record->length, .name = record->name
 	};
-	struct object *object = hash_get(&archive->objects, &id, sizeof(id));
+	struct mapped_file *object = hash_get(&archive->objects, &id, sizeof(id));
 
 	if (!object->name) {
 		/* The name becomes a directory, and a memfd's is its maker's choice. */
 		const char *base = basename(record->name);
 
-		*object = (struct object){
+		*object = (struct mapped_file){
 			id, xstrdup(*base && *base != '.' ? base : "file"), -1,
 			is_stored(&id, "elf")
 		};
@@ -151,7 +151,7 @@ static bool copy(const char *path, int fd, const void *bytes, size_t size)
 }
 
 /* perf expects CACHE/.build-id/xx/yyyy to be a link to CACHE/NAME/xxyyyy, which holds the file. */
-static void store(struct archive *archive, const struct object *object, const char *file,
+static void store(struct archive *archive, const struct mapped_file *object, const char *file,
 		  const void *bytes, size_t size)
 {
 	char text[BUILD_ID_TEXT_SIZE];
@@ -173,12 +173,12 @@ static void store(struct archive *archive, const struct object *object, const ch
 
 static void store_kernel(struct archive *archive)
 {
-	struct object kernel = { build_id_of_kernel(NULL), KERNEL_NAME, -1, false };
+	struct mapped_file kernel = { build_id_of_kernel(NULL), KERNEL_NAME, -1, false };
 	const struct vdso vdso = vdso_own();
 	const char *symbol;
 
 	if (vdso.id.size && !is_stored(&vdso.id, "vdso"))
-		store(archive, &(struct object){ vdso.id, VDSO_NAME, -1, false }, "vdso",
+		store(archive, &(struct mapped_file){ vdso.id, VDSO_NAME, -1, false }, "vdso",
 		      vdso.image, vdso.size);
 	if (!archive->kernel_sampled || !kernel.id.size || !kallsyms_start(&symbol) ||
 	    is_stored(&kernel.id, "kallsyms"))
@@ -208,7 +208,7 @@ static void mark_parents(struct archive *archive)
 
 void archive_finish(struct archive *archive)
 {
-	struct object *object;
+	struct mapped_file *object;
 
 	mark_parents(archive);
 	for (size_t i = 0; i < archive->nr_uses; i++) {

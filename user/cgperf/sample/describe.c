@@ -18,10 +18,10 @@
 /* @fixed is the record up to its name, and starts with a header that lacks only the size. */
 static void emit(struct describer *describer, const void *fixed, size_t size, const char *name)
 {
-	uint64_t words[(sizeof(struct mmap2_record) + PATH_MAX + sizeof(struct identity)) / 8];
+	uint64_t words[(sizeof(struct mmap2_record) + PATH_MAX + sizeof(struct sample_id)) / 8];
 	struct perf_event_header *record = (void *)words;
 	const size_t length = name ? strnlen(name, PATH_MAX - 1) : 0;
-	const size_t total = size + (name ? roundup(length + 1, 8) : 0) + sizeof(struct identity);
+	const size_t total = size + (name ? roundup(length + 1, 8) : 0) + sizeof(struct sample_id);
 
 	memset(record, 0, total);
 	memcpy(record, fixed, size);

@@ -21,9 +21,9 @@
 #define UNWIND_REGISTERS 0
 #endif
 
-static bool unsupported(int error)
+static bool unsupported(int err)
 {
-	return error == ENOENT || error == ENODEV || error == ENXIO || error == EOPNOTSUPP;
+	return err == ENOENT || err == ENODEV || err == ENXIO || err == EOPNOTSUPP;
 }
 
 int event_fail(const char *name)
@@ -75,7 +75,7 @@ static void set_rate(struct perf_event_attr *attr, const struct sampling *sampli
 static void set_fields(struct perf_event_attr *attr, const struct sampling *sampling)
 {
 	attr->sample_id_all = 1;
-	attr->sample_type = IDENTITY_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_CGROUP;
+	attr->sample_type = SAMPLE_ID_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_CGROUP;
 	/* A software event that is asked for its period ignores a fixed one. */
 	if (attr->freq || attr->sample_period == 1)
 		attr->sample_type |= PERF_SAMPLE_PERIOD;
@@ -149,7 +149,7 @@ static int add_event(struct sample_events *events, const struct cgperf_event *as
 int sample_events_choose(struct sample_events *events, const struct sampling *sampling)
 {
 	const struct cgperf_events *asked = sampling->events;
-	int error = 0;
+	int err = 0;
 
 	*events = (struct sample_events){};
 	if (sampling->call_graph == CALL_GRAPH_DWARF && !UNWIND_REGISTERS)
@@ -157,11 +157,11 @@ int sample_events_choose(struct sample_events *events, const struct sampling *sa
 	if (!asked || !cgperf_events_count(asked)) {
 		events->defaults = cgperf_events_new();
 		asked = events->defaults;
-		error = asked ? cgperf_events_add(events->defaults, "cycles") : -ENOMEM;
+		err = asked ? cgperf_events_add(events->defaults, "cycles") : -ENOMEM;
 	}
-	for (unsigned int i = 0; !error && i < cgperf_events_count(asked); i++)
-		error = add_event(events, cgperf_events_get(asked, i), sampling);
-	return error;
+	for (unsigned int i = 0; !err && i < cgperf_events_count(asked); i++)
+		err = add_event(events, cgperf_events_get(asked, i), sampling);
+	return err;
 }
 
 void sample_events_free(struct sample_events *events)

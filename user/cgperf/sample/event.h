@@ -8,10 +8,10 @@
 #include <sys/types.h>
 
 /* What every record carries, whichever event wrote it. Other records than samples end in it. */
-#define IDENTITY_FIELDS \
+#define SAMPLE_ID_FIELDS \
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)
 
-struct identity {
+struct sample_id {
 	uint32_t pid, tid;
 	uint64_t time;
 	uint32_t cpu, reserved;

@@ -29,7 +29,7 @@ static int find_tracepoint(struct perf_event_attr *attr)
 		return cgperf_fail(ENOENT, "cannot read the tracepoint " TRACEPOINT "; %s",
 				   "mount tracefs on /sys/kernel/tracing, for this user to read");
 	attr->sample_period = 1;
-	attr->sample_type = IDENTITY_FIELDS | PERF_SAMPLE_RAW;
+	attr->sample_type = SAMPLE_ID_FIELDS | PERF_SAMPLE_RAW;
 	attr->sample_id_all = 1;
 	return 0;
 }
@@ -40,7 +40,7 @@ static int observe(struct gate_filter *gate)
 	const uint32_t flags = target->gate_process ? CGPERF_F_PROCESS_SCOPE : 0;
 	const struct cgperf_info *info;
 	struct cgperf_cpus *cpus;
-	int error;
+	int err;
 
 	gate->observer = cgperf_open();
 	info = gate->observer ? cgperf_info(gate->observer) : NULL;
@@ -50,22 +50,22 @@ static int observe(struct gate_filter *gate)
 		return cgperf_fail(EOPNOTSUPP, "this kernel has no kprobes to see the prctl with");
 	/* It watches nothing: the tracepoint fires for as long as there is any observer. */
 	cpus = target->cpu_list ? cgperf_cpus_parse(target->cpu_list) : NULL;
-	error = cgperf_observe(gate->observer, CGPERF_OWNER_TASKS, flags, cpus, NULL);
+	err = cgperf_observe(gate->observer, CGPERF_OWNER_TASKS, flags, cpus, NULL);
 	cgperf_cpus_free(cpus);
-	return error ?: find_tracepoint(&gate->attr);
+	return err ?: find_tracepoint(&gate->attr);
 }
 
 int gate_filter_open(struct gate_filter *gate, const struct target *target, const char *region)
 {
-	int error;
+	int err;
 
 	*gate = (struct gate_filter){ .target = target, .region = region };
-	error = target->gate != GATE_IGNORE || region ? observe(gate) : 0;
-	if (!error)
+	err = target->gate != GATE_IGNORE || region ? observe(gate) : 0;
+	if (!err)
 		return 0;
 	gate_filter_close(gate);
 	if (region || target_needs_gate(target))
-		return cgperf_fail(-error, "cannot honour %s: %s", region ? "--region" : "--gate",
+		return cgperf_fail(-err, "cannot honour %s: %s", region ? "--region" : "--gate",
 				   cgperf_reason());
 	gate->notice = xasprintf("a program's prctl is not honoured: %s", cgperf_reason());
 	return 0;

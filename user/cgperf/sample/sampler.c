@@ -98,13 +98,13 @@ static void take_sample(struct sampler *sampler, unsigned int ring,
 
 static void take_other(struct sampler *sampler, unsigned int ring, struct perf_event_header *record)
 {
-	struct identity *identity = (struct identity *)((char *)record + record->size) - 1;
+	struct sample_id *trailer = (struct sample_id *)((char *)record + record->size) - 1;
 	struct lost_record *lost = (void *)record;
 
-	identity->id = sample_event_id(MAX(sensors_find(&sampler->sensors, identity->id)->event, 0));
+	trailer->id = sample_event_id(MAX(sensors_find(&sampler->sensors, trailer->id)->event, 0));
 	switch (record->type) {
 	case PERF_RECORD_LOST:
-		lost->id = identity->id;
+		lost->id = trailer->id;
 		sampler->lost_reported += lost->lost;
 		gate_filter_lose(&sampler->gate, ring);
 		break;
@@ -212,7 +212,7 @@ void sampler_stop(struct sampler *sampler)
 	struct sampler_totals *totals = &sampler->totals;
 	struct {
 		struct lost_record record;
-		struct identity identity;
+		struct sample_id trailer;
 	} rest = { .record = { { PERF_RECORD_LOST, 0, sizeof(rest) }, sample_event_id(0), 0 } };
 
 	sensors_stop(&sampler->sensors);

@@ -22,8 +22,8 @@ struct subject {
 	unsigned long flags;
 };
 
-static int open_sensor(struct sensors *sensors, const struct ring *ring, struct perf_event_attr attr,
-		       struct subject subject, int event, int group)
+static int open_sensor(struct sensors *sensors, const struct ring *ring,
+		       struct perf_event_attr attr, struct subject subject, int event, int group)
 {
 	struct sensor *sensor;
 	int fd;
@@ -68,11 +68,12 @@ static bool needs_tracker(const struct sensors *sensors)
 static int open_everywhere(struct sensors *sensors, const struct perf_event_attr *attr, pid_t pid,
 			   int event)
 {
+	const struct subject subject = { pid, 0 };
 	int fd = 0;
 
-	for (const struct ring *ring = sensors->rings; ring < sensors->rings + sensors->nr_rings; ring++)
-		if (fd >= 0 && (ring->sampled || event == SENSOR_TRACKER))
-			fd = open_sensor(sensors, ring, *attr, (struct subject){ pid, 0 }, event, -1);
+	for (unsigned int i = 0; fd >= 0 && i < sensors->nr_rings; i++)
+		if (sensors->rings[i].sampled || event == SENSOR_TRACKER)
+			fd = open_sensor(sensors, &sensors->rings[i], *attr, subject, event, -1);
 	return fd < 0 ? fd : 0;
 }
 
@@ -82,7 +83,7 @@ static int open_tracker(struct sensors *sensors, pid_t pid)
 		.size = sizeof(attr),
 		.type = PERF_TYPE_SOFTWARE,
 		.config = PERF_COUNT_SW_DUMMY,
-		.sample_type = IDENTITY_FIELDS,
+		.sample_type = SAMPLE_ID_FIELDS,
 		.sample_id_all = 1,
 		.exclude_kernel = 1,
 	};
@@ -98,7 +99,8 @@ static int open_tracker(struct sensors *sensors, pid_t pid)
 
 static int open_events(struct sensors *sensors, struct subject subject)
 {
-	for (const struct ring *ring = sensors->rings; ring < sensors->rings + sensors->nr_rings; ring++) {
+	for (unsigned int r = 0; r < sensors->nr_rings; r++) {
+		const struct ring *ring = &sensors->rings[r];
 		int leader = -1;
 
 		for (unsigned int i = 0; i < sensors->events->nr; i++) {
@@ -126,11 +128,11 @@ static int open_events(struct sensors *sensors, struct subject subject)
 
 static int open_thread(struct sensors *sensors, pid_t tid)
 {
-	int error = needs_tracker(sensors) ? open_tracker(sensors, tid) : 0;
+	int err = needs_tracker(sensors) ? open_tracker(sensors, tid) : 0;
 
-	if (!error && sensors->target->kind != TARGET_THREADS)
-		error = open_events(sensors, (struct subject){ tid, 0 });
-	return error == -ESRCH ? 0 : error;
+	if (!err && sensors->target->kind != TARGET_THREADS)
+		err = open_events(sensors, (struct subject){ tid, 0 });
+	return err == -ESRCH ? 0 : err;
 }
 
 /* A thread that starts meanwhile inherits nothing unless its creator came first, so look again. */
@@ -139,26 +141,26 @@ static int open_process(struct sensors *sensors, pid_t pid)
 	pid_t *done = NULL;
 	size_t nr_done = 0;
 	bool found = true;
-	int error = 0;
+	int err = 0;
 
-	for (int round = 0; !error && found && round < MAX_LISTINGS; round++) {
+	for (int round = 0; !err && found && round < MAX_LISTINGS; round++) {
 		size_t count;
 		pid_t *tids = proc_threads(pid, &count);
 
 		found = false;
-		for (size_t i = 0; !error && i < count; i++) {
+		for (size_t i = 0; !err && i < count; i++) {
 			if (done && bsearch(&tids[i], done, nr_done, sizeof(*done), pid_compare))
 				continue;
 			found = true;
 			sensors->overlap |= round > 0;
-			error = open_thread(sensors, tids[i]);
+			err = open_thread(sensors, tids[i]);
 		}
 		free(done);
 		done = tids;
 		nr_done = count;
 	}
 	free(done);
-	return error;
+	return err;
 }
 
 static bool lies_under(const char *path, const char *top)
@@ -169,52 +171,52 @@ static bool lies_under(const char *path, const char *top)
 static int open_cgroups(struct sensors *sensors)
 {
 	const struct target *target = sensors->target;
-	int error = 0;
+	int err = 0;
 
-	for (size_t i = 0; !error && i < target->nr_cgroups; i++) {
+	for (size_t i = 0; !err && i < target->nr_cgroups; i++) {
 		const struct subject subject = { target->cgroups[i].fd, PERF_FLAG_PID_CGROUP };
 		bool covered = false;
 
 		for (size_t j = 0; j < target->nr_cgroups; j++)
 			covered |= lies_under(target->cgroups[i].path, target->cgroups[j].path);
 		if (!covered)
-			error = open_events(sensors, subject);
+			err = open_events(sensors, subject);
 	}
-	return error;
+	return err;
 }
 
 static int open_threads(struct sensors *sensors)
 {
 	const struct target *target = sensors->target;
 	pid_t *processes = xcalloc(target->nr_pids, sizeof(*processes));
-	int error = 0;
+	int err = 0;
 
-	for (size_t i = 0; !error && i < target->nr_pids; i++) {
+	for (size_t i = 0; !err && i < target->nr_pids; i++) {
 		bool tracked = false;
 
 		processes[i] = proc_status(target->pids[i], "Tgid");
 		for (size_t j = 0; j < i; j++)
 			tracked |= processes[j] == processes[i];
-		error = tracked ? 0 : open_process(sensors, processes[i]);
-		error = error ?: open_events(sensors, (struct subject){ target->pids[i], 0 });
-		error = error == -ESRCH ? 0 : error;
+		err = tracked ? 0 : open_process(sensors, processes[i]);
+		err = err ?: open_events(sensors, (struct subject){ target->pids[i], 0 });
+		err = err == -ESRCH ? 0 : err;
 	}
 	free(processes);
-	return error;
+	return err;
 }
 
 static int open_target(struct sensors *sensors, pid_t child)
 {
 	const struct target *target = sensors->target;
-	int error = 0;
+	int err = 0;
 
 	switch (target->kind) {
 	case TARGET_COMMAND:
 		return open_thread(sensors, child);
 	case TARGET_PROCESSES:
-		for (size_t i = 0; !error && i < target->nr_pids; i++)
-			error = open_process(sensors, target->pids[i]);
-		return error;
+		for (size_t i = 0; !err && i < target->nr_pids; i++)
+			err = open_process(sensors, target->pids[i]);
+		return err;
 	case TARGET_THREADS:
 		return open_threads(sensors);
 	case TARGET_CGROUPS:
@@ -230,66 +232,67 @@ static int open_rings(struct sensors *sensors, size_t bytes)
 	const char *list = sensors->target->cpu_list;
 	struct cgperf_cpus *online = cgperf_cpus_online();
 	struct cgperf_cpus *asked = list ? cgperf_cpus_parse(list) : NULL;
-	int error = online && (asked || !list) ? 0 : -errno;
+	int err = online && (asked || !list) ? 0 : -errno;
 	bool any = false;
 
-	sensors->rings = error ? NULL : xcalloc(online->nr, sizeof(*sensors->rings));
-	for (unsigned int i = 0; !error && i < online->nr; i++) {
+	sensors->rings = err ? NULL : xcalloc(online->nr, sizeof(*sensors->rings));
+	for (unsigned int i = 0; !err && i < online->nr; i++) {
 		struct ring *ring = &sensors->rings[i];
 
 		ring->sampled = !asked || cgperf_cpus_index(asked, online->cpu[i]) >= 0;
 		any |= ring->sampled;
-		error = ring_open(ring, online->cpu[i], ring->sampled ? bytes : RING_BYTES);
-		sensors->nr_rings += !error;
+		err = ring_open(ring, online->cpu[i], ring->sampled ? bytes : RING_BYTES);
+		sensors->nr_rings += !err;
 	}
 	cgperf_cpus_free(asked);
 	cgperf_cpus_free(online);
-	if (!error && !any)
+	if (!err && !any)
 		return cgperf_fail(ENODEV, "none of the CPUs %s is online", list);
-	return error;
+	return err;
 }
 
 /* At most: a tracker and the events for each thread or cgroup, a ring and its labels, per CPU. */
 static size_t descriptors_needed(const struct sensors *sensors)
 {
 	const struct target *target = sensors->target;
+	const size_t each = sensors->events->nr + needs_tracker(sensors);
 	size_t subjects = target->nr_cgroups + !target->nr_pids, count;
 
 	for (size_t i = 0; i < target->nr_pids; i++) {
 		free(proc_threads(target->pids[i], &count));
 		subjects += count;
 	}
-	return (subjects * (sensors->events->nr + needs_tracker(sensors)) + 2) * sensors->nr_rings + 64;
+	return (subjects * each + 2) * sensors->nr_rings + 64;
 }
 
 int sensors_open(struct sensors *sensors, const struct perf_event_attr *labels)
 {
 	const bool busy = labels || sensors->events->event->attr.sample_stack_user;
-	int error;
+	int err;
 
 	cgperf_fds_allow(UINT64_MAX);
 	/* Without privilege, large rings for the first CPUs would leave none for the last. */
-	error = open_rings(sensors, busy && !geteuid() ? BUSY_RING_BYTES : RING_BYTES);
-	if (!error && labels && open_everywhere(sensors, labels, -1, SENSOR_LABELS))
+	err = open_rings(sensors, busy && !geteuid() ? BUSY_RING_BYTES : RING_BYTES);
+	if (!err && labels && open_everywhere(sensors, labels, -1, SENSOR_LABELS))
 		return event_fail("the gate's labels");
-	return error;
+	return err;
 }
 
 int sensors_attach(struct sensors *sensors, pid_t child)
 {
-	const int error = open_target(sensors, child);
+	const int err = open_target(sensors, child);
 
-	if (error == -EMFILE) {
+	if (err == -EMFILE) {
 		while (sensors->nr)
 			close(sensors->sensor[--sensors->nr].fd);
 		return cgperf_fail(EMFILE, "sampling this needs %zu open files; raise ulimit -n",
 				   descriptors_needed(sensors));
 	}
-	if (error == -ENOENT && sensors->target->nr_cgroups)
+	if (err == -ENOENT && sensors->target->nr_cgroups)
 		return cgperf_fail(ENOENT, "the cgroup has no perf_event controller; %s",
 				   "enable any controller in the root's cgroup.subtree_control");
-	errno = -error;
-	return error ? event_fail("this target") : 0;
+	errno = -err;
+	return err ? event_fail("this target") : 0;
 }
 
 void sensors_close(struct sensors *sensors)

@@ -14,9 +14,10 @@
 #define UNPAIRED (-1)
 
 enum {
-	KEY_FOR_EACH = 0x100, KEY_TREE, KEY_PER_CORE, KEY_PER_SOCKET, KEY_PER_NODE, KEY_PER_THREAD,
-	KEY_PER_REGION, KEY_NEIGHBORS, KEY_INTERVAL_COUNT, KEY_SUMMARY, KEY_TIMEOUT, KEY_CONTROL,
-	KEY_APPEND, KEY_LOG_FD, KEY_STRICT, KEY_NO_BIG_NUM,
+	OPTION_FOR_EACH = 0x100, OPTION_TREE, OPTION_PER_CORE, OPTION_PER_SOCKET, OPTION_PER_NODE,
+	OPTION_PER_THREAD, OPTION_PER_REGION, OPTION_NEIGHBORS, OPTION_INTERVAL_COUNT,
+	OPTION_SUMMARY, OPTION_TIMEOUT, OPTION_CONTROL, OPTION_APPEND, OPTION_LOG_FD, OPTION_STRICT,
+	OPTION_NO_BIG_NUM,
 };
 
 static const struct argp_option argp_options[] = {
@@ -26,36 +27,37 @@ static const struct argp_option argp_options[] = {
 	{ NULL, 'G', "NAME,...", 0, "Pair cgroups with the events before them, as perf does", 0 },
 
 	{ NULL, 0, NULL, 0, "Break the counts down:", 3 },
-	{ "for-each-cgroup", KEY_FOR_EACH, "PATTERN,...", 0,
+	{ "for-each-cgroup", OPTION_FOR_EACH, "PATTERN,...", 0,
 	  "By the cgroups that match, new ones too", 0 },
-	{ "tree", KEY_TREE, NULL, 0, "By every cgroup below, with its own and its total share", 0 },
+	{ "tree", OPTION_TREE, NULL, 0,
+	  "By every cgroup below, with its own and its total share", 0 },
 	{ "no-aggr", 'A', NULL, 0, "By CPU", 0 },
-	{ "per-core", KEY_PER_CORE, NULL, 0, "By core", 0 },
-	{ "per-socket", KEY_PER_SOCKET, NULL, 0, "By socket", 0 },
-	{ "per-node", KEY_PER_NODE, NULL, 0, "By NUMA node", 0 },
-	{ "per-thread", KEY_PER_THREAD, NULL, 0, "By thread, those that exited too", 0 },
-	{ "per-region", KEY_PER_REGION, NULL, 0, "By the regions that programs name", 0 },
-	{ "neighbors", KEY_NEIGHBORS, NULL, 0, "Show who kept each cgroup waiting", 0 },
+	{ "per-core", OPTION_PER_CORE, NULL, 0, "By core", 0 },
+	{ "per-socket", OPTION_PER_SOCKET, NULL, 0, "By socket", 0 },
+	{ "per-node", OPTION_PER_NODE, NULL, 0, "By NUMA node", 0 },
+	{ "per-thread", OPTION_PER_THREAD, NULL, 0, "By thread, those that exited too", 0 },
+	{ "per-region", OPTION_PER_REGION, NULL, 0, "By the regions that programs name", 0 },
+	{ "neighbors", OPTION_NEIGHBORS, NULL, 0, "Show who kept each cgroup waiting", 0 },
 
 	{ NULL, 0, NULL, 0, "When to count:", 4 },
 	{ "interval-print", 'I', "MS", 0, "Print the differences at this interval", 0 },
-	{ "interval-count", KEY_INTERVAL_COUNT, "N", 0, "Stop after N intervals", 0 },
-	{ "summary", KEY_SUMMARY, NULL, 0, "Print the totals after the intervals", 0 },
-	{ "timeout", KEY_TIMEOUT, "MS", 0, "Stop after this time", 0 },
+	{ "interval-count", OPTION_INTERVAL_COUNT, "N", 0, "Stop after N intervals", 0 },
+	{ "summary", OPTION_SUMMARY, NULL, 0, "Print the totals after the intervals", 0 },
+	{ "timeout", OPTION_TIMEOUT, "MS", 0, "Stop after this time", 0 },
 	{ "delay", 'D', "MS", 0, "Start counting this late; -1 waits for --control", 0 },
 	{ "repeat", 'r', "N", 0, "Run the command N times and print the mean; 0 is for ever", 0 },
-	{ "control", KEY_CONTROL, "SPEC", 0,
+	{ "control", OPTION_CONTROL, "SPEC", 0,
 	  "Take enable, disable and ping from fifo:CTL[,ACK] or fd:N[,M]", 0 },
 
 	{ NULL, 0, NULL, 0, "Output:", 5 },
 	{ "field-separator", 'x', "SEP", 0, "Print CSV", 0 },
 	{ "json-output", 'j', NULL, 0, "Print JSON, one object per line", 0 },
 	{ "output", 'o', "FILE", 0, "Write to FILE instead of standard error", 0 },
-	{ "append", KEY_APPEND, NULL, 0, "Add to that file", 0 },
-	{ "log-fd", KEY_LOG_FD, "N", 0, "Write to this descriptor", 0 },
+	{ "append", OPTION_APPEND, NULL, 0, "Add to that file", 0 },
+	{ "log-fd", OPTION_LOG_FD, "N", 0, "Write to this descriptor", 0 },
 	{ "big-num", 'B', NULL, 0, "Group thousands in the table (the default)", 0 },
-	{ "no-big-num", KEY_NO_BIG_NUM, NULL, 0, "Do not group them", 0 },
-	{ "strict", KEY_STRICT, NULL, 0,
+	{ "no-big-num", OPTION_NO_BIG_NUM, NULL, 0, "Do not group them", 0 },
+	{ "strict", OPTION_STRICT, NULL, 0,
 	  "Fail on a fallback, a degraded figure or an event that was not counted", 0 },
 	{}
 };
@@ -89,7 +91,7 @@ static void add_names_or_pattern(struct stat_options *o, const char *list)
 		target_add_cgroup(&o->target, *name ? name : "/");
 }
 
-static void set_places(struct view *view, enum place_kind kind)
+static void set_places(struct sheet_view *view, enum place_kind kind)
 {
 	if (view->places && view->places != kind)
 		die("choose one of -A, --per-core, --per-socket and --per-node");
@@ -113,37 +115,37 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 	case 'G':
 		pair(o, arg);
 		break;
-	case KEY_FOR_EACH:
+	case OPTION_FOR_EACH:
 		add_names_or_pattern(o, arg);
 		break;
-	case KEY_TREE:
+	case OPTION_TREE:
 		o->view.tree = true;
 		break;
 	case 'A':
 		set_places(&o->view, PLACE_CPU);
 		break;
-	case KEY_PER_CORE ... KEY_PER_NODE:
-		set_places(&o->view, PLACE_CORE + key - KEY_PER_CORE);
+	case OPTION_PER_CORE ... OPTION_PER_NODE:
+		set_places(&o->view, PLACE_CORE + key - OPTION_PER_CORE);
 		break;
-	case KEY_PER_THREAD:
+	case OPTION_PER_THREAD:
 		o->view.per_thread = true;
 		break;
-	case KEY_PER_REGION:
+	case OPTION_PER_REGION:
 		o->view.per_region = true;
 		break;
-	case KEY_NEIGHBORS:
+	case OPTION_NEIGHBORS:
 		o->view.neighbors = true;
 		break;
 	case 'I':
 		o->interval_ms = option_number("-I", arg, 1, INT_MAX);
 		break;
-	case KEY_INTERVAL_COUNT:
+	case OPTION_INTERVAL_COUNT:
 		o->interval_count = option_number("--interval-count", arg, 0, INT_MAX);
 		break;
-	case KEY_SUMMARY:
+	case OPTION_SUMMARY:
 		o->summary = true;
 		break;
-	case KEY_TIMEOUT:
+	case OPTION_TIMEOUT:
 		o->timeout_ms = option_number("--timeout", arg, 1, INT_MAX);
 		break;
 	case 'D':
@@ -152,7 +154,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 	case 'r':
 		o->repeat = option_number("-r", arg, 0, INT_MAX);
 		break;
-	case KEY_CONTROL:
+	case OPTION_CONTROL:
 		o->control = arg;
 		break;
 	case 'x':
@@ -166,17 +168,17 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 	case 'o':
 		o->output = strcmp(arg, "-") ? arg : NULL;
 		break;
-	case KEY_APPEND:
+	case OPTION_APPEND:
 		o->append = true;
 		break;
-	case KEY_LOG_FD:
+	case OPTION_LOG_FD:
 		o->log_fd = option_number("--log-fd", arg, 0, INT_MAX);
 		break;
 	case 'B':
-	case KEY_NO_BIG_NUM:
-		o->plain_numbers = key == KEY_NO_BIG_NUM;
+	case OPTION_NO_BIG_NUM:
+		o->plain_numbers = key == OPTION_NO_BIG_NUM;
 		break;
-	case KEY_STRICT:
+	case OPTION_STRICT:
 		o->strict = true;
 		break;
 	default:
@@ -252,7 +254,7 @@ static void finish_pairs(struct stat_options *o)
 static void choose_cgroups(struct stat_options *o)
 {
 	struct target *target = &o->target;
-	struct view *view = &o->view;
+	struct sheet_view *view = &o->view;
 
 	if (o->pattern.count && (target->nr_cgroups || target->enter))
 		die("a pattern cannot be used together with --cgroup, -G or --enter");

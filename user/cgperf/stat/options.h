@@ -9,7 +9,7 @@
 struct stat_options {
 	struct target target;
 	struct cgperf_events *events;
-	struct view view;
+	struct sheet_view view;
 	struct pattern pattern;
 	int *pairs;
 	size_t nr_pairs;

@@ -20,12 +20,12 @@ bool pattern_is_meant(const char *list)
 static int compile(struct pattern *pattern, const char *text, int flags)
 {
 	struct expression *expression = array_push(pattern->expressions, pattern->count);
-	const int error = regcomp(&expression->regex, text, flags | REG_NOSUB);
+	const int err = regcomp(&expression->regex, text, flags | REG_NOSUB);
 
 	expression->rooted = text[*text == '^'] == '/';
-	if (error)
+	if (err)
 		pattern->count--;
-	return error;
+	return err;
 }
 
 /* perf takes basic expressions, and people write extended ones: either reading may match. */
@@ -33,11 +33,11 @@ void pattern_add(struct pattern *pattern, const char *list)
 {
 	for (char *text; (text = target_next_name(&list)); free(text)) {
 		const char *source = *text ? text : "^/$";
-		const int error = compile(pattern, source, 0);
+		const int err = compile(pattern, source, 0);
 		char reason[128];
 
-		if (compile(pattern, source, REG_EXTENDED) && error) {
-			regerror(error, NULL, reason, sizeof(reason));
+		if (compile(pattern, source, REG_EXTENDED) && err) {
+			regerror(err, NULL, reason, sizeof(reason));
 			die("'%s' is not a regular expression: %s", text, reason);
 		}
 	}

@@ -77,13 +77,13 @@ static int open_directory(struct cgroup *cgroup, const char *directory)
 int cgroup_open_path(struct cgroup *cgroup, const char *path)
 {
 	char *spelled = directory_of(path), *directory = realpath(spelled, NULL);
-	const int error = directory ? open_directory(cgroup, directory) : -errno;
+	const int err = directory ? open_directory(cgroup, directory) : -errno;
 
-	cgroup->name = error ? NULL : xstrdup(path);
+	cgroup->name = err ? NULL : xstrdup(path);
 	cgroup->is_alias = false;
 	free(directory);
 	free(spelled);
-	return error;
+	return err;
 }
 
 void cgroup_open_root(struct cgroup *cgroup)

@@ -143,22 +143,22 @@ static char *find_path(const char *name)
 
 void cgroup_lookup(struct cgroup *cgroup, const char *name)
 {
-	int error;
+	int err;
 
 	if (!*name)
 		die("a cgroup's name is empty; the root is '/'");
-	error = cgroup_open_path(cgroup, name);
-	if (error == -ENOTDIR || (error == -ENOENT && *name == '/' && !access(name, F_OK)))
+	err = cgroup_open_path(cgroup, name);
+	if (err == -ENOTDIR || (err == -ENOENT && *name == '/' && !access(name, F_OK)))
 		die("'%s' is not a cgroup; cgroups are directories in %s", name,
 		    cgroup_mount()->directory);
-	if (error == -ENOENT) {
+	if (err == -ENOENT) {
 		char *path = find_path(name);
 
-		error = cgroup_open_path(cgroup, path);
+		err = cgroup_open_path(cgroup, path);
 		cgroup->is_alias = true;
 		free(path);
 	}
-	if (error)
-		die("cannot open cgroup '%s': %s%s", name, strerror(-error),
-		    error == -EMFILE ? "; raise 'ulimit -n'" : "");
+	if (err)
+		die("cannot open cgroup '%s': %s%s", name, strerror(-err),
+		    err == -EMFILE ? "; raise 'ulimit -n'" : "");
 }

@@ -14,7 +14,7 @@
 
 #define SPARE_FDS 64
 
-enum { KEY_CGROUP = 0x1000, KEY_ENTER, KEY_GATE, KEY_GATE_SCOPE };
+enum { OPTION_CGROUP = 0x1000, OPTION_ENTER, OPTION_GATE, OPTION_GATE_SCOPE };
 
 const char *const gate_names[] = { "ignore", "honor", "only", NULL };
 
@@ -102,7 +102,7 @@ static error_t parse_target(int key, char *arg, struct argp_state *state)
 	const char *list = arg;
 
 	switch (key) {
-	case KEY_CGROUP:
+	case OPTION_CGROUP:
 		for (char *name; (name = target_next_name(&list)); free(name))
 			target_add_cgroup(target, name);
 		break;
@@ -126,7 +126,7 @@ static error_t parse_target(int key, char *arg, struct argp_state *state)
 }
 
 static const struct argp_option target_options[] = {
-	{ "cgroup", KEY_CGROUP, "NAME,...", 0,
+	{ "cgroup", OPTION_CGROUP, "NAME,...", 0,
 	  "Cgroups, by path, systemd unit, container name or id, or namespace/pod", 0 },
 	{ "all-cpus", 'a', NULL, 0, "The whole machine", 0 },
 	{ "cpu", 'C', "LIST", 0, "Only these CPUs, such as 0,2-3", 0 },
@@ -146,17 +146,17 @@ static error_t parse_command(int key, char *arg, struct argp_state *state)
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = target;
 		break;
-	case KEY_ENTER:
+	case OPTION_ENTER:
 		target->enter = true;
 		break;
 	case 'i':
 		target->no_inherit = true;
 		break;
-	case KEY_GATE:
+	case OPTION_GATE:
 		target->gate = option_choice("--gate", arg, gate_names);
 		target->gate_given = true;
 		break;
-	case KEY_GATE_SCOPE:
+	case OPTION_GATE_SCOPE:
 		target->gate_process = option_choice("--gate-scope", arg, scopes);
 		break;
 	case ARGP_KEY_ARG:
@@ -170,11 +170,11 @@ static error_t parse_command(int key, char *arg, struct argp_state *state)
 }
 
 static const struct argp_option command_options[] = {
-	{ "enter", KEY_ENTER, NULL, 0, "Start the command inside the cgroup", 0 },
+	{ "enter", OPTION_ENTER, NULL, 0, "Start the command inside the cgroup", 0 },
 	{ "no-inherit", 'i', NULL, 0, "Leave out child tasks", 0 },
-	{ "gate", KEY_GATE, "MODE", 0,
+	{ "gate", OPTION_GATE, "MODE", 0,
 	  "For a program's prctl: ignore, honor (skip the disabled) or only (take the enabled)", 0 },
-	{ "gate-scope", KEY_GATE_SCOPE, "SCOPE", 0,
+	{ "gate-scope", OPTION_GATE_SCOPE, "SCOPE", 0,
 	  "Whom a prctl speaks for: thread (the default) or process", 0 },
 	{}
 };

@@ -22,7 +22,7 @@
 #define GRACE_MS 2000
 
 /* The descendants of a command that is being stopped. */
-struct family {
+struct offspring {
 	int *pidfds;
 	size_t count;
 };
@@ -88,13 +88,13 @@ static void close_socket(struct workload *workload)
 
 void workload_start(struct workload *workload)
 {
-	int error;
+	int err;
 
 	if (send(workload->socket, "", 1, MSG_NOSIGNAL) == 1 &&
-	    read(workload->socket, &error, sizeof(error)) == sizeof(error)) {
-		errno = error;
+	    read(workload->socket, &err, sizeof(err)) == sizeof(err)) {
+		errno = err;
 		warning("cannot run %s: %m", workload->name);
-		exit(error == ENOENT ? 127 : 126);
+		exit(err == ENOENT ? 127 : 126);
 	}
 	close_socket(workload);
 }
@@ -118,7 +118,7 @@ bool workload_ended(struct workload *workload)
 	return reap(workload, WNOHANG);
 }
 
-static void add_children(struct family *family, pid_t pid)
+static void add_children(struct offspring *offspring, pid_t pid)
 {
 	char *pattern = xasprintf("/proc/%d/task/*/children", pid);
 	glob_t lists = {};
@@ -131,8 +131,8 @@ static void add_children(struct family *family, pid_t pid)
 		while (list && fscanf(list, "%d", &child) == 1) {
 			const int pidfd = syscall(SYS_pidfd_open, child, 0);
 
-			*array_push(family->pidfds, family->count) = pidfd;
-			add_children(family, child);
+			*array_push(offspring->pidfds, offspring->count) = pidfd;
+			add_children(offspring, child);
 		}
 		if (list)
 			fclose(list);
@@ -142,12 +142,12 @@ static void add_children(struct family *family, pid_t pid)
 }
 
 /* Returns whether any is still alive. Signal 0 only asks. */
-static bool signal_family(const struct family *family, int signal)
+static bool signal_offspring(const struct offspring *offspring, int signal)
 {
 	bool alive = false;
 
-	for (size_t i = 0; i < family->count; i++) {
-		struct pollfd exited = { .fd = family->pidfds[i], .events = POLLIN };
+	for (size_t i = 0; i < offspring->count; i++) {
+		struct pollfd exited = { .fd = offspring->pidfds[i], .events = POLLIN };
 
 		if (!poll(&exited, 1, 0) &&
 		    !syscall(SYS_pidfd_send_signal, exited.fd, signal, NULL, 0))
@@ -158,25 +158,25 @@ static bool signal_family(const struct family *family, int signal)
 
 void workload_stop(struct workload *workload, int signal)
 {
-	struct family family = {};
+	struct offspring offspring = {};
 
 	if (!workload->pid)
 		return;
 	close_socket(workload);
 	if (proc_has_our_pids())
-		add_children(&family, workload->pid);
+		add_children(&offspring, workload->pid);
 	kill(workload->pid, signal);
-	signal_family(&family, signal);
+	signal_offspring(&offspring, signal);
 	for (int waited = 0; waited < GRACE_MS; waited += 5) {
-		if (workload_ended(workload) && !signal_family(&family, 0))
+		if (workload_ended(workload) && !signal_offspring(&offspring, 0))
 			break;
 		usleep(5000);
 	}
 	if (workload->pid)
 		kill(workload->pid, SIGKILL);
-	signal_family(&family, SIGKILL);
+	signal_offspring(&offspring, SIGKILL);
 	reap(workload, 0);
-	for (size_t i = 0; i < family.count; i++)
-		close(family.pidfds[i]);
-	free(family.pidfds);
+	for (size_t i = 0; i < offspring.count; i++)
+		close(offspring.pidfds[i]);
+	free(offspring.pidfds);
 }

@@ -21,10 +21,10 @@ char *canvas_close(struct canvas *canvas)
 	return canvas->text;
 }
 
-void canvas_style(struct canvas *canvas, enum style style)
+void canvas_pen(struct canvas *canvas, enum pen pen)
 {
 	if (canvas->height)
-		fputc(style, canvas->out);
+		fputc(pen, canvas->out);
 }
 
 void canvas_print(struct canvas *canvas, const char *format, ...)

@@ -10,7 +10,7 @@
 
 enum { EVENT_TIME, EVENT_SWITCHES, NR_BASE_EVENTS };
 
-static const struct column fixed[] = {
+static const struct listing_column fixed[] = {
 	[COLUMN_NAME] = { COLUMN_NAME, "name", "", 0, 0, 0 },
 	[COLUMN_CPU] = { COLUMN_CPU, "cpu", "CPU%", 7, EVENT_TIME, 0 },
 	[COLUMN_WAIT] = { COLUMN_WAIT, "wait", "WAIT%", 7, 0, 0 },
@@ -33,9 +33,9 @@ static unsigned int find_event(const struct reading *reading, const char *name)
 	return 0;
 }
 
-static struct column rate_column(const char *name, unsigned int event)
+static struct listing_column rate_column(const char *name, unsigned int event)
 {
-	struct column column = { .kind = COLUMN_RATE, .key = name, .event = event };
+	struct listing_column column = { .kind = COLUMN_RATE, .key = name, .event = event };
 	size_t length = 0;
 
 	for (; name[length] && length < sizeof(column.heading) - sizeof("/s"); length++)
@@ -45,10 +45,10 @@ static struct column rate_column(const char *name, unsigned int event)
 	return column;
 }
 
-struct column *columns_of(const struct reading *reading, bool all_events, size_t *count)
+struct listing_column *columns_of(const struct reading *reading, bool all_events, size_t *count)
 {
 	const bool waits = reading->has_waits;
-	struct column *columns = NULL, ipc = fixed[COLUMN_IPC];
+	struct listing_column *columns = NULL, ipc = fixed[COLUMN_IPC];
 
 	*count = 0;
 	for (enum column_kind kind = COLUMN_NAME; kind <= COLUMN_SWITCHES; kind++)
@@ -74,7 +74,7 @@ static double count_of(const struct reading *reading, const struct tally *tally,
 	return state == COUNT_NOT_COUNTED && !tally->count[event].enabled && !tally->time ? 0 : NAN;
 }
 
-double column_value(const struct column *column, const struct reading *reading,
+double column_value(const struct listing_column *column, const struct reading *reading,
 		    const struct owner *owner)
 {
 	const struct tally *tally = owner->total[SPAN_INTERVAL].sum;
@@ -111,7 +111,7 @@ static void put_scaled(char *text, double value, const char *const *units)
 	snprintf(text, CELL_SIZE, "%.*f%s", unit > units && value < 99.95, value, *unit);
 }
 
-const char *column_text(const struct column *column, double value, char text[CELL_SIZE])
+const char *column_text(const struct listing_column *column, double value, char text[CELL_SIZE])
 {
 	static const char *const counts[] = { "", "k", "M", "G", "T", NULL };
 	static const char *const times[] = { "ns", "us", "ms", "s", NULL };

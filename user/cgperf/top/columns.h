@@ -20,7 +20,7 @@ enum column_kind {
 	COLUMN_RATE,
 };
 
-struct column {
+struct listing_column {
 	enum column_kind kind;
 	const char *key;	/* for --sort */
 	char heading[CELL_SIZE];
@@ -29,10 +29,10 @@ struct column {
 };
 
 /* The name comes first. An event that the machine lacks gets a column only with @all_events. */
-struct column *columns_of(const struct reading *reading, bool all_events, size_t *count);
+struct listing_column *columns_of(const struct reading *reading, bool all_events, size_t *count);
 /* NAN if it was not counted. */
-double column_value(const struct column *column, const struct reading *reading,
+double column_value(const struct listing_column *column, const struct reading *reading,
 		    const struct owner *owner);
-const char *column_text(const struct column *column, double value, char text[CELL_SIZE]);
+const char *column_text(const struct listing_column *column, double value, char text[CELL_SIZE]);
 
 #endif

@@ -79,7 +79,7 @@ static char *title_of(const struct view *view, const struct owner *owner, bool w
 	return tasks_title(view->target);
 }
 
-static void draw_name(struct canvas *canvas, const struct view *view, const struct row *row,
+static void draw_name(struct canvas *canvas, const struct view *view, const struct listing_row *row,
 		      int width)
 {
 	const int indent = MIN((int)row->depth * 2, width / 2);
@@ -112,17 +112,17 @@ static void draw_headings(struct canvas *canvas, const struct view *view,
 	const struct listing *list = &view->list;
 	const char *name = view->target->nr_pids ? "THREAD" : "CGROUP";
 
-	canvas_style(canvas, list->sort ? STYLE_HEADING : STYLE_SORTED);
+	canvas_pen(canvas, list->sort ? PEN_HEADING : PEN_SORTED);
 	if (canvas->height)
 		canvas_print(canvas, "  %-*s", layout->name_width - 2, name);
 	for (size_t i = 0; i < layout->nr_columns; i++) {
-		const struct column *column = &list->columns[layout->column[i]];
+		const struct listing_column *column = &list->columns[layout->column[i]];
 		const bool sorts = layout->column[i] == list->sort;
 
-		canvas_style(canvas, sorts ? STYLE_SORTED : STYLE_HEADING);
+		canvas_pen(canvas, sorts ? PEN_SORTED : PEN_HEADING);
 		canvas_print(canvas, "%*s", column->width, column->heading);
 	}
-	canvas_style(canvas, STYLE_HEADING);
+	canvas_pen(canvas, PEN_HEADING);
 	if (heat)
 		heat_draw_headings(canvas, heat);
 	if (!canvas->height)
@@ -131,17 +131,17 @@ static void draw_headings(struct canvas *canvas, const struct view *view,
 }
 
 static void draw_row(struct canvas *canvas, const struct view *view, const struct layout *layout,
-		     const struct heat *heat, const struct row *row, bool selected)
+		     const struct heat *heat, const struct listing_row *row, bool selected)
 {
 	const struct listing *list = &view->list;
 	const struct tally *tally = row->owner->total[SPAN_INTERVAL].sum;
 	char text[CELL_SIZE];
 
-	canvas_style(canvas, selected ? STYLE_SELECTED : tally->time ? STYLE_PLAIN : STYLE_DIM);
+	canvas_pen(canvas, selected ? PEN_SELECTED : tally->time ? PEN_PLAIN : PEN_DIM);
 	if (canvas->height)
 		draw_name(canvas, view, row, layout->name_width);
 	for (size_t i = 0; i < layout->nr_columns; i++) {
-		const struct column *column = &list->columns[layout->column[i]];
+		const struct listing_column *column = &list->columns[layout->column[i]];
 		const double value = column_value(column, list->reading, row->owner);
 
 		canvas_print(canvas, " %*s", column->width - 1, column_text(column, value, text));
@@ -192,13 +192,13 @@ static const struct owner *find_sampled(const struct view *view)
 static void draw_sampled_row(struct canvas *canvas, const struct view *view)
 {
 	const struct layout layout = lay_out(&view->list, canvas->width);
-	const struct row row = { .owner = find_sampled(view) };
+	const struct listing_row row = { .owner = find_sampled(view) };
 
 	draw_headings(canvas, view, &layout, NULL);
 	if (row.owner)
 		draw_row(canvas, view, &layout, NULL, &row, false);
 	else
-		canvas_line(canvas, STYLE_DIM, "  (gone)");
+		canvas_line(canvas, PEN_DIM, "  (gone)");
 }
 
 static void draw_functions(struct canvas *canvas, struct view *view)
@@ -206,8 +206,8 @@ static void draw_functions(struct canvas *canvas, struct view *view)
 	const struct ranking *ranking = functions_ranking(view->functions);
 	size_t lines = BATCH_FUNCTIONS, shown = 0;
 
-	canvas_line(canvas, STYLE_PLAIN, "%s", "");
-	canvas_line(canvas, STYLE_HEADING, " SHARE%% SAMPLES  %-*s FUNCTION",
+	canvas_line(canvas, PEN_PLAIN, "%s", "");
+	canvas_line(canvas, PEN_HEADING, " SHARE%% SAMPLES  %-*s FUNCTION",
 		    OBJECT_WIDTH, "OBJECT");
 	if (canvas->height)
 		lines = MAX(canvas->height - FOOTER_LINES - canvas->line, 0);
@@ -220,7 +220,7 @@ static void draw_functions(struct canvas *canvas, struct view *view)
 		const struct function *function = ranking->functions[i];
 		const double share = 100 * function->weight / ranking->weight;
 
-		canvas_style(canvas, share >= 10 ? STYLE_BOLD : STYLE_PLAIN);
+		canvas_pen(canvas, share >= 10 ? PEN_BOLD : PEN_PLAIN);
 		canvas_print(canvas, "%7.1f", share);
 		canvas_print(canvas, " %7" PRIu64 "  ", function->samples);
 		canvas_field(canvas, function->symbol->object, OBJECT_WIDTH);
@@ -228,7 +228,7 @@ static void draw_functions(struct canvas *canvas, struct view *view)
 		canvas_end_line(canvas);
 	}
 	if (!shown && lines)
-		canvas_line(canvas, STYLE_DIM, "  no samples yet");
+		canvas_line(canvas, PEN_DIM, "  no samples yet");
 }
 
 static void draw_title(struct canvas *canvas, const struct view *view)
@@ -240,15 +240,15 @@ static void draw_title(struct canvas *canvas, const struct view *view)
 	char clock[16];
 
 	strftime(clock, sizeof(clock), "%T", localtime(&now));
-	canvas_style(canvas, STYLE_BOLD);
+	canvas_pen(canvas, PEN_BOLD);
 	canvas_print(canvas, "cgperf top");
-	canvas_style(canvas, STYLE_PLAIN);
+	canvas_pen(canvas, PEN_PLAIN);
 	canvas_print(canvas, "  %s  %u CPU%s  %zu %s%s  over %.1f s", clock, reading->cpus->nr,
 		     reading->cpus->nr == 1 ? "" : "s", count, tasks ? "thread" : "cgroup",
 		     count == 1 ? "" : "s", reading->elapsed[SPAN_INTERVAL] / 1e9);
 	if (*view->list.filter)
 		canvas_print(canvas, "  filter: %s", view->list.filter);
-	canvas_line(canvas, STYLE_WARM, "%s%s", reading->fallback ? "  no module" : "",
+	canvas_line(canvas, PEN_WARM, "%s%s", reading->fallback ? "  no module" : "",
 		    reading->degraded ? "  degraded" : "");
 }
 
@@ -276,8 +276,8 @@ static void draw_message(struct canvas *canvas, const char *message)
 
 	while (first && message[first] && message[first] != ' ')
 		first--;
-	canvas_line(canvas, STYLE_WARM, "%.*s", first, message);
-	canvas_line(canvas, STYLE_WARM, "%s", message + first + (message[first] == ' '));
+	canvas_line(canvas, PEN_WARM, "%.*s", first, message);
+	canvas_line(canvas, PEN_WARM, "%s", message + first + (message[first] == ' '));
 }
 
 static void draw_footer(struct canvas *canvas, const struct view *view)
@@ -289,8 +289,8 @@ static void draw_footer(struct canvas *canvas, const struct view *view)
 	if (view->page == PAGE_FUNCTIONS)
 		owner = find_sampled(view);
 	while (canvas->line < canvas->height - FOOTER_LINES)
-		canvas_line(canvas, STYLE_PLAIN, "%s", "");
-	canvas_style(canvas, STYLE_BOLD);
+		canvas_line(canvas, PEN_PLAIN, "%s", "");
+	canvas_pen(canvas, PEN_BOLD);
 	if (owner && owner->kind == OWNER_CGROUP && !view->message)
 		canvas_field(canvas, owner->name, canvas->width);
 	if (view->message) {
@@ -305,11 +305,11 @@ static void draw_footer(struct canvas *canvas, const struct view *view)
 		canvas_end_line(canvas);
 	}
 	if (view->typing)
-		canvas_line(canvas, STYLE_HEADING, " filter: %s_", list->filter);
+		canvas_line(canvas, PEN_HEADING, " filter: %s_", list->filter);
 	else if (view->page == PAGE_FUNCTIONS)
-		canvas_line(canvas, STYLE_HEADING, " Esc back  ? help  q quit");
+		canvas_line(canvas, PEN_HEADING, " Esc back  ? help  q quit");
 	else
-		canvas_line(canvas, STYLE_HEADING,
+		canvas_line(canvas, PEN_HEADING,
 			    " Enter functions  %s< > sort  / filter  Space fold  ? help  q quit",
 			    view->target->nr_pids ? "" :
 			    view->page == PAGE_CPUS ? "c tree  " : "c CPUs  ");
@@ -317,9 +317,9 @@ static void draw_footer(struct canvas *canvas, const struct view *view)
 
 static void draw_help(struct canvas *canvas)
 {
-	canvas_line(canvas, STYLE_HEADING, " Help: any key goes back");
+	canvas_line(canvas, PEN_HEADING, " Help: any key goes back");
 	for (size_t i = 0; i < ARRAY_SIZE(help); i++)
-		canvas_line(canvas, STYLE_PLAIN, " %s", help[i]);
+		canvas_line(canvas, PEN_PLAIN, " %s", help[i]);
 }
 
 char *frame_draw(struct view *view, int width, int height)

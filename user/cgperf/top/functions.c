@@ -158,11 +158,11 @@ static int aim(struct functions *functions, const struct owner *owner)
 		target->pids = &functions->tid;
 		target->nr_pids = 1;
 	} else if (owner->kind == OWNER_CGROUP) {
-		const int error = cgroup_open_path(&functions->cgroup, owner->name);
+		const int err = cgroup_open_path(&functions->cgroup, owner->name);
 
-		if (error)
-			return cgperf_fail(-error, "cannot open %s: %s", owner->name,
-					   strerror(-error));
+		if (err)
+			return cgperf_fail(-err, "cannot open %s: %s", owner->name,
+					   strerror(-err));
 		target->kind = TARGET_CGROUPS;
 		target->cgroups = &functions->cgroup;
 		target->nr_cgroups = 1;

@@ -33,8 +33,8 @@ void heat_draw_headings(struct canvas *canvas, const struct heat *heat)
 
 static void draw_cell(struct canvas *canvas, const struct heat *heat, double percent)
 {
-	canvas_style(canvas, percent >= 75 ? STYLE_HOT : percent >= 30 ? STYLE_WARM :
-			     percent >= 0.5 ? STYLE_COOL : STYLE_DIM);
+	canvas_pen(canvas, percent >= 75 ? PEN_HOT : percent >= 30 ? PEN_WARM :
+			   percent >= 0.5 ? PEN_COOL : PEN_DIM);
 	if (percent < 0.5)
 		canvas_print(canvas, "%*s", heat->cell_width, ".");
 	else if (heat->cell_width > 1)
@@ -60,5 +60,5 @@ void heat_draw_row(struct canvas *canvas, const struct heat *heat, const struct 
 		}
 		draw_cell(canvas, heat, MIN(100 * most / elapsed, 100));
 	}
-	canvas_style(canvas, STYLE_PLAIN);
+	canvas_pen(canvas, PEN_PLAIN);
 }

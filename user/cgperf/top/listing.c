@@ -8,9 +8,9 @@
 #include "top/listing.h"
 
 /* One for each owner, under one more that stands for no owner. */
-struct node {
+struct listing_node {
 	const struct owner *owner;
-	struct node *parent, *first_child, *sibling;
+	struct listing_node *parent, *first_child, *sibling;
 	double key;
 	char *title;	/* only to sort by */
 	bool wanted;
@@ -40,7 +40,8 @@ static bool matches(const struct owner *owner, const char *filter)
 
 static int compare_nodes(const void *left, const void *right)
 {
-	const struct node *a = *(struct node *const *)left, *b = *(struct node *const *)right;
+	const struct listing_node *a = *(struct listing_node *const *)left;
+	const struct listing_node *b = *(struct listing_node *const *)right;
 
 	if (a->key != b->key)
 		return a->key < b->key ? 1 : -1;
@@ -66,21 +67,21 @@ void listing_fold(struct listing *list, uint64_t id, bool folded)
 		list->folded[found] = list->folded[--list->nr_folded];
 }
 
-static void add_rows(struct listing *list, const struct node *parent, unsigned int depth)
+static void add_rows(struct listing *list, const struct listing_node *parent, unsigned int depth)
 {
-	for (const struct node *node = parent->first_child; node; node = node->sibling) {
+	for (const struct listing_node *node = parent->first_child; node; node = node->sibling) {
 		const bool folded = node->first_child && !*list->filter &&
 				    find_fold(list, node->owner->id) < list->nr_folded;
 
 		*array_push(list->rows, list->nr_rows) =
-			(struct row){ node->owner, depth, node->first_child, folded };
+			(struct listing_row){ node->owner, depth, node->first_child, folded };
 		if (!folded)
 			add_rows(list, node, depth + 1);
 	}
 }
 
 /* Owners come as a tree is drawn, so a parent is the owner before, or one of its ancestors. */
-static struct node *find_parent(struct node *before, const struct owner *owner)
+static struct listing_node *find_parent(struct listing_node *before, const struct owner *owner)
 {
 	while (before->owner && before->owner != owner->parent &&
 	       !(owner->kind == OWNER_THREAD && before->owner->kind == OWNER_TASKS))
@@ -91,11 +92,11 @@ static struct node *find_parent(struct node *before, const struct owner *owner)
 void listing_arrange(struct listing *list)
 {
 	const struct reading *reading = list->reading;
-	struct node *nodes = xcalloc(reading->nr_owners + 1, sizeof(*nodes));
-	struct node **sorted = xcalloc(reading->nr_owners + 1, sizeof(*sorted));
+	struct listing_node *nodes = xcalloc(reading->nr_owners + 1, sizeof(*nodes));
+	struct listing_node **sorted = xcalloc(reading->nr_owners + 1, sizeof(*sorted));
 
 	for (size_t i = 0; i < reading->nr_owners; i++) {
-		struct node *node = &nodes[i + 1];
+		struct listing_node *node = &nodes[i + 1];
 
 		node->owner = reading->owners[i];
 		node->parent = find_parent(node - 1, node->owner);

@@ -5,7 +5,7 @@
 
 #include "top/columns.h"
 
-struct row {
+struct listing_row {
 	const struct owner *owner;
 	unsigned int depth;
 	bool has_children;
@@ -14,13 +14,13 @@ struct row {
 
 struct listing {
 	const struct reading *reading;
-	struct column *columns;
+	struct listing_column *columns;
 	size_t nr_columns;
 	size_t sort;		/* a column */
 	char filter[128];
 	uint64_t *folded;
 	size_t nr_folded;
-	struct row *rows;
+	struct listing_row *rows;
 	size_t nr_rows;
 };
 

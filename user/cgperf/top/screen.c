@@ -15,35 +15,35 @@
 #define ESCAPE_MS 50
 
 static int terminal_stderr = -1;
-static attr_t attributes[NR_STYLES] = {
-	[STYLE_BOLD] = A_BOLD,
-	[STYLE_DIM] = A_DIM,
-	[STYLE_HEADING] = A_REVERSE,
-	[STYLE_SORTED] = A_REVERSE | A_BOLD | A_UNDERLINE,
-	[STYLE_SELECTED] = A_REVERSE | A_BOLD,
-	[STYLE_WARM] = A_BOLD,
-	[STYLE_HOT] = A_REVERSE,
+static attr_t attributes[NR_PENS] = {
+	[PEN_BOLD] = A_BOLD,
+	[PEN_DIM] = A_DIM,
+	[PEN_HEADING] = A_REVERSE,
+	[PEN_SORTED] = A_REVERSE | A_BOLD | A_UNDERLINE,
+	[PEN_SELECTED] = A_REVERSE | A_BOLD,
+	[PEN_WARM] = A_BOLD,
+	[PEN_HOT] = A_REVERSE,
 };
 
 static void set_colors(void)
 {
 	static const struct {
-		enum style style;
+		enum pen pen;
 		short front, back;
 	} colors[] = {
-		{ STYLE_HEADING, COLOR_BLACK, COLOR_WHITE },
-		{ STYLE_SORTED, COLOR_BLACK, COLOR_YELLOW },
-		{ STYLE_SELECTED, COLOR_BLACK, COLOR_CYAN },
-		{ STYLE_COOL, COLOR_BLACK, COLOR_GREEN },
-		{ STYLE_WARM, COLOR_BLACK, COLOR_YELLOW },
-		{ STYLE_HOT, COLOR_WHITE, COLOR_RED },
+		{ PEN_HEADING, COLOR_BLACK, COLOR_WHITE },
+		{ PEN_SORTED, COLOR_BLACK, COLOR_YELLOW },
+		{ PEN_SELECTED, COLOR_BLACK, COLOR_CYAN },
+		{ PEN_COOL, COLOR_BLACK, COLOR_GREEN },
+		{ PEN_WARM, COLOR_BLACK, COLOR_YELLOW },
+		{ PEN_HOT, COLOR_WHITE, COLOR_RED },
 	};
 
 	start_color();
 	use_default_colors();
 	for (size_t i = 0; i < sizeof(colors) / sizeof(*colors); i++) {
-		init_pair(colors[i].style, colors[i].front, colors[i].back);
-		attributes[colors[i].style] = COLOR_PAIR(colors[i].style);
+		init_pair(colors[i].pen, colors[i].front, colors[i].back);
+		attributes[colors[i].pen] = COLOR_PAIR(colors[i].pen);
 	}
 }
 

@@ -124,8 +124,8 @@ static long movement(const struct view *view, int key)
 /* Left on a row that cannot be folded any more goes to its parent. */
 static void fold(struct view *view, int key)
 {
-	const struct row *rows = view->list.rows, *row = &rows[view->selected];
-	const struct row *parent = row;
+	const struct listing_row *rows = view->list.rows, *row = &rows[view->selected];
+	const struct listing_row *parent = row;
 
 	if (key == KEY_LEFT && (row->folded || !row->has_children)) {
 		while (parent > rows && parent->depth >= row->depth)
