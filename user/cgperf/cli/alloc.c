@@ -46,6 +46,17 @@ char *xasprintf(const char *format, ...)
 	return check(length < 0 ? NULL : text);
 }
 
+FILE *xopen_memstream(char **bytes, size_t *size)
+{
+	return check(open_memstream(bytes, size));
+}
+
+void xclose_memstream(FILE *stream)
+{
+	if (ferror(stream) || fclose(stream))
+		check(NULL);
+}
+
 /* The capacity is implied: the count, rounded up to a power of two. */
 void *array_grow(void *array, size_t count, size_t size)
 {

@@ -3,6 +3,7 @@
 #define CGPERF_CLI_ALLOC_H
 
 #include <stddef.h>
+#include <stdio.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -12,6 +13,8 @@ void *xreallocarray(void *array, size_t count, size_t size);
 char *xstrdup(const char *text);
 char *xstrndup(const char *text, size_t length);
 char *xasprintf(const char *format, ...) __attribute__((format(printf, 1, 2)));
+FILE *xopen_memstream(char **bytes, size_t *size);
+void xclose_memstream(FILE *stream);
 
 void *array_grow(void *array, size_t count, size_t size);
 

@@ -6,7 +6,6 @@
 
 #include "cli/alloc.h"
 #include "cli/clock.h"
-#include "cli/message.h"
 #include "cli/text.h"
 #include "export/metrics.h"
 #include "target/container.h"
@@ -70,10 +69,8 @@ static char *make_labels(const struct owner *owner)
 	struct container container;
 	char *labels;
 	size_t size;
-	FILE *out = open_memstream(&labels, &size);
+	FILE *out = xopen_memstream(&labels, &size);
 
-	if (!out)
-		die("out of memory");
 	container_identify(&container, owner->name);
 	put_path(out, "id", owner->name, owner->id);
 	put_label(out, ",name", container.pod ? container.id : container.name ?: container.id);
@@ -81,8 +78,7 @@ static char *make_labels(const struct owner *owner)
 	put_label(out, ",namespace", container.namespace);
 	put_label(out, ",container", container.pod ? container.name : NULL);
 	container_free(&container);
-	if (fclose(out))
-		die("out of memory");
+	xclose_memstream(out);
 	return labels;
 }
 

@@ -44,7 +44,6 @@ enum feature {
 	FEATURE_BUILD_ID = 2, /* a run of struct build_id_record */
 	FEATURE_HOSTNAME = 3,
 	FEATURE_OSRELEASE = 4,
-	FEATURE_VERSION = 5,
 	FEATURE_ARCH = 6,
 	FEATURE_NRCPUS = 7,
 	FEATURE_CMDLINE = 11,
@@ -58,7 +57,6 @@ enum {
 	RECORD_TRACING_DATA = 66,
 	RECORD_BUILD_ID = 67,
 	RECORD_FINISHED_ROUND = 68, /* every ring was drained once since the last one */
-	RECORD_ID_INDEX = 69,
 	RECORD_AUXTRACE = 71,
 	RECORD_EVENT_UPDATE = 78,
 	RECORD_FEATURE = 80,

@@ -22,6 +22,11 @@ struct call {
 	size_t nr_branches;
 };
 
+static inline int stack_height(const struct stack *stack)
+{
+	return stack->depth + stack->context->nr_labels;
+}
+
 const char *stack_label(const struct stack *stack, int position);
 
 /* Follows @paths, which it changes, and leaves out the branches with less than @min_period. */

@@ -111,9 +111,8 @@ void print_flamegraph(FILE *out, const struct profile *profile, size_t event)
 
 	hash_for_each(&profile->stacks, stack)
 		if (stack->context->event == event)
-			*array_push(paths, count) = (struct path){
-				stack, stack->depth + stack->context->nr_labels, NULL
-			};
+			*array_push(paths, count) =
+				(struct path){ .stack = stack, .position = stack_height(stack) };
 	calls_grow(&root, paths, count, TO_CALLEES, root.weight.period / NARROWEST_DIVISOR);
 	height = TOP_MARGIN + levels(&root) * FRAME_HEIGHT;
 

@@ -7,15 +7,10 @@
 #include "cli/text.h"
 #include "profile/print.h"
 
-static int height(const struct stack *stack)
-{
-	return stack->depth + stack->context->nr_labels;
-}
-
 static int compare_stacks(const void *left, const void *right)
 {
 	const struct stack *a = *(struct stack *const *)left, *b = *(struct stack *const *)right;
-	int i = height(a), j = height(b), order = 0;
+	int i = stack_height(a), j = stack_height(b), order = 0;
 
 	while (i && j && !order) {
 		const char *x = stack_label(a, --i), *y = stack_label(b, --j);
@@ -55,7 +50,7 @@ void print_folded(FILE *out, const struct profile *profile, size_t event)
 		samples += stacks[i]->weight.samples;
 		if (i + 1 < count && !compare_stacks(&stacks[i], &stacks[i + 1]))
 			continue;
-		for (int position = height(stacks[i]); position--;) {
+		for (int position = stack_height(stacks[i]); position--;) {
 			fputs_unlocked(frame_text(&texts, stack_label(stacks[i], position)), out);
 			putc_unlocked(position ? ';' : ' ', out);
 		}

@@ -53,9 +53,9 @@ static void put_branches(FILE *out, const struct call *call, struct weight total
 		const struct call *branch = &call->branches[i];
 		const bool is_last = i + 1 == call->nr_branches;
 
-		fprintf(out, "%*.2f%%  %.*s%s", TREE_INDENT + 6, weight_percent(branch->weight,
-										total),
-			length, margin->text, !forks ? "" : is_last ? "`- " : "|- ");
+		fprintf(out, "%*.2f%%  %.*s%s", TREE_INDENT + 6,
+			weight_percent(branch->weight, total), length, margin->text,
+			!forks ? "" : is_last ? "`- " : "|- ");
 		text_put(out, branch->name);
 		putc('\n', out);
 		if (forks)

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "cli/alloc.h"
-#include "cli/message.h"
 #include "perfdata/vdso.h"
 #include "sample/features.h"
 
@@ -191,13 +190,11 @@ struct feature_data *features_collect(const struct sample_events *events, char *
 	*count = 0;
 	for (enum feature id = FEATURE_TRACING_DATA; id <= FEATURE_EVENT_DESC; id++) {
 		struct feature_data feature = { .id = id };
-		FILE *out = open_memstream(&feature.bytes, &feature.size);
+		FILE *out = xopen_memstream(&feature.bytes, &feature.size);
 
-		if (!out)
-			die("out of memory");
 		put_feature(out, id, events, argv);
 		put_padded(out, "", -ftell(out) & 7);
-		fclose(out);
+		xclose_memstream(out);
 		if (feature.size)
 			*array_push(features, *count) = feature;
 		else

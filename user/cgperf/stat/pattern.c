@@ -60,8 +60,9 @@ bool pattern_shows(const char *path, unsigned int depth, void *context)
 	char *above = xstrdup(path);
 	bool shown = matches(pattern, path);
 
-	for (char *slash; pattern->subtrees && !shown && above[1]; ) {
-		slash = strrchr(above, '/');
+	while (pattern->subtrees && !shown && above[1]) {
+		char *slash = strrchr(above, '/');
+
 		slash[slash == above] = '\0';
 		shown = matches(pattern, above);
 	}

@@ -2,6 +2,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "cli/alloc.h"
 #include "cli/message.h"
 #include "cli/text.h"
 #include "top/canvas.h"
@@ -9,15 +10,12 @@
 void canvas_open(struct canvas *canvas, int width, int height)
 {
 	*canvas = (struct canvas){ .width = width, .height = height };
-	canvas->out = open_memstream(&canvas->text, &canvas->size);
-	if (!canvas->out)
-		die("out of memory");
+	canvas->out = xopen_memstream(&canvas->text, &canvas->size);
 }
 
 char *canvas_close(struct canvas *canvas)
 {
-	if (fclose(canvas->out))
-		die("out of memory");
+	xclose_memstream(canvas->out);
 	return canvas->text;
 }
 

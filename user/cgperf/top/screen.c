@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "cli/alloc.h"
 #include "cli/message.h"
 #include "cli/terminal.h"
 #include "top/canvas.h"
@@ -41,7 +42,7 @@ static void set_colors(void)
 
 	start_color();
 	use_default_colors();
-	for (size_t i = 0; i < sizeof(colors) / sizeof(*colors); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(colors); i++) {
 		init_pair(colors[i].pen, colors[i].front, colors[i].back);
 		attributes[colors[i].pen] = COLOR_PAIR(colors[i].pen);
 	}

@@ -44,21 +44,18 @@ void view_update(struct view *view, const struct reading *reading)
 
 static bool sample(struct view *view, const struct owner *owner)
 {
-	struct functions *functions;
-
 	if (view->functions && view->sampled.kind == owner->kind && view->sampled.id == owner->id)
 		return true;
 	/* First the old, since an ordinary user may lock only one set of rings. */
 	functions_close(view->functions);
-	functions = functions_open(view->target, owner);
-	view->functions = functions;
+	view->functions = functions_open(view->target, owner);
 	view->sampled = (struct owner){ .kind = owner->kind, .id = owner->id };
 	view->first_function = 0;
-	if (!functions) {
+	if (!view->functions) {
 		free(view->message);
 		view->message = xstrdup(cgperf_reason());
 	}
-	return functions;
+	return view->functions;
 }
 
 void view_sample_tasks(struct view *view)
@@ -133,7 +130,7 @@ static void fold(struct view *view, int key)
 		select_row(view, parent - rows);
 	} else if (row->has_children) {
 		listing_fold(&view->list, row->owner->id,
-			   key == ' ' ? !row->folded : key == KEY_LEFT);
+			     key == ' ' ? !row->folded : key == KEY_LEFT);
 	}
 }
 
