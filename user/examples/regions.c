@@ -7,6 +7,7 @@
 #include <cgperf.h>
 #include <time.h>
 
+/* Spins for this much CPU time. */
 static void work(int ms)
 {
 	const clock_t end = clock() + ms * (CLOCKS_PER_SEC / 1000);
@@ -23,7 +24,7 @@ static void serve_request(void)
 
 	cgperf_region_begin("answer");
 	work(4);
-	cgperf_region_begin("compress");
+	cgperf_region_begin("compress");	/* its path is answer/compress */
 	work(6);
 	cgperf_region_end();
 	cgperf_region_end();

@@ -11,10 +11,12 @@
 
 #define PAGES 1000
 
+/* Each call takes PAGES page faults. */
 static void touch_pages(void)
 {
 	const size_t page = getpagesize();
-	char *memory = mmap(NULL, PAGES * page, PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	char *memory = mmap(NULL, PAGES * page, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
+			    -1, 0);
 
 	for (size_t i = 0; memory != MAP_FAILED && i < PAGES; i++)
 		memory[i * page] = 1;
@@ -42,9 +44,9 @@ int main(int argc, char **argv)
 		uint64_t count;
 
 		if (cgperf_self_read(self, i, &count))
-			printf("%s\n", cgperf_reason());
+			fprintf(stderr, "%s\n", cgperf_reason());
 		else
-			printf("%s %g %s\n", event->name, count * event->scale, event->unit);
+			printf("%s %.15g %s\n", event->name, count * event->scale, event->unit);
 	}
 	cgperf_self_close(self);
 	return 0;
