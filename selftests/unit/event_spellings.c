@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "kselftest_harness.h"
+#include "sample/event.h"
 
 #define PMU "bus/event_source/devices/"
 
@@ -128,6 +129,33 @@ TEST_F(sysfs, groups_pass_their_modifiers_on)
 	EXPECT_FALSE(EVENT(2)->attr->exclude_kernel || EVENT(2)->attr->exclude_user);
 	EXPECT_FALSE(!!EVENT(2)->attr->pinned);
 	EXPECT_TRUE(EVENT(3)->attr->exclude_user && !EVENT(3)->attr->exclude_kernel);
+}
+
+TEST_F(sysfs, capitals_keep_the_unit_and_the_scale)
+{
+	ADD("power/ENERGY-PKG/");
+	EXPECT_STREQ(EVENT(0)->unit, "Joules");
+	EXPECT_TRUE(EVENT(0)->scale == 2.5e-10);
+}
+
+TEST_F(sysfs, only_its_own_term_fills_an_open_value)
+{
+	put(PMU "cpu/events/by-umask", "event=1,umask=?");
+	EXPECT_EQ(cgperf_events_add(self->events, "cpu/by-umask/"), -EINVAL);
+	EXPECT_EQ(cgperf_events_add(self->events, "cpu/open-ended,name=umask/"), -EINVAL);
+	ADD("cpu/by-umask, umask=2/,cpu/umask,by-umask/");
+}
+
+TEST_F(sysfs, sampling_takes_a_pmu_whose_cpus_are_all_offline)
+{
+	struct sample_events chosen;
+
+	make_hybrid();
+	put(PMU "cpu_atom/cpus", "");
+	ADD("cpu_atom/cycles/");
+	ASSERT_EQ(EVENT(0)->cpus->nr, 0);
+	EXPECT_EQ(sample_events_choose(&chosen, &(struct sampling){ .events = self->events }), 0);
+	sample_events_free(&chosen);
 }
 
 TEST_F(sysfs, names_units_and_cpus_are_kept)

@@ -45,7 +45,7 @@ bool cgperf_pmu_exists(const char *pmu)
 }
 
 /* Names with a dot, such as "x.scale", say more about event x. */
-static char *read_event(const char *pmu, const char *name)
+static char *read_event(const char *pmu, const char *name, const char *suffix)
 {
 	char lower[NAME_MAX + 1];
 	size_t i;
@@ -55,12 +55,12 @@ static char *read_event(const char *pmu, const char *name)
 	for (i = 0; name[i]; i++)
 		lower[i] = tolower((unsigned char)name[i]);
 	lower[i] = '\0';
-	return pmu_read(pmu, "events/", name, "") ?: pmu_read(pmu, "events/", lower, "");
+	return pmu_read(pmu, "events/", name, suffix) ?: pmu_read(pmu, "events/", lower, suffix);
 }
 
 bool cgperf_pmu_has_event(const char *pmu, const char *name)
 {
-	char *terms = read_event(pmu, name);
+	char *terms = read_event(pmu, name, "");
 	const bool found = terms;
 
 	free(terms);
@@ -166,8 +166,8 @@ static int set_number(struct perf_event_attr *attr, const char *pmu, const char 
 
 static void set_unit(struct event_entry *entry, const char *pmu, const char *name)
 {
-	char *scale = pmu_read(pmu, "events/", name, ".scale");
-	char *unit = pmu_read(pmu, "events/", name, ".unit");
+	char *scale = read_event(pmu, name, ".scale");
+	char *unit = read_event(pmu, name, ".unit");
 	const locale_t c = scale ? newlocale(LC_ALL_MASK, "C", NULL) : NULL;
 
 	if (c) {
@@ -178,6 +178,16 @@ static void set_unit(struct event_entry *entry, const char *pmu, const char *nam
 		snprintf(entry->unit, sizeof(entry->unit), "%s", unit);
 	free(scale);
 	free(unit);
+}
+
+static bool has_term(const char *terms, const char *term)
+{
+	for (const char *at = terms; at; at = strchr(at, ',')) {
+		at += strspn(at, ", ");
+		if (strcspn(at, "=,") == strlen(term) && !strncmp(at, term, strlen(term)))
+			return true;
+	}
+	return false;
 }
 
 /* An event from sysfs may leave a value open, as "core=?", for the user's @terms to give. */
@@ -192,7 +202,7 @@ static int set_event(struct event_entry *entry, const char *pmu, char *definitio
 
 		if (!value || strcmp(value, "?"))
 			err = set_number(&entry->attr, pmu, term, value ?: "1");
-		else if (!strstr(terms, term))
+		else if (!has_term(terms, term))
 			err = cgperf_fail(EINVAL, "the event needs a value for '%s'", term);
 	}
 	return err;
@@ -201,7 +211,7 @@ static int set_event(struct event_entry *entry, const char *pmu, char *definitio
 /* A term without a value: one of the PMU's events, a generic or raw event, or a flag. */
 static int set_word(struct event_entry *entry, const char *pmu, const char *word, const char *terms)
 {
-	char *definition = pmu ? read_event(pmu, word) : NULL;
+	char *definition = pmu ? read_event(pmu, word, "") : NULL;
 	struct event_entry generic = {};
 	int err;
 
@@ -260,7 +270,7 @@ int cgperf_pmu_walk(cgperf_name_fn *visit, void *context)
 		char **events = cgperf_sysfs_list(PMU_DIR "/%s/events", *pmu);
 
 		for (char **event = events; !stop && event && *event; event++) {
-			char *definition = read_event(*pmu, *event);
+			char *definition = read_event(*pmu, *event, "");
 
 			snprintf(name, sizeof(name), "%s/%s/", *pmu, *event);
 			stop = definition ? visit(name, "pmu", definition, context) : 0;

@@ -143,6 +143,9 @@ static int add_event(struct sample_events *events, const struct cgperf_event *as
 	set_rate(&event->attr, sampling);
 	set_fields(&event->attr, sampling);
 	event_set_tracking(&event->attr, events->nr == 1, event->attr.sample_stack_user);
+	/* While all cores of its kind are offline, it is opened nowhere. */
+	if (event->cpus && !event->cpus->nr)
+		return 0;
 	return try_event(event, asked->modified);
 }
 
