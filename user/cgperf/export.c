@@ -85,7 +85,7 @@ static void complain_once(struct exporter *exporter)
 
 static bool open_session(struct exporter *exporter)
 {
-	const struct count_options options = {
+	const struct count_options count_options = {
 		.target = &exporter->target,
 		.events = exporter->events,
 		.per_cpu = exporter->metrics.per_cpu,
@@ -99,7 +99,7 @@ static bool open_session(struct exporter *exporter)
 	};
 	const struct reading *reading;
 
-	exporter->session = count_open(&options);
+	exporter->session = count_open(&count_options);
 	reading = exporter->session ? count_read(exporter->session) : NULL;
 	for (unsigned int i = 0; reading && i < reading->nr_events; i++)
 		if (reading->unsupported[i])

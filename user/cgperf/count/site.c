@@ -7,6 +7,7 @@
 
 #include "cli/alloc.h"
 #include "count/site.h"
+#include "internal/counter.h"
 #include "internal/reason.h"
 #include "target/target.h"
 

@@ -4,7 +4,6 @@
 #define CGPERF_COUNT_SITE_H
 
 #include "count/ledger.h"
-#include "internal/counter.h"
 
 struct site {
 	int pid, cpu;		/* and @flags, as perf_event_open() takes them */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The source that needs no module: perf events of its own for every owner, as perf stat has. */
 #include <errno.h>
+#include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

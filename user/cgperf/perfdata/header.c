@@ -13,8 +13,8 @@
 #define SECTION_MAX (64 << 20)
 #define EVENTS_MAX 65536
 #define EVENT_UPDATE_NAME 2
-#define FEATURES_READ (1 << FEATURE_BUILD_ID | 1 << FEATURE_HOSTNAME | 1 << FEATURE_ARCH | \
-		       1 << FEATURE_EVENT_DESC)
+#define FEATURES_READ (1U << FEATURE_BUILD_ID | 1U << FEATURE_HOSTNAME | 1U << FEATURE_ARCH | \
+		       1U << FEATURE_EVENT_DESC)
 
 bool recording_fail(struct recording *recording, const char *format, ...)
 {

@@ -7,6 +7,7 @@
 #include "cli/alloc.h"
 #include "internal/reason.h"
 #include "perfdata/decode.h"
+#include "sample/event.h"
 #include "sample/gate.h"
 
 #define TRACEPOINT "cgperf:cgperf_label"

@@ -6,7 +6,6 @@
 #ifndef CGPERF_SAMPLE_GATE_H
 #define CGPERF_SAMPLE_GATE_H
 
-#include "sample/event.h"
 #include "sample/ring.h"
 #include "target/target.h"
 

@@ -7,6 +7,7 @@
 
 #include "cli/message.h"
 #include "output/line.h"
+#include "output/table.h"
 #include "stat/log.h"
 
 static void __attribute__((noreturn)) fail(const struct log *log)

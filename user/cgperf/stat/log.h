@@ -2,8 +2,8 @@
 #ifndef CGPERF_STAT_LOG_H
 #define CGPERF_STAT_LOG_H
 
+#include "output/field.h"
 #include "output/notes.h"
-#include "output/table.h"
 #include "stat/options.h"
 
 /* Where the counts go, and in which format. */

@@ -7,6 +7,7 @@
 #include "cli/hash.h"
 #include "internal/reason.h"
 #include "sample/sampler.h"
+#include "symbol/machine.h"
 #include "top/functions.h"
 
 #define FREQUENCY 997		/* a prime, out of step with timers */

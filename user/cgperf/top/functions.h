@@ -4,7 +4,7 @@
 #define CGPERF_TOP_FUNCTIONS_H
 
 #include "count/reading.h"
-#include "symbol/machine.h"
+#include "symbol/symbol.h"
 #include "target/target.h"
 
 struct function {
