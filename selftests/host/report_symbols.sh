@@ -175,6 +175,23 @@ not_a_file()
 	resolves '?'
 }
 
+many_missing()
+{
+	local i text=0xffffffff85000000
+
+	{
+		begin
+		for i in {1..7}; do
+			map $((i << 12)) 0x1000 0 "$TMP/gone$i"
+			sample 1 $((i << 12))
+		done
+		mode=$KERNEL pid=-1
+		map "$text" 0x1000 "$text" '[kernel.kallsyms]_text' "$OTHER_ID"
+		sample 1 "$text"
+	} >"$DATA"
+	matches "$(cgperf report -i "$DATA" 2>&1)" 'the kernel.*gone1.*gone2.*gone3.*gone4.*3 more'
+}
+
 jit()
 {
 	{ begin; compiled old 'Lcom/a/B;::run (int)'; sample 3 0x1000; sample 2 0x20ff; } >"$DATA"
@@ -236,6 +253,7 @@ check "a replaced program is found by its build id, or not at all" found_by_id
 check "without a build id, a replaced or overwritten program is refused" overwritten
 check "an id that perf took from a replacement is refused" replaced_while_perf_recorded
 check "a map that names a FIFO does not block" not_a_file
+check "missing symbols are warned of in order, the kernel's first" many_missing
 check "a JIT's map, where the last line for an address wins" jit
 check "a new map splits an old one, and leaves a forked child alone" overlapping_maps
 check "another kernel, from its saved kallsyms and module files" another_kernel

@@ -312,15 +312,32 @@ size_t machine_resolve_chain(struct machine *machine, struct thread *thread,
 	return depth;
 }
 
+static int compare_troubled(const void *left, const void *right)
+{
+	const struct identity *a = (*(struct object *const *)left)->identity;
+	const struct identity *b = (*(struct object *const *)right)->identity;
+
+	return (b->kind == OBJECT_KERNEL) - (a->kind == OBJECT_KERNEL) ?: strcmp(a->path, b->path);
+}
+
 void machine_warn(const struct machine *machine)
 {
-	const struct object *object;
-	unsigned int count = 0;
+	const struct object *object, **troubled = NULL;
+	size_t count = 0;
 
 	hash_for_each(&machine->objects.by_identity, object)
-		if (object->trouble && count++ < WARNINGS_MAX)
-			warning("no symbols for %s: %s", object->identity->kind == OBJECT_KERNEL ?
-				"the kernel" : object->identity->path, object->trouble);
+		if (object->trouble)
+			*array_push(troubled, count) = object;
+	if (count)
+		qsort(troubled, count, sizeof(*troubled), compare_troubled);
+	for (size_t i = 0; i < count && i < WARNINGS_MAX; i++) {
+		const struct identity *identity = troubled[i]->identity;
+
+		warning("no symbols for %s: %s",
+			identity->kind == OBJECT_KERNEL ? "the kernel" : identity->path,
+			troubled[i]->trouble);
+	}
 	if (count > WARNINGS_MAX)
-		warning("no symbols for %u more files", count - WARNINGS_MAX);
+		warning("no symbols for %zu more files", count - WARNINGS_MAX);
+	free(troubled);
 }
