@@ -6,6 +6,7 @@
  * A cgroup is pinned only from the making of a row to its adoption.
  */
 
+#include <linux/cpu.h>
 #include <linux/slab.h>
 
 #include "compat.h"
@@ -311,9 +312,11 @@ int cgperf_ledger_lend(struct cgperf_ledger *ledger, unsigned int cpu, const s32
 	counters = cgperf_counters_borrow(fds, ledger->terms.nr_counters, cpu, extack);
 	if (IS_ERR(counters))
 		return PTR_ERR(counters);
+	cpus_read_lock();
 	mutex_lock(&ledger->lock);
 	err = cgperf_slice_swap_counters(ledger->taps[cpu], &counters);
 	mutex_unlock(&ledger->lock);
+	cpus_read_unlock();
 	cgperf_counters_return(counters);
 	if (err) {
 		NL_SET_ERR_MSG(extack, "the CPU is offline");
@@ -361,8 +364,9 @@ struct cgperf_ledger *cgperf_ledger_create(const struct cgperf_terms *terms,
 	ledger->pool.low = UINT_MAX;	/* every new row needs adopting */
 	ledger->pool.tend = tend;
 
+	err = cgperf_pool_init(&ledger->pool);
 	mutex_lock(&ledger->lock);
-	err = cgperf_pool_init(&ledger->pool) ?: add_taps(ledger, cpus);
+	err = err ?: add_taps(ledger, cpus);
 	mutex_unlock(&ledger->lock);
 	if (err) {
 		cgperf_ledger_destroy(ledger);

@@ -17,12 +17,12 @@ static int __init cgperf_init(void)
 {
 	int err;
 
-	cgperf_workqueue = alloc_workqueue("cgperf", WQ_UNBOUND | WQ_HIGHPRI, 0);
-	if (!cgperf_workqueue)
-		return -ENOMEM;
+	err = cgperf_pools_init();
+	if (err)
+		return err;
 	err = cgperf_marks_init();
 	if (err)
-		goto destroy_workqueue;
+		goto exit_pools;
 	err = cgperf_slices_init();
 	if (err)
 		goto exit_marks;
@@ -52,8 +52,8 @@ exit_slices:
 	cgperf_slices_exit();
 exit_marks:
 	cgperf_marks_exit();
-destroy_workqueue:
-	destroy_workqueue(cgperf_workqueue);
+exit_pools:
+	cgperf_pools_exit();
 	return err;
 }
 
@@ -67,7 +67,7 @@ static void __exit cgperf_exit(void)
 	cgperf_slices_exit();
 	cgperf_marks_exit();
 	cgperf_regions_trim();
-	destroy_workqueue(cgperf_workqueue);
+	cgperf_pools_exit();
 }
 
 module_init(cgperf_init);

@@ -3,14 +3,29 @@
  * Objects for contexts that may not allocate. Probes may have preemption off,
  * which rules out the allocator on PREEMPT_RT, and the switch probe holds the
  * runqueue lock, so it can wake the worker only through irq_work.
+ *
+ * The worker is unbound, which spares isolated CPUs and those that a real-time
+ * task holds. But it may queue behind thousands of tasks that woke together, or
+ * sit on a vCPU that its host has preempted. So when it is late, a real-time
+ * thread on the CPU that drains the pool stands in for it.
  */
+
+#include <linux/rwsem.h>
+#include <linux/sched.h>
+#include <linux/smpboot.h>
 
 #include "memory.h"
 #include "pool.h"
 
 #define RETRY_DELAY (HZ / 10)
+/* The worker is late if so many more objects have gone since it was woken. */
+#define BACKLOG 64
 
 struct workqueue_struct *cgperf_workqueue __read_mostly;
+static DECLARE_RWSEM(pools_lock);
+static LIST_HEAD(pools);
+static DEFINE_PER_CPU(struct task_struct *, stand_in);
+static DEFINE_PER_CPU(bool, stand_in_wanted);
 
 /* Takes a zeroed object off a list that the caller has to itself. */
 void *cgperf_stock_pop(struct llist_head *stock)
@@ -62,13 +77,23 @@ static int fill(struct cgperf_pool *pool)
 	return 0;
 }
 
-static void refill(struct work_struct *work)
+/* May run on several CPUs at once. */
+static void serve(struct cgperf_pool *pool)
 {
-	struct cgperf_pool *pool = container_of(work, struct cgperf_pool, refill.work);
 	int err = fill(pool);
 
 	if ((pool->tend && pool->tend(pool)) || err)
 		queue_delayed_work(cgperf_workqueue, &pool->refill, RETRY_DELAY);
+}
+
+static void refill(struct work_struct *work)
+{
+	serve(container_of(work, struct cgperf_pool, refill.work));
+}
+
+static bool worker_is_late(const struct cgperf_pool *pool)
+{
+	return READ_ONCE(pool->count) + BACKLOG < min(pool->low, pool->level);
 }
 
 static void wake(struct irq_work *work)
@@ -76,21 +101,87 @@ static void wake(struct irq_work *work)
 	struct cgperf_pool *pool = container_of(work, struct cgperf_pool, wake);
 
 	mod_delayed_work(cgperf_workqueue, &pool->refill, 0);
+	if (worker_is_late(pool)) {
+		this_cpu_write(stand_in_wanted, true);
+		wake_up_process(this_cpu_read(stand_in));
+	}
 }
 
 /* The caller sets the first four members, and destroys the pool even if this fails. */
 int cgperf_pool_init(struct cgperf_pool *pool)
 {
+	int err;
+
 	raw_spin_lock_init(&pool->lock);
 	pool->wake = IRQ_WORK_INIT_HARD(wake);
 	INIT_DELAYED_WORK(&pool->refill, refill);
-	return fill(pool);
+	INIT_LIST_HEAD(&pool->list);
+	err = fill(pool);
+	if (err)
+		return err;
+	down_write(&pools_lock);
+	list_add(&pool->list, &pools);
+	up_write(&pools_lock);
+	return 0;
 }
 
 void cgperf_pool_destroy(struct cgperf_pool *pool)
 {
 	irq_work_sync(&pool->wake);
+	down_write(&pools_lock);
+	list_del(&pool->list);
+	up_write(&pools_lock);
 	cancel_delayed_work_sync(&pool->refill);
 	while (!llist_empty(&pool->stock))
 		cgperf_free(cgperf_stock_pop(&pool->stock), pool->size);
+}
+
+static void stand_in_setup(unsigned int cpu)
+{
+	sched_set_fifo_low(current);
+}
+
+static int stand_in_should_run(unsigned int cpu)
+{
+	return this_cpu_read(stand_in_wanted);
+}
+
+/* A CPU that goes offline waits for this, so no lock of tend() may wait for hotplug. */
+static void stand_in_run(unsigned int cpu)
+{
+	struct cgperf_pool *pool;
+
+	this_cpu_write(stand_in_wanted, false);
+	down_read(&pools_lock);
+	list_for_each_entry(pool, &pools, list)
+		if (worker_is_late(pool))
+			serve(pool);
+	up_read(&pools_lock);
+}
+
+static struct smp_hotplug_thread stand_ins = {
+	.store			= &stand_in,
+	.setup			= stand_in_setup,
+	.thread_should_run	= stand_in_should_run,
+	.thread_fn		= stand_in_run,
+	.thread_comm		= "cgperf/%u",
+};
+
+int __init cgperf_pools_init(void)
+{
+	int err;
+
+	cgperf_workqueue = alloc_workqueue("cgperf", WQ_UNBOUND | WQ_HIGHPRI, 0);
+	if (!cgperf_workqueue)
+		return -ENOMEM;
+	err = smpboot_register_percpu_thread(&stand_ins);
+	if (err)
+		destroy_workqueue(cgperf_workqueue);
+	return err;
+}
+
+void cgperf_pools_exit(void)
+{
+	smpboot_unregister_percpu_thread(&stand_ins);
+	destroy_workqueue(cgperf_workqueue);
 }

@@ -19,6 +19,7 @@ struct cgperf_pool {
 	unsigned int count;
 	struct irq_work wake;
 	struct delayed_work refill;
+	struct list_head list;	/* of all pools */
 };
 
 extern struct workqueue_struct *cgperf_workqueue;
@@ -27,5 +28,7 @@ int cgperf_pool_init(struct cgperf_pool *pool);
 void cgperf_pool_destroy(struct cgperf_pool *pool);
 void *cgperf_pool_take(struct cgperf_pool *pool);
 void *cgperf_stock_pop(struct llist_head *stock);
+int cgperf_pools_init(void);
+void cgperf_pools_exit(void);
 
 #endif

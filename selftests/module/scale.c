@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Many cgroups and threads: SCALE of each, which selftests/full/scale.sh raises to 10,000. */
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 
 #include "support/fixture.h"
@@ -92,8 +93,6 @@ static void *work_on_cue(void *units)
 {
 	pthread_barrier_wait(&barrier);
 	work((long)units);
-	/* QEMU runs one CPU at a time; this gives the one with the module's worker a turn. */
-	__builtin_ia32_pause();
 	pthread_barrier_wait(&barrier);
 	pause();
 	return NULL;
@@ -116,22 +115,43 @@ static long cue_crowd(long unused)
 	return 0;
 }
 
-TEST_F(module, many_threads_are_each_exact)
+static long leave_cpu(long unused)
 {
+	cpu_set_t all;
+
+	memset(&all, 0xff, sizeof(all));
+	return sched_setaffinity(0, sizeof(all), &all);
+}
+
+/* They wake all at once, and are more than the module has rows in stock for. */
+static void count_crowd(struct __test_metadata *_metadata, struct reply *reply, bool spread)
+{
+	const long count = SCALE < 1000 ? 1000 : SCALE;
 	struct worker *worker = worker_start("", 1);
 	const int sock = observe_units(CGPERF_OWNER_THREAD, 0);
 
-	run(worker, start_crowd, SCALE);
+	ASSERT_TRUE(!spread || !run(worker, leave_cpu, 0));
+	run(worker, start_crowd, count);
 	ASSERT_EQ(request(sock, WATCH, U32(PID, worker->pid)), 0);
 	run(worker, cue_crowd, 0);
-	dump(&self->reply, sock);
-	EXPECT_FALSE(is_degraded(&self->reply));
-	ASSERT_EQ(self->reply.nr_owners, SCALE + 2);
-	for (long i = 1; i < SCALE + 2; i++) {
-		const struct owner *owner = &self->reply.owners[i];
+	dump(reply, sock);
+	EXPECT_FALSE(is_degraded(reply));
+	ASSERT_EQ(reply->nr_owners, count + 2);
+	for (long i = 1; i < count + 2; i++) {
+		const struct owner *owner = &reply->owners[i];
 
-		ASSERT_EQ(sum(&self->reply, owner->id, OWN).units, owner->tid == owner->pid ? 0 : 3);
+		ASSERT_EQ(sum(reply, owner->id, OWN).units, owner->tid == owner->pid ? 0 : 3);
 	}
+}
+
+TEST_F(module, many_threads_on_one_cpu_are_each_exact)
+{
+	count_crowd(_metadata, &self->reply, false);
+}
+
+TEST_F(module, many_threads_on_all_cpus_are_each_exact)
+{
+	count_crowd(_metadata, &self->reply, true);
 }
 
 static long pass_threads_until_stopped(long unused)

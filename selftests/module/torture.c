@@ -116,6 +116,23 @@ static void fork_and_kill_tasks(void)
 	rest(100);
 }
 
+/* Wants new rows faster than the module's worker files them. */
+static void flood_regions(void)
+{
+	const int file = open(CGPERF_REGION_FILE, O_RDONLY);
+	char name[16];
+
+	cgroup_move(some_cgroup(), 0);
+	for (int left = below(200); left; left--) {
+		snprintf(name, sizeof(name), "%d", left);
+		ioctl(file, CGPERF_IOC_REGION_BEGIN, name);
+		ioctl(file, CGPERF_IOC_REGION_END);
+	}
+	close(file);
+	cgroup_move("", 0);
+	rest(3000);
+}
+
 static void move_tasks(void)
 {
 	cgroup_move(some_cgroup(), some_child());
@@ -223,7 +240,7 @@ static const struct {
 } actors[] = {
 	ACTOR(keep_cpu_0_busy), ACTOR(make_and_remove_cgroups), ACTOR(fork_and_kill_tasks),
 	ACTOR(move_tasks), ACTOR(set_labels), ACTOR(observe_and_audit), ACTOR(observe_and_audit),
-	ACTOR(kill_observers), ACTOR(unplug_cpus), ACTOR(reload_module),
+	ACTOR(kill_observers), ACTOR(unplug_cpus), ACTOR(reload_module), ACTOR(flood_regions),
 };
 
 static void start_actor(size_t index)
