@@ -187,6 +187,34 @@ TEST_F(module, one_user_cannot_exhaust_the_regions_of_another)
 	wait_for(!run(greedy, use_name, "fresh"));
 }
 
+/* Each name costs a row for each observer, in each cgroup where it is used. */
+TEST_F(module, one_user_cannot_fill_the_memory_with_rows)
+{
+	const long quota = 131072, names = module_limit(CGPERF_A_LIMIT_REGIONS);
+	struct worker *greedy = worker_start("a", 1), *modest = worker_start("a", 1);
+	long rows = 0;
+	int socks[32];
+
+	for (size_t i = 0; i < ARRAY_SIZE(socks); i++)
+		socks[i] = observe(U32(FLAGS, CGPERF_F_REGIONS), U32(CPUS, BIT(1)));
+	run(greedy, become_user, 1000);
+	run(modest, become_user, 1001);
+	for (char cgroup[] = "a"; *cgroup <= 'e'; ++*cgroup) {
+		cgroup_make(cgroup);
+		ASSERT_EQ(cgroup_move(cgroup, greedy->pid), 0);
+		ASSERT_EQ(run(greedy, use_names, names), names);
+	}
+	ASSERT_EQ(run(modest, use_name, "fresh"), 0);
+	for (size_t i = 0; i < ARRAY_SIZE(socks); i++) {
+		dump(&self->reply, socks[i]);
+		EXPECT_EQ(in(&self->reply, "fresh").calls, 1);
+		EXPECT_TRUE(is_degraded(&self->reply));
+		for (size_t row = 0; row < self->reply.nr_rows; row++)
+			rows += !strncmp(self->reply.rows[row].region, "name", 4);
+	}
+	EXPECT_EQ(rows, quota);
+}
+
 TEST_F(module, names_that_nobody_observes_make_room_for_others)
 {
 	const __u64 bytes = module_bytes(), limit = module_limit(CGPERF_A_LIMIT_REGIONS);
