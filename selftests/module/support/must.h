@@ -11,7 +11,7 @@
 
 #define MS		1000000ULL
 #define SECOND		(1000 * MS)
-#define PATIENCE	(120 * SECOND)
+#define PATIENCE	(120 * SECOND * strtoul(getenv("PATIENCE") ?: "1", NULL, 0))
 
 /* An assertion for any process or thread, where the harness's own cannot be used. */
 #define must(condition) do {								\
