@@ -97,8 +97,10 @@ static __always_inline struct cgperf_neighbor *find_neighbor(struct cgperf_waits
 	struct cgperf_neighbor *slot = waits->neighbor;
 
 	for (; slot != waits->neighbor + CGPERF_NEIGHBORS; slot++) {
-		if (unlikely(!slot->id))
+		if (unlikely(!slot->id)) {
 			*slot = (struct cgperf_neighbor){ .id = id };
+			WRITE_ONCE(waits->dumped[slot - waits->neighbor], 0);
+		}
 		if (slot->id == id)
 			return slot;
 	}

@@ -110,7 +110,7 @@ static __always_inline bool cgperf_wait_book_plain(struct cgperf_row *row,
 
 	raw_write_seqcount_begin(&row->seq);
 	cgperf_wait_count(waits, time);
-	/* A wait behind the idle task lands in an empty slot, which no one reads. */
+	/* A wait behind the idle task lands in an empty slot, which is wiped when taken. */
 	waits->neighbor[0].time += min(time, now - queued);
 	raw_write_seqcount_end(&row->seq);
 	return true;
