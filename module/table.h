@@ -23,7 +23,6 @@ struct cgperf_table {
 	struct cgperf_slots __rcu *slots;
 	struct mutex *lock;	/* held by the writer */
 	size_t live, used;	/* used counts tombstones too */
-	size_t collisions;	/* since it was last rebuilt */
 };
 
 extern struct cgperf_slots cgperf_no_slots;
@@ -34,7 +33,8 @@ extern struct cgperf_slots cgperf_no_slots;
 static __always_inline size_t cgperf_table_home(const struct cgperf_slots *slots, u64 id,
 						unsigned long label)
 {
-	return (u32)(id ^ label) * slots->factor * slots->size >> 32;
+	/* Ids and regions both lie close together; unscaled, their sums would coincide. */
+	return (u32)(id + label * GOLDEN_RATIO_32) * slots->factor * slots->size >> 32;
 }
 
 #define cgperf_table_deref(p, lock) \
