@@ -9,6 +9,7 @@
 #include <linux/log2.h>
 #include <linux/mm.h>
 #include <linux/sched/signal.h>
+#include <linux/sizes.h>
 
 #include "mark.h"
 #include "memory.h"
@@ -148,8 +149,8 @@ void cgperf_marks_sweep(u64 observers, bool waits)
 
 int __init cgperf_marks_init(void)
 {
-	/* The kernel allows a thread for every 32 pages, so no chain grows long. */
-	cgperf_marks_mask = BIT(clamp(ilog2(totalram_pages() / 128 + 1), 10,
+	/* The kernel allows a thread for every 128 KiB, so no chain grows long. */
+	cgperf_marks_mask = BIT(clamp(ilog2(totalram_pages() * PAGE_SIZE / SZ_512K + 1), 10,
 				      CGPERF_MARKS_MAX_BITS)) - 1;
 	cgperf_marks = cgperf_alloc(sizeof(*cgperf_marks) * (cgperf_marks_mask + 1));
 	if (!cgperf_marks)
