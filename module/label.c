@@ -4,6 +4,7 @@
  * the label that it is counted under, so it needs no privilege.
  */
 
+#include <linux/irq_work.h>
 #include <linux/kprobes.h>
 #include <linux/moduleparam.h>
 #include <linux/sched/signal.h>

@@ -6,7 +6,6 @@
  * A cgroup is pinned only from the making of a row to its adoption.
  */
 
-#include <linux/cpu.h>
 #include <linux/slab.h>
 
 #include "compat.h"
@@ -47,7 +46,7 @@ static struct cgperf_owner *add_owner(struct cgperf_ledger *ledger, u64 id,
 
 static void free_row(const struct cgperf_ledger *ledger, struct cgperf_row *row)
 {
-	cgperf_region_remove_row(cgperf_label_region(row->key.label));
+	cgperf_region_remove_row(cgperf_label_region(row->key.label), ledger->pool.size);
 	cgperf_free(row, ledger->pool.size);
 }
 
@@ -165,7 +164,7 @@ static int adopt_rows(struct cgperf_ledger *ledger)
 		for (unsigned int i = tap->tail; i != head; i++)
 			adopt_row(ledger, tap, &tap->fresh[i % CGPERF_FRESH_ROWS]);
 		room = cgperf_table_reserve(&tap->rows, CGPERF_FRESH_ROWS);
-		/* Rows that can get no owner would only pile up under an ancestor. */
+		/* Without room for their owners, rows would only pile up under an ancestor. */
 		if (!cgperf_table_reserve(&ledger->owners, 1))
 			room = 0;
 		if (room < CGPERF_FRESH_ROWS)
@@ -185,7 +184,9 @@ static int tend(struct cgperf_pool *pool)
 	struct cgperf_ledger *ledger = container_of(pool, struct cgperf_ledger, pool);
 	int err;
 
-	mutex_lock(&ledger->lock);
+	/* A reader may hold the lock for long, and sleep. */
+	if (!mutex_trylock(&ledger->lock))
+		return -EBUSY;
 	err = adopt_rows(ledger);
 	mutex_unlock(&ledger->lock);
 	return err;
@@ -209,6 +210,7 @@ static bool choose_retirees(struct cgperf_ledger *ledger)
 		owner->chosen = READ_ONCE(owner->removed) && !owner->watched &&
 				(!keep || owner->shown || ++kept > CGPERF_MAX_REMOVED);
 		any |= owner->chosen && !owner->nr_children;
+		cond_resched();
 	}
 	return any;
 }
@@ -263,6 +265,7 @@ static void retire(struct work_struct *work)
 			unhash(ledger, owner);
 			list_move_tail(&owner->list, &batch);
 		}
+		cond_resched();
 	}
 
 	/* Have the CPUs let go of the rows; then fold, children first. */
@@ -312,11 +315,9 @@ int cgperf_ledger_lend(struct cgperf_ledger *ledger, unsigned int cpu, const s32
 	counters = cgperf_counters_borrow(fds, ledger->terms.nr_counters, cpu, extack);
 	if (IS_ERR(counters))
 		return PTR_ERR(counters);
-	cpus_read_lock();
 	mutex_lock(&ledger->lock);
 	err = cgperf_slice_swap_counters(ledger->taps[cpu], &counters);
 	mutex_unlock(&ledger->lock);
-	cpus_read_unlock();
 	cgperf_counters_return(counters);
 	if (err) {
 		NL_SET_ERR_MSG(extack, "the CPU is offline");
@@ -390,7 +391,9 @@ void cgperf_ledger_destroy(struct cgperf_ledger *ledger)
 	unsigned int cpu;
 
 	cgperf_pool_destroy(&ledger->pool);
-	tend(&ledger->pool);
+	mutex_lock(&ledger->lock);
+	adopt_rows(ledger);
+	mutex_unlock(&ledger->lock);
 	cancel_delayed_work_sync(&ledger->retire);
 
 	list_for_each_entry_safe(owner, next, &ledger->list, list)

@@ -41,6 +41,15 @@ void cgperf_free(const void *object, size_t size)
 	kvfree(object);
 }
 
+/*
+ * Pools leave the last of the limit to owners, tables and requests. A row is of
+ * no use without those, and its CPU would only ask for another.
+ */
+bool cgperf_has_spare_bytes(void)
+{
+	return cgperf_bytes() < READ_ONCE(cgperf_max_bytes) / 16 * 15;
+}
+
 unsigned long cgperf_bytes(void)
 {
 	return atomic_long_read(&bytes);

@@ -10,6 +10,7 @@ extern unsigned long cgperf_max_bytes;
 void *cgperf_alloc(size_t size);
 void cgperf_free(const void *object, size_t size);
 void cgperf_uncharge(size_t size);
+bool cgperf_has_spare_bytes(void);
 unsigned long cgperf_bytes(void);
 
 #endif

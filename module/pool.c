@@ -7,9 +7,11 @@
  * The worker is unbound, which spares isolated CPUs and those that a real-time
  * task holds. But it may queue behind thousands of tasks that woke together, or
  * sit on a vCPU that its host has preempted. So when it is late, a real-time
- * thread on the CPU that drains the pool stands in for it.
+ * thread on the CPU that drains the pool stands in for it. The two wait only for
+ * each other, with priority inheritance, and never for an observer.
  */
 
+#include <linux/irq_work.h>
 #include <linux/rwsem.h>
 #include <linux/sched.h>
 #include <linux/smpboot.h>
@@ -18,8 +20,14 @@
 #include "pool.h"
 
 #define RETRY_DELAY (HZ / 10)
-/* The worker is late if so many more objects have gone since it was woken. */
+/* The worker is late once the stock is this far below where it is woken. */
 #define BACKLOG 64
+
+/* One for each CPU: a shared irq_work could be pending on a CPU that is not running. */
+struct cgperf_waker {
+	struct irq_work work;
+	struct cgperf_pool *pool;
+};
 
 struct workqueue_struct *cgperf_workqueue __read_mostly;
 static DECLARE_RWSEM(pools_lock);
@@ -56,17 +64,19 @@ void *cgperf_pool_take(struct cgperf_pool *pool)
 	if (object) {
 		WRITE_ONCE(pool->count, pool->count - 1);
 		if (pool->count < pool->low)
-			irq_work_queue(&pool->wake);
+			irq_work_queue(&pool->wakers[smp_processor_id()].work);
 	}
 	raw_spin_unlock_irqrestore(&pool->lock, flags);
 	return object;
 }
 
-static int fill(struct cgperf_pool *pool)
+static int fill(struct cgperf_pool *pool, bool spare_only)
 {
 	while (READ_ONCE(pool->count) < pool->level) {
-		struct llist_node *object = cgperf_alloc(pool->size);
+		struct llist_node *object = NULL;
 
+		if (!spare_only || cgperf_has_spare_bytes())
+			object = cgperf_alloc(pool->size);
 		if (!object)
 			return -ENOMEM;
 		raw_spin_lock_irq(&pool->lock);
@@ -77,13 +87,17 @@ static int fill(struct cgperf_pool *pool)
 	return 0;
 }
 
-/* May run on several CPUs at once. */
 static void serve(struct cgperf_pool *pool)
 {
-	int err = fill(pool);
+	int err;
 
-	if ((pool->tend && pool->tend(pool)) || err)
-		queue_delayed_work(cgperf_workqueue, &pool->refill, RETRY_DELAY);
+	rt_mutex_lock(&pool->serving);
+	err = fill(pool, true);
+	if (pool->tend)
+		err = pool->tend(pool) ?: err;
+	rt_mutex_unlock(&pool->serving);
+	if (err)
+		queue_delayed_work(cgperf_workqueue, &pool->refill, err == -EBUSY ? 1 : RETRY_DELAY);
 }
 
 static void refill(struct work_struct *work)
@@ -98,7 +112,7 @@ static bool worker_is_late(const struct cgperf_pool *pool)
 
 static void wake(struct irq_work *work)
 {
-	struct cgperf_pool *pool = container_of(work, struct cgperf_pool, wake);
+	struct cgperf_pool *pool = container_of(work, struct cgperf_waker, work)->pool;
 
 	mod_delayed_work(cgperf_workqueue, &pool->refill, 0);
 	if (worker_is_late(pool)) {
@@ -110,15 +124,18 @@ static void wake(struct irq_work *work)
 /* The caller sets the first four members, and destroys the pool even if this fails. */
 int cgperf_pool_init(struct cgperf_pool *pool)
 {
-	int err;
-
 	raw_spin_lock_init(&pool->lock);
-	pool->wake = IRQ_WORK_INIT_HARD(wake);
+	rt_mutex_init(&pool->serving);
 	INIT_DELAYED_WORK(&pool->refill, refill);
 	INIT_LIST_HEAD(&pool->list);
-	err = fill(pool);
-	if (err)
-		return err;
+	pool->wakers = cgperf_alloc(nr_cpu_ids * sizeof(*pool->wakers));
+	if (!pool->wakers)
+		return -ENOMEM;
+	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
+		pool->wakers[cpu] = (struct cgperf_waker){ IRQ_WORK_INIT_HARD(wake), pool };
+	if (fill(pool, false))
+		return -ENOMEM;
+
 	down_write(&pools_lock);
 	list_add(&pool->list, &pools);
 	up_write(&pools_lock);
@@ -127,13 +144,15 @@ int cgperf_pool_init(struct cgperf_pool *pool)
 
 void cgperf_pool_destroy(struct cgperf_pool *pool)
 {
-	irq_work_sync(&pool->wake);
+	for (unsigned int cpu = 0; pool->wakers && cpu < nr_cpu_ids; cpu++)
+		irq_work_sync(&pool->wakers[cpu].work);
 	down_write(&pools_lock);
 	list_del(&pool->list);
 	up_write(&pools_lock);
 	cancel_delayed_work_sync(&pool->refill);
 	while (!llist_empty(&pool->stock))
 		cgperf_free(cgperf_stock_pop(&pool->stock), pool->size);
+	cgperf_free(pool->wakers, nr_cpu_ids * sizeof(*pool->wakers));
 }
 
 static void stand_in_setup(unsigned int cpu)
@@ -146,7 +165,6 @@ static int stand_in_should_run(unsigned int cpu)
 	return this_cpu_read(stand_in_wanted);
 }
 
-/* A CPU that goes offline waits for this, so no lock of tend() may wait for hotplug. */
 static void stand_in_run(unsigned int cpu)
 {
 	struct cgperf_pool *pool;

@@ -2,8 +2,8 @@
 #ifndef _CGPERF_POOL_H
 #define _CGPERF_POOL_H
 
-#include <linux/irq_work.h>
 #include <linux/llist.h>
+#include <linux/rtmutex.h>
 #include <linux/spinlock.h>
 #include <linux/workqueue.h>
 
@@ -11,13 +11,15 @@ struct cgperf_pool {
 	size_t size;		/* of one object */
 	unsigned int level;	/* how many the worker keeps in stock */
 	unsigned int low;	/* with fewer than this, the worker is woken */
-	/* Optional; the worker calls it after a refill, and again later if it fails. */
+	/* Optional; called after a refill, and again later if it fails. It waits for no lock. */
 	int (*tend)(struct cgperf_pool *pool);
 
 	raw_spinlock_t lock;	/* protects the next two */
 	struct llist_head stock;
 	unsigned int count;
-	struct irq_work wake;
+
+	struct rt_mutex serving;
+	struct cgperf_waker *wakers;	/* by CPU */
 	struct delayed_work refill;
 	struct list_head list;	/* of all pools */
 };

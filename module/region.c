@@ -19,15 +19,15 @@ struct quota {
 	struct hlist_node hash;
 	kuid_t user;
 	unsigned int count;
-	atomic_t rows;
+	atomic_long_t row_bytes;
 	struct list_head regions;	/* inner before outer */
 };
 
-/* So many new paths, of all users, and the unused ones are freed. */
+/* So many misses of the cache, by all users, and the unused paths are freed. */
 #define TRIM_PERIOD 16384
 
 static DEFINE_MUTEX(lock);	/* for quotas, and for changes to regions */
-static unsigned int nr_created;
+static unsigned int nr_misses;
 static DEFINE_HASHTABLE(regions, 10);
 static DEFINE_HASHTABLE(quotas, 6);
 
@@ -119,7 +119,7 @@ static struct cgperf_region *create(kuid_t user, struct cgperf_region *outer, co
 	region->name = region->path + prefix;
 	region->outer = cgperf_region_get(outer);
 	region->user = user;
-	region->user_rows = &quota->rows;
+	region->row_bytes = &quota->row_bytes;
 	refcount_set(&region->refs, 2);
 	list_add(&region->of_user, &quota->regions);
 	quota->count++;
@@ -138,7 +138,7 @@ struct cgperf_region *cgperf_region_open(struct cgperf_region *outer, const char
 		return region;
 	mutex_lock(&lock);
 	region = find(user, outer, name) ?: create(user, outer, name);
-	due = !(++nr_created % TRIM_PERIOD);
+	due = !(++nr_misses % TRIM_PERIOD);
 	mutex_unlock(&lock);
 	if (due)
 		cgperf_regions_trim();

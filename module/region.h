@@ -7,15 +7,16 @@
 #include <linux/refcount.h>
 #include <linux/uidgid.h>
 
+#include "memory.h"
+
 #define CGPERF_REGIONS_PER_USER	1024
-#define CGPERF_REGION_ROWS_PER_USER	131072
 
 struct cgperf_region {
 	struct hlist_node hash;
 	struct cgperf_region *outer;	/* holds a reference */
 	const char *name;		/* the last part of the path */
 	kuid_t user;
-	atomic_t *user_rows;		/* rows that name one of the user's regions */
+	atomic_long_t *row_bytes;	/* of rows that name one of the user's regions */
 	refcount_t refs;		/* 1 while only the cache knows it */
 	struct list_head of_user;
 	struct rcu_head rcu;
@@ -44,22 +45,22 @@ static inline void cgperf_region_put(struct cgperf_region *region)
 		refcount_dec(&region->refs);
 }
 
-/* Likewise, for the reference of a row. */
+/* Likewise, for the reference of a row. One user's may fill an eighth of the memory. */
 static inline bool cgperf_region_admits_row(const struct cgperf_region *region)
 {
-	return !region || atomic_read(region->user_rows) < CGPERF_REGION_ROWS_PER_USER;
+	return !region || atomic_long_read(region->row_bytes) < READ_ONCE(cgperf_max_bytes) / 8;
 }
 
-static inline void cgperf_region_add_row(struct cgperf_region *region)
+static inline void cgperf_region_add_row(struct cgperf_region *region, size_t size)
 {
 	if (cgperf_region_get(region))
-		atomic_inc(region->user_rows);
+		atomic_long_add(size, region->row_bytes);
 }
 
-static inline void cgperf_region_remove_row(struct cgperf_region *region)
+static inline void cgperf_region_remove_row(struct cgperf_region *region, size_t size)
 {
 	if (region)
-		atomic_dec(region->user_rows);
+		atomic_long_sub(size, region->row_bytes);
 	cgperf_region_put(region);
 }
 

@@ -147,9 +147,11 @@ static int begin(struct reply *reply, const struct cgperf_query *query, bool onl
 	top = query->id ? cgperf_ledger_find(ledger, query->id) : ledger->root;
 	if (!top && (!query->cgroup || cgperf_cgroup_removed(query->cgroup)))
 		return -ENOENT;
-	list_for_each_entry(owner, &ledger->list, list)
+	list_for_each_entry(owner, &ledger->list, list) {
 		owner->chosen = (only_watched ? owner->watched : owner == top) ||
 				(owner->parent && owner->parent->chosen);
+		cond_resched();
+	}
 	return 0;
 }
 

@@ -389,12 +389,16 @@ static void on_swap(void *data)
 			       this_cpu_read(slices.start), &ignored);
 }
 
-/* Exchanges the tap's counters between two slices, under cpus_read_lock(). Fails if offline. */
+/* Exchanges the tap's counters between two slices. Fails if its CPU is offline. */
 int cgperf_slice_swap_counters(struct cgperf_tap *tap, struct cgperf_counters **counters)
 {
 	struct swap swap = { tap, counters };
+	int err;
 
-	return smp_call_function_single(tap->cpu, on_swap, &swap, true);
+	cpus_read_lock();
+	err = smp_call_function_single(tap->cpu, on_swap, &swap, true);
+	cpus_read_unlock();
+	return err;
 }
 
 static void on_attach(void *unused, struct cgroup *cgroup, const char *path,

@@ -9,7 +9,7 @@
 #include "memory.h"
 #include "tap.h"
 
-/* How far up to look for a row to charge when no new one can be had. */
+/* How far up to look for a row to charge. Depth has no limit, and interrupts are off. */
 #define FALLBACK_LEVELS 16
 
 static struct cgperf_row *find(const struct cgperf_tap *tap, u64 id, unsigned long label)
@@ -27,6 +27,11 @@ static struct cgperf_row *find(const struct cgperf_tap *tap, u64 id, unsigned lo
 	return row;
 }
 
+static void misplace(struct cgperf_tap *tap)
+{
+	WRITE_ONCE(tap->misplaced, tap->misplaced + 1);
+}
+
 static struct cgperf_row *make(struct cgperf_tap *tap, u64 id, unsigned long label,
 			       struct cgroup *cgroup, struct cgperf_mark *thread)
 {
@@ -35,7 +40,7 @@ static struct cgperf_row *make(struct cgperf_tap *tap, u64 id, unsigned long lab
 	lockdep_assert_irqs_disabled();
 	/* Over the user's quota only the region is lost, not the owner or the word. */
 	if (!cgperf_region_admits_row(cgperf_label_region(label))) {
-		WRITE_ONCE(tap->misplaced, tap->misplaced + 1);
+		misplace(tap);
 		label &= CGPERF_LABEL_WORD;
 		row = find(tap, id, label);
 		if (row)
@@ -45,13 +50,13 @@ static struct cgperf_row *make(struct cgperf_tap *tap, u64 id, unsigned long lab
 	if ((int)(smp_load_acquire(&tap->limit) - tap->head) > 0)
 		row = cgperf_pool_take(tap->pool);
 	if (!row) {
-		WRITE_ONCE(tap->misplaced, tap->misplaced + 1);
+		misplace(tap);
 		return NULL;
 	}
 
 	row->key = (struct cgperf_key){ id, label };
 	row->cpu = tap->cpu;
-	cgperf_region_add_row(cgperf_label_region(label));
+	cgperf_region_add_row(cgperf_label_region(label), tap->pool->size);
 	if (cgroup)
 		cgroup_get(cgroup);
 	if (thread)
@@ -65,14 +70,20 @@ static struct cgperf_row *make(struct cgperf_tap *tap, u64 id, unsigned long lab
 struct cgperf_row *cgperf_tap_cgroup_miss(struct cgperf_tap *tap, struct cgroup *cgroup,
 					  unsigned long label)
 {
+	int levels = FALLBACK_LEVELS;
 	struct cgperf_row *row;
 
 	/*
 	 * An exiting task runs on after rmdir. Its cgroup gets no new row, lest a
 	 * folded one come back. One seen alive can be pinned within this grace period.
 	 */
-	while (!(row = find(tap, cgroup_id(cgroup), label)) && cgperf_cgroup_removed(cgroup))
+	while (!(row = find(tap, cgroup_id(cgroup), label)) && cgperf_cgroup_removed(cgroup)) {
+		if (!levels--) {
+			misplace(tap);
+			return tap->root;
+		}
 		cgroup = cgroup_parent(cgroup);
+	}
 	if (!row)
 		row = make(tap, cgroup_id(cgroup), label, cgroup, NULL);
 

@@ -70,6 +70,21 @@ TEST_F(module, at_the_byte_limit_an_ancestor_is_charged_and_that_is_shown)
 	wait_for(!run(worker, work, 1) && read_sum(sock, U64(CGROUP_ID, cgroup_id("top/1"))).units);
 }
 
+TEST_F(module, at_the_byte_limit_rows_leave_freed_memory_to_requests)
+{
+	struct worker *worker = worker_start("top", 1);
+	const int sock = observe();
+
+	run(worker, work, 1);
+	module_set_max_bytes(module_bytes());
+	run(worker, visit_cgroups, 400);
+	module_set_max_bytes(module_bytes() + 4096);
+	/* For long enough that the worker tries its pool again. */
+	worker_post(worker, nap, 10000);
+	wait_for(worker->progress > 30);
+	EXPECT_EQ(request(sock, WATCH, U64(CGROUP_ID, cgroup_make("new"))), 0);
+}
+
 TEST_F(module, depth_has_no_limit_of_its_own)
 {
 	const int sock = observe_units(CGPERF_OWNER_CGROUP, 0);

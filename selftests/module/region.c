@@ -190,11 +190,13 @@ TEST_F(module, one_user_cannot_exhaust_the_regions_of_another)
 /* Each name costs a row for each observer, in each cgroup where it is used. */
 TEST_F(module, one_user_cannot_fill_the_memory_with_rows)
 {
-	const long quota = 131072, names = module_limit(CGPERF_A_LIMIT_REGIONS);
+	const long max_bytes = 16 << 20, row_size = 64;
+	const long names = module_limit(CGPERF_A_LIMIT_REGIONS);
 	struct worker *greedy = worker_start("a", 1), *modest = worker_start("a", 1);
 	long rows = 0;
-	int socks[32];
+	int socks[8];
 
+	module_set_max_bytes(max_bytes);
 	for (size_t i = 0; i < ARRAY_SIZE(socks); i++)
 		socks[i] = observe(U32(FLAGS, CGPERF_F_REGIONS), U32(CPUS, BIT(1)));
 	run(greedy, become_user, 1000);
@@ -212,7 +214,7 @@ TEST_F(module, one_user_cannot_fill_the_memory_with_rows)
 		for (size_t row = 0; row < self->reply.nr_rows; row++)
 			rows += !strncmp(self->reply.rows[row].region, "name", 4);
 	}
-	EXPECT_EQ(rows, quota);
+	EXPECT_EQ(rows, max_bytes / 8 / row_size);
 }
 
 TEST_F(module, names_that_nobody_observes_make_room_for_others)

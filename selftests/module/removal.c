@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Cgroups that are removed while they are observed. */
+#include <sched.h>
+
 #include "support/fixture.h"
 
 /* Makes a cgroup, works in it and removes it. */
@@ -168,6 +170,45 @@ TEST_F(module, task_that_exits_in_a_removed_cgroup_is_charged_to_the_parent)
 	EXPECT_EQ(self->reply.nr_owners, 1);
 	EXPECT_GE(sum(&self->reply, a).switches, 10);
 	EXPECT_FALSE(is_degraded(&self->reply));
+}
+
+static long unshare_pids(long unused)
+{
+	return unshare(CLONE_NEWPID);
+}
+
+static long reap_children(long unused)
+{
+	while (wait(NULL) > 0)
+		;
+	return 0;
+}
+
+/* The first process of a pid namespace leaves its cgroup, then waits until the rest is reaped. */
+TEST_F(module, search_for_a_living_ancestor_is_bounded)
+{
+	struct worker *parent = worker_start("", 1), *init;
+	const int sock = observe();
+	char path[2 * 20] = "d";
+	__u64 top;
+
+	ASSERT_EQ(run(parent, unshare_pids, 0), 0);
+	init = worker_fork(parent);
+	worker_fork(parent);
+	while (strlen(path) + 2 < sizeof(path))
+		strcat(path, "/d");
+	cgroup_make(path);
+	top = cgroup_id("d");
+	ASSERT_EQ(cgroup_move(path, init->pid), 0);
+	ASSERT_EQ(kill(init->pid, SIGKILL), 0);
+	for (int end = strlen(path); end > 0; end -= 2) {
+		path[end] = '\0';
+		cgroup_remove(path);
+	}
+	wait_for(!dump_owner(&self->reply, sock, top));
+	run(parent, reap_children, 0);
+	dump(&self->reply, sock);
+	EXPECT_GT(self->reply.summary[CGPERF_A_SUMMARY_MISPLACED], 0);
 }
 
 TEST_HARNESS_MAIN

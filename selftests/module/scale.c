@@ -88,11 +88,15 @@ TEST_F(module, cgroups_that_come_and_go_leave_nothing_behind)
 }
 
 static pthread_barrier_t barrier;
+static bool in_step;
 
 static void *work_on_cue(void *units)
 {
 	pthread_barrier_wait(&barrier);
 	work((long)units);
+	/* QEMU goes on to the next CPU at a pause; else each would run for 100 ms at a time. */
+	if (in_step)
+		__builtin_ia32_pause();
 	pthread_barrier_wait(&barrier);
 	pause();
 	return NULL;
@@ -119,6 +123,7 @@ static long leave_cpu(long unused)
 {
 	cpu_set_t all;
 
+	in_step = true;
 	memset(&all, 0xff, sizeof(all));
 	return sched_setaffinity(0, sizeof(all), &all);
 }

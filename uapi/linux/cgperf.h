@@ -245,8 +245,8 @@ enum cgperf_summary_attr {
 	CGPERF_A_SUMMARY_UNSPEC,
 	CGPERF_A_SUMMARY_PAD,
 	CGPERF_A_SUMMARY_CLOCK,		/* CLOCK_MONOTONIC when the CPUs had answered */
-	CGPERF_A_SUMMARY_MISPLACED,	/* times that no memory was at hand for a row or an
-					 * owner, and an ancestor was charged
+	CGPERF_A_SUMMARY_MISPLACED,	/* times that no row could be had, so that an ancestor
+					 * was charged or a region left out
 					 */
 	CGPERF_A_SUMMARY_LOST,		/* labels and watches, anyone's, that were not
 					 * recorded for want of memory
