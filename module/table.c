@@ -13,6 +13,8 @@
 #include "table.h"
 
 #define FACTORS 8
+/* With more keys, cache misses outweigh probes, and trying factors takes too long. */
+#define MOST_TO_TUNE 4096
 
 struct cgperf_slots cgperf_no_slots = { .size = 1, .slot = { NULL } };
 static struct cgperf_key tombstone;
@@ -35,6 +37,12 @@ static struct cgperf_key __rcu **seek(struct cgperf_slots *slots, const struct c
 	return &slots->slot[i];
 }
 
+static bool is_home(const struct cgperf_slots *slots, struct cgperf_key __rcu *const *slot,
+		    const struct cgperf_key *key)
+{
+	return slot == &slots->slot[cgperf_table_home(slots, key->id, key->label)];
+}
+
 /* Returns how many keys are not in their home slot. */
 static size_t rehash(const struct cgperf_table *table, struct cgperf_slots *slots, u32 factor)
 {
@@ -50,7 +58,7 @@ static size_t rehash(const struct cgperf_table *table, struct cgperf_slots *slot
 		if (!key || key == &tombstone)
 			continue;
 		slot = seek(slots, key);
-		displaced += slot != &slots->slot[cgperf_table_home(slots, key->id, key->label)];
+		displaced += !is_home(slots, slot, key);
 		RCU_INIT_POINTER(*slot, key);
 	}
 	return displaced;
@@ -68,7 +76,7 @@ static void spread(const struct cgperf_table *table, struct cgperf_slots *slots)
 	for (int i = 0; i < FACTORS; i++, factor *= GOLDEN_RATIO_32) {
 		const size_t displaced = rehash(table, slots, factor);
 
-		if (!displaced)
+		if (!displaced || table->live > MOST_TO_TUNE)
 			return;
 		if (displaced < fewest) {
 			fewest = displaced;
@@ -90,6 +98,7 @@ static void rebuild(struct cgperf_table *table, size_t bytes)
 	spread(table, slots);
 	rcu_assign_pointer(table->slots, slots);
 	table->used = table->live;
+	table->collisions = 0;
 	if (old) {
 		cgperf_uncharge(slots_bytes(old));
 		kvfree_rcu(old, rcu);
@@ -112,14 +121,19 @@ size_t cgperf_table_reserve(struct cgperf_table *table, size_t n)
 	const struct cgperf_slots *slots = locked(table->slots, table);
 	size_t bytes = roundup_pow_of_two(struct_size(slots, slot, (table->live + n) * 3 / 2 + 1));
 
-	if (room(table) < n || slots_bytes(slots) > 2 * bytes)
+	if (room(table) < n || slots_bytes(slots) > 2 * bytes ||
+	    (table->live <= MOST_TO_TUNE && table->collisions > table->live / 8 + 16))
 		rebuild(table, bytes);
 	return min(n, room(table));
 }
 
 void cgperf_table_add(struct cgperf_table *table, struct cgperf_key *key)
 {
-	rcu_assign_pointer(*seek(locked(table->slots, table), key), key);
+	struct cgperf_slots *slots = locked(table->slots, table);
+	struct cgperf_key __rcu **slot = seek(slots, key);
+
+	table->collisions += !is_home(slots, slot, key);
+	rcu_assign_pointer(*slot, key);
 	table->live++;
 	table->used++;
 }

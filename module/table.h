@@ -23,6 +23,7 @@ struct cgperf_table {
 	struct cgperf_slots __rcu *slots;
 	struct mutex *lock;	/* held by the writer */
 	size_t live, used;	/* used counts tombstones too */
+	size_t collisions;	/* since it was last rebuilt */
 };
 
 extern struct cgperf_slots cgperf_no_slots;
