@@ -32,7 +32,7 @@ builds_a_clone()
 	equal "$(git -C "$TMP/clone" status --porcelain)" ''
 }
 
-# installs_in_guest KERNEL deb|clone FOLDER
+# installs_in_guest KERNEL deb|clone FOLDER [upgrade]: each build by DKMS takes ten minutes there
 installs_in_guest()
 {
 	scripts/vm -k "$1" -c 1 -t 3000 env BUILD=/nonexistent VERBOSE="${VERBOSE-}" \
@@ -42,7 +42,7 @@ installs_in_guest()
 check "uninstall undoes install, under DESTDIR and PREFIX" installs_and_uninstalls
 check "the packages build, with no lintian error" builds_packages
 check "the packages work on 6.12" installs_in_guest 6.12 deb "$TMP/out/deb"
-check "the packages work on 6.1" installs_in_guest 6.1 deb "$TMP/out/deb"
+check "the packages work on 6.1, and upgrade" installs_in_guest 6.1 deb "$TMP/out/deb" upgrade
 check "a clone builds and stays clean" builds_a_clone
 check "a clone's make install works" installs_in_guest 6.12 clone "$TMP/clone"
 finish

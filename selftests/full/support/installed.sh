@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# installed.sh KDIR deb|clone FOLDER: the guest's part of install.sh.
+# installed.sh KDIR deb|clone FOLDER [upgrade]: the guest's part of install.sh.
 
 . selftests/tap.sh
 need_guest
@@ -36,7 +36,7 @@ counts_a_cgroup()
 
 	test ! -d /sys/module/cgperf
 	cgroup_make foo
-	cgperf stat --strict --cgroup foo --enter -x, -e task-clock -o "$TMP/csv" -- ls /usr
+	cgperf stat --strict --cgroup foo --enter -x, -e task-clock -o "$TMP/csv" -- ls /usr >/dev/null
 	test -d /sys/module/cgperf
 	msec=$(awk -F, '$3 == "task-clock" { print $1 }' "$TMP/csv")
 	holds "$msec" '>' 0
@@ -133,7 +133,7 @@ check "stat loads the module on demand, and counts" counts_a_cgroup
 check "an example links through pkg-config" links_an_example
 check "man finds the pages" has_man_pages
 check "the unit runs the exporter, with its own user and capabilities" unit_runs_the_exporter
-[[ $way != deb ]] || check "an upgrade reloads the module under the exporter" upgrade_reloads
+[[ -z ${4-} ]] || check "an upgrade reloads the module under the exporter" upgrade_reloads
 stop_systemd
 check "removal leaves nothing" leaves_nothing
 finish
