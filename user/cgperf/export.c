@@ -46,16 +46,9 @@ static bool regexes_match(const struct regexes *regexes, const char *path)
 	return false;
 }
 
-static void regexes_add(struct regexes *regexes, const char *pattern)
+static void regexes_add(struct regexes *regexes, const char *option, const char *pattern)
 {
-	regex_t *regex = array_push(regexes->regex, regexes->nr);
-	const int err = regcomp(regex, pattern, REG_EXTENDED | REG_NOSUB);
-	char cause[128];
-
-	if (!err)
-		return;
-	regerror(err, regex, cause, sizeof(cause));
-	die("bad regular expression '%s': %s", pattern, cause);
+	option_regex(option, pattern, array_push(regexes->regex, regexes->nr));
 }
 
 static void regexes_free(struct regexes *regexes)
@@ -205,10 +198,10 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		exporter->depth = option_number("--depth", arg, 0, INT_MAX);
 		break;
 	case OPTION_INCLUDE:
-		regexes_add(&exporter->include, arg);
+		regexes_add(&exporter->include, "--include", arg);
 		break;
 	case OPTION_EXCLUDE:
-		regexes_add(&exporter->exclude, arg);
+		regexes_add(&exporter->exclude, "--exclude", arg);
 		break;
 	case 'e':
 		option_add_events(exporter->events, arg);

@@ -64,17 +64,9 @@ static void add_keys(struct query *query, const char *list)
 
 static void set_parent(struct report *report, const char *pattern)
 {
-	char reason[128];
-	int err;
-
 	if (report->query.parent)
 		regfree(&report->parent);
-	err = regcomp(&report->parent, pattern, REG_EXTENDED | REG_NOSUB);
-	if (err) {
-		regerror(err, &report->parent, reason, sizeof(reason));
-		die("--parent takes an extended regular expression, and '%s' is none: %s", pattern,
-		    reason);
-	}
+	option_regex("--parent", pattern, &report->parent);
 	report->query.parent = &report->parent;
 }
 

@@ -63,6 +63,17 @@ int option_choice(const char *option, const char *arg, const char *const *choice
 	die("%s takes %s, not '%s'", option, list, arg);
 }
 
+void option_regex(const char *option, const char *arg, regex_t *regex)
+{
+	const int err = regcomp(regex, arg, REG_EXTENDED | REG_NOSUB);
+	char cause[128];
+
+	if (!err)
+		return;
+	regerror(err, regex, cause, sizeof(cause));
+	die("%s takes an extended regular expression, and '%s' is none: %s", option, arg, cause);
+}
+
 struct cgperf_events *option_new_events(void)
 {
 	struct cgperf_events *events = cgperf_events_new();

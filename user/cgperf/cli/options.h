@@ -4,6 +4,7 @@
 
 #include <argp.h>
 #include <cgperf.h>
+#include <regex.h>
 
 /*
  * argp_parse() in order, with errors of one line; exits on any. Parsers report their own with
@@ -15,6 +16,8 @@ void options_parse(const struct argp *argp, int argc, char **argv, void *input);
 long long option_number(const char *option, const char *arg, long long min, long long max);
 /* The index of @arg in @choices, which ends with NULL. */
 int option_choice(const char *option, const char *arg, const char *const *choices);
+/* Compiles an extended regular expression, for matching only. */
+void option_regex(const char *option, const char *arg, regex_t *regex);
 
 /* cgperf_events_new() and cgperf_events_add() that exit with the reason. */
 struct cgperf_events *option_new_events(void);
