@@ -103,6 +103,15 @@ full_disk()
 	opens_with_a_warning
 }
 
+full_cache()
+{
+	mkdir "$TMP/tiny"
+	mount -t tmpfs -o size=8k tiny "$TMP/tiny"
+	trap 'umount "$TMP/tiny"' EXIT
+	PERF_BUILDID_DIR=$TMP/tiny record "${USER_CLOCK[@]}" "$PROFILED" split 10
+	matches "$(<"$TMP/said")" 'cannot keep the sampled programs.*No space left'
+}
+
 bad_input()
 {
 	local start=(-- touch "$TMP/started")
@@ -131,5 +140,6 @@ check "a program that was deleted resolves" deleted_before
 check "a program that was replaced resolves, and never from the new file" replaced_after
 check "a killed recording opens" killed
 check "a full disk is reported, and the recording opens" full_disk
+check "a full cache of programs is reported" full_cache
 check "bad input is refused before the command starts" bad_input
 finish

@@ -49,3 +49,18 @@ bool file_read_text(const char *path, char *text, size_t size)
 		text[length - 1] = '\0';
 	return length > 0;
 }
+
+size_t file_write(int fd, const void *bytes, size_t size)
+{
+	size_t done = 0;
+
+	while (done < size) {
+		const ssize_t count = write(fd, (const char *)bytes + done, size - done);
+
+		if (count >= 0)
+			done += count;
+		else if (errno != EINTR)
+			break;
+	}
+	return done;
+}

@@ -12,5 +12,7 @@
 int file_open_regular(int flags, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* A small file of /proc or /sys, less its last newline. If there is none: false, and "". */
 bool file_read_text(const char *path, char *text, size_t size);
+/* Returns how much was written. If that is not all, errno says why. */
+size_t file_write(int fd, const void *bytes, size_t size);
 
 #endif

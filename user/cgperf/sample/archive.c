@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cli/alloc.h"
+#include "cli/file.h"
 #include "cli/hash.h"
 #include "cli/message.h"
 #include "perfdata/build_id.h"
@@ -137,12 +138,12 @@ static bool copy(const char *path, int fd, const void *bytes, size_t size)
 {
 	char *partial = xasprintf("%s.XXXXXX", path), block[1 << 16];
 	const int out = mkostemp(partial, O_CLOEXEC);
-	bool good = out >= 0 && (!size || write(out, bytes, size) == (ssize_t)size);
+	bool good = out >= 0 && file_write(out, bytes, size) == size;
 	ssize_t count;
 
 	for (off_t at = 0; good && fd >= 0 && (count = pread(fd, block, sizeof(block), at));
 	     at += count)
-		good = count > 0 && write(out, block, count) == count;
+		good = count > 0 && file_write(out, block, count) == (size_t)count;
 	good = out >= 0 && !close(out) && good && !rename(partial, path);
 	if (!good)
 		unlink(partial);
@@ -162,7 +163,6 @@ static void store(struct archive *archive, const struct mapped_file *object, con
 
 	make_parents(directory);
 	make_parents(link);
-	errno = ENOSPC;
 	if ((symlink(relative, link) && errno != EEXIST) || !copy(path, object->fd, bytes, size))
 		archive->error = errno;
 	free(path);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cli/alloc.h"
+#include "cli/file.h"
 #include "cli/message.h"
 #include "sample/features.h"
 #include "sample/writer.h"
@@ -20,16 +21,10 @@ static char *draft;
 /* Returns how much of it was written. */
 static size_t write_out(struct writer *writer, const void *bytes, size_t size)
 {
-	size_t done = 0;
+	const size_t done = writer->error ? 0 : file_write(writer->fd, bytes, size);
 
-	while (!writer->error && done < size) {
-		const ssize_t count = write(writer->fd, (const char *)bytes + done, size - done);
-
-		if (count >= 0)
-			done += count;
-		else if (errno != EINTR)
-			writer->error = errno;
-	}
+	if (done < size && !writer->error)
+		writer->error = errno;
 	return done;
 }
 
