@@ -9,7 +9,7 @@ groups:
           severity: warning
         annotations:
           summary: >-
-            {{ $labels.id }} waits {{ $value | humanize }} s each second
+            {{ $labels.id }} waits {{ $value | humanizeDuration }} each second
             behind {{ $labels.neighbor }}
 
       - alert: CgroupThrottled

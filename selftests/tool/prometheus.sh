@@ -55,6 +55,26 @@ rate_shows_the_load()
 	near "$(query "rate(${metric}[7s])")" 0.25 25
 }
 
+# Six seconds of waiting a minute is the threshold; waiting for oneself is no neighbour's fault.
+only_a_noisy_neighbor_alerts()
+{
+	local metric=cgperf_neighbor_wait_seconds_total
+
+	cat >"$TMP/alerts.yml" <<-END
+	rule_files: [ $PWD/Documentation/prometheus/rules.yml ]
+	tests: [ { interval: 1m,
+	  input_series: [
+	    { series: '$metric{id="/web",neighbor="/hog"}', values: 0+30x20 },
+	    { series: '$metric{id="/web",neighbor="/quiet"}', values: 0+3x20 },
+	    { series: '$metric{id="/hog",neighbor="self"}', values: 0+30x20 } ],
+	  alert_rule_test: [ { eval_time: 20m, alertname: NoisyNeighbor, exp_alerts: [ {
+	    exp_labels: { id: /web, neighbor: /hog, severity: warning },
+	    exp_annotations: { summary: /web waits 500ms each second behind /hog } } ] } ] } ]
+	END
+	promtool test rules "$TMP/alerts.yml"
+}
+
 check "promtool finds nothing wrong, whatever cgroups are called" promtool_is_content
 check "Prometheus loads the rules, and rate() shows a known load" rate_shows_the_load
+check "the alert fires for a noisy neighbour, and no other" only_a_noisy_neighbor_alerts
 finish

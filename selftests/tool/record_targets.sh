@@ -71,9 +71,22 @@ a_cgroup_and_who_joins_it()
 	equal "$(samples 'leaf$')" 0
 }
 
+a_user_without_privilege()
+{
+	mkdir -m 777 "$TMP/open"
+	cp "$BUILD/cgperf" "$PROFILED" "$TMP/open/"
+	DATA=$TMP/open/perf.data
+	echo 2 >/proc/sys/kernel/perf_event_paranoid
+	PERF_BUILDID_DIR=$TMP/open/cache setpriv --reuid 65534 --regid 65534 --clear-groups \
+		"$TMP/open/cgperf" record -F 1000 -o "$DATA" "$TMP/open/profiled" split 50
+	profile
+	holds "$(samples 'heavy$')" '>' 20
+}
+
 check "a command and its children split 3:1, and its status is passed on" a_command_and_its_children
 check "threads older than record -a split 3:1, under the right ids" threads_older_than_the_recording
 check "-p resolves a process whose main thread has exited" a_process_without_its_main_thread
 check "-t samples one thread, and follows dlopen and a rename" one_thread
 check "--cgroup resolves who joins it later, and samples nobody else" a_cgroup_and_who_joins_it
+check "a user without privilege records a command" a_user_without_privilege
 finish

@@ -109,6 +109,28 @@ strict_fails_on_what_was_not_counted()
 		cgperf stat --strict -e cs -D -1 -o "$OUT" true
 }
 
+control_takes_descriptors()
+{
+	mkfifo "$TMP"/{commands,answers}
+	exec 6<>"$TMP/commands" 7<>"$TMP/answers"
+	cgperf stat -x, -o "$OUT" -e syscalls:sys_enter_chdir -D -1 --control fd:6,7 bash -c \
+		'cd /; echo enable >&6; read -r -d "" <&7; cd /; cd /'
+	equal "$(cut -d, -f1 "$OUT")" 2
+	refuses 'descriptor 5 is not open' cgperf stat --control fd:5 true 5>&-
+}
+
+degraded_figures_are_called_so()
+{
+	local limit=/sys/module/cgperf/parameters/max_bytes before table
+
+	before=$(<$limit)
+	cgroup_make full/new
+	table=$(cgperf stat --cgroup full -e task-clock sh -c \
+		"echo 0 >$limit; echo 0 >$CG/full/new/cgroup.procs; sleep 0.01" 2>&1)
+	echo "$before" >$limit
+	matches "$table" 'degraded: the module lacked room'
+}
+
 privilege_is_asked_for()
 {
 	cp "$BUILD/cgperf" "$TMP/"
@@ -171,6 +193,8 @@ check "-D leaves out the start" delay_leaves_out_the_start
 check "intervals do not drift" intervals_stay_on_their_grid
 check "-r gives the mean and its error" repeat_gives_mean_and_variance
 check "--strict fails on what was not counted" strict_fails_on_what_was_not_counted
+check "--control takes descriptors" control_takes_descriptors
+check "figures that the module had no room for are called degraded" degraded_figures_are_called_so
 check "a user, and root of a user namespace, are told what they lack" privilege_is_asked_for
 check "colour is for terminals without NO_COLOR" color_is_for_terminals
 check "the table has regions and the gate's notes" table_has_regions_and_gate_notes
