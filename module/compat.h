@@ -9,8 +9,8 @@
 #include <trace/events/task.h>
 
 #if !defined(CONFIG_64BIT) || !defined(CONFIG_SMP) || !defined(CONFIG_CGROUPS) || \
-	!defined(CONFIG_PERF_EVENTS) || !defined(CONFIG_TRACEPOINTS)
-#error "cgperf needs a kernel with CONFIG_64BIT, SMP, CGROUPS, PERF_EVENTS and TRACEPOINTS"
+	!defined(CONFIG_PERF_EVENTS) || !defined(CONFIG_TRACEPOINTS) || !defined(CONFIG_RT_MUTEXES)
+#error "cgperf needs CONFIG_64BIT, SMP, CGROUPS, PERF_EVENTS, TRACEPOINTS and RT_MUTEXES"
 #endif
 
 /* The last argument of task_newtask is unsigned long at first, and u64 later. */

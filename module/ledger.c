@@ -199,6 +199,13 @@ void cgperf_ledger_update(struct cgperf_ledger *ledger)
 	adopt_rows(ledger);
 }
 
+/* For who has held the lock long: a ring that has filled meanwhile wakes nobody. */
+void cgperf_ledger_unlock(struct cgperf_ledger *ledger)
+{
+	adopt_rows(ledger);
+	mutex_unlock(&ledger->lock);
+}
+
 static bool choose_retirees(struct cgperf_ledger *ledger)
 {
 	const bool keep = ledger->terms.flags & CGPERF_F_KEEP_REMOVED;
@@ -280,10 +287,9 @@ static void retire(struct work_struct *work)
 		}
 		free_owner(ledger, owner);
 	}
-	cgperf_table_reserve(&ledger->owners, 1);
 	cgperf_table_reserve(&ledger->folded, 1);
 out:
-	mutex_unlock(&ledger->lock);
+	cgperf_ledger_unlock(ledger);
 }
 
 int cgperf_ledger_watch(struct cgperf_ledger *ledger, struct cgroup *cgroup)
@@ -392,8 +398,7 @@ void cgperf_ledger_destroy(struct cgperf_ledger *ledger)
 
 	cgperf_pool_destroy(&ledger->pool);
 	mutex_lock(&ledger->lock);
-	adopt_rows(ledger);
-	mutex_unlock(&ledger->lock);
+	cgperf_ledger_unlock(ledger);
 	cancel_delayed_work_sync(&ledger->retire);
 
 	list_for_each_entry_safe(owner, next, &ledger->list, list)

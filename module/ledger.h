@@ -60,6 +60,7 @@ struct cgperf_ledger *cgperf_ledger_create(const struct cgperf_terms *terms,
 void cgperf_ledger_close(struct cgperf_ledger *ledger);
 void cgperf_ledger_destroy(struct cgperf_ledger *ledger);
 void cgperf_ledger_update(struct cgperf_ledger *ledger);
+void cgperf_ledger_unlock(struct cgperf_ledger *ledger);
 void cgperf_ledger_retire_soon(struct cgperf_ledger *ledger);
 void cgperf_ledger_note_removal(struct cgperf_ledger *ledger, u64 id);
 int cgperf_ledger_watch(struct cgperf_ledger *ledger, struct cgroup *cgroup);

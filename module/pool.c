@@ -11,6 +11,7 @@
  * each other, with priority inheritance, and never for an observer.
  */
 
+#include <linux/cpu.h>
 #include <linux/irq_work.h>
 #include <linux/rwsem.h>
 #include <linux/sched.h>
@@ -155,9 +156,9 @@ void cgperf_pool_destroy(struct cgperf_pool *pool)
 	cgperf_free(pool->wakers, nr_cpu_ids * sizeof(*pool->wakers));
 }
 
-static void stand_in_setup(unsigned int cpu)
+static void stand_in_created(unsigned int cpu)
 {
-	sched_set_fifo_low(current);
+	sched_set_fifo_low(per_cpu(stand_in, cpu));
 }
 
 static int stand_in_should_run(unsigned int cpu)
@@ -170,7 +171,9 @@ static void stand_in_run(unsigned int cpu)
 	struct cgperf_pool *pool;
 
 	this_cpu_write(stand_in_wanted, false);
-	down_read(&pools_lock);
+	/* The next object that goes calls again. */
+	if (!down_read_trylock(&pools_lock))
+		return;
 	list_for_each_entry(pool, &pools, list)
 		if (worker_is_late(pool))
 			serve(pool);
@@ -179,7 +182,7 @@ static void stand_in_run(unsigned int cpu)
 
 static struct smp_hotplug_thread stand_ins = {
 	.store			= &stand_in,
-	.setup			= stand_in_setup,
+	.create			= stand_in_created,
 	.thread_should_run	= stand_in_should_run,
 	.thread_fn		= stand_in_run,
 	.thread_comm		= "cgperf/%u",
@@ -200,6 +203,13 @@ int __init cgperf_pools_init(void)
 
 void cgperf_pools_exit(void)
 {
+	unsigned int cpu;
+
+	/* Each must run to end, and only ordinary tasks get past a real-time one that spins. */
+	cpus_read_lock();
+	for_each_online_cpu(cpu)
+		sched_set_normal(per_cpu(stand_in, cpu), 0);
+	cpus_read_unlock();
 	smpboot_unregister_percpu_thread(&stand_ins);
 	destroy_workqueue(cgperf_workqueue);
 }

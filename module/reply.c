@@ -158,7 +158,7 @@ static int begin(struct reply *reply, const struct cgperf_query *query, bool onl
 /* Also after begin() has failed. */
 static void end(const struct reply *reply)
 {
-	mutex_unlock(&reply->ledger->lock);
+	cgperf_ledger_unlock(reply->ledger);
 	kfree(reply->copy);
 }
 

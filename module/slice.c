@@ -5,8 +5,8 @@
  * A slice is the open stretch on a CPU: one cgroup, one label, and a starting
  * time. Each observer of the CPU has a tap there, which points at the row that
  * the slice belongs to. Closing a slice adds the time, the switches and the lent
- * counters' gains to those rows; opening one looks the new rows up. Nothing walks
- * the cgroup tree, takes a lock or touches another CPU's memory.
+ * counters' gains to those rows; opening one looks the new rows up. Unless a row is
+ * missing (tap.c), nothing takes a lock or touches another CPU's memory.
  *
  * A CPU's slice and rows are written by that CPU alone, with interrupts off.
  * Anyone else asks by interrupt: a kick does not wait, and a flush does. With

@@ -94,9 +94,8 @@ static void *work_on_cue(void *units)
 {
 	pthread_barrier_wait(&barrier);
 	work((long)units);
-	/* QEMU goes on to the next CPU at a pause; else each would run for 100 ms at a time. */
 	if (in_step)
-		__builtin_ia32_pause();
+		let_other_cpus_run();
 	pthread_barrier_wait(&barrier);
 	pause();
 	return NULL;

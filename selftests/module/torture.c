@@ -228,8 +228,7 @@ static void keep_cpu_0_busy(void)
 	if (!shared->rounds[0])
 		must(!pin(0, 0) && !setpriority(PRIO_PROCESS, 0, 5));
 	work(1);
-	/* QEMU goes on to the next CPU at a pause. */
-	__builtin_ia32_pause();
+	let_other_cpus_run();
 }
 
 #define ACTOR(step) { #step, step }

@@ -15,12 +15,11 @@ long work(long units)
 	return 0;
 }
 
-/* QEMU runs one CPU at a time, and goes on to the next at a pause. */
 static void loop_briefly(void)
 {
 	for (volatile int i = 0; i < 20000; i++)
 		;
-	__builtin_ia32_pause();
+	let_other_cpus_run();
 }
 
 long burn(long milliseconds)

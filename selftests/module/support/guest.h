@@ -26,6 +26,12 @@ int cpu_set_online(int cpu, bool online);
 /* Returns 0 or -errno. */
 int pin(pid_t tid, int cpu);
 
+/* QEMU runs one CPU at a time, for up to 100 ms, and goes on to the next at a pause. */
+static inline void let_other_cpus_run(void)
+{
+	__builtin_ia32_pause();
+}
+
 int module_load(void);
 int module_unload(void);
 unsigned int module_users(void);
