@@ -101,7 +101,8 @@ upgrade_reloads()
 	local before
 
 	before=$(stat -c %i /sys/module/cgperf)
-	with_systemd /var/lib/dpkg/info/cgperf-dkms.postinst configure 0
+	cp "$from"/cgperf{,-dkms}_*.deb /run/
+	with_systemd dpkg -i /run/cgperf*.deb
 	holds "$(stat -c %i /sys/module/cgperf)" != "$before"
 	wait_for exporter_serves
 }
