@@ -4,7 +4,7 @@
 
 #include "output/field.h"
 
-/* For each cgroup: how long it waited, how long its own quota held it, and who had its CPU. */
+/* For each cgroup: how long it waited, how long a quota held it, and who had its CPU. */
 void neighbors_print(struct table *table);
 
 #endif

@@ -29,7 +29,7 @@ static const char *const help[] = {
 	"CPU%       time on a CPU; 100 is one whole CPU",
 	"WAIT%      time that its tasks waited for a CPU, on the same scale",
 	"P99        99 of 100 waits were shorter than this",
-	"THROT%     time held back by its own cpu.max",
+	"THROT%     time held back by its or an ancestor's cpu.max",
 	"SWITCH/s   context switches per second",
 	"IPC        instructions per cycle",
 	"-          not counted",
