@@ -31,4 +31,5 @@ all: module tool lib
 include $(addprefix scripts/make/,module.mk user.mk selftests.mk install.mk)
 
 clean:
-	$(RM) -r $(addprefix $(O)/,cgperf cgperf.ko libcgperf.* kbuild obj examples selftests man)
+	$(RM) -r $(addprefix $(O)/,cgperf cgperf.ko libcgperf.* kbuild obj examples selftests man \
+		deb cgperf-*.tar.xz)

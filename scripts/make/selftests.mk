@@ -6,11 +6,9 @@
 
 programs = $(patsubst %.c,$(O)/%,$(wildcard $(1:%=selftests/%/*.c)))
 
-.PHONY: loads fuzzers
+.PHONY: loads
 loads: $(call programs,load)
 selftests: loads $(call programs,unit module)
-# Needs CC=clang SANITIZE=address,undefined,fuzzer-no-link.
-fuzzers: $(call programs,fuzz)
 
 $(O)/obj/selftests/unit/%.o $(O)/obj/selftests/module/%.o: \
 	flags += -isystem $(shell scripts/fetch harness)/include -Wno-sign-compare

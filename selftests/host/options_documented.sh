@@ -59,7 +59,9 @@ completes_arguments()
 	equal "$(completions report -i VERSI)" VERSION
 }
 
-for command in $(cgperf --help | sed -En 's/^  ([a-z]+) .*/\1/p'); do
+commands=$(cgperf --help | sed -En 's/^  ([a-z]+) .*/\1/p')
+check "--help lists the commands" matches "$commands" stat
+for command in $commands; do
 	check "every option of $command is in its man page" in_man_page "$command"
 	check "every option of $command is completed" in_completion "$command"
 done
