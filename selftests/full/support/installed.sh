@@ -11,7 +11,7 @@ kdir=$1 way=$2 from=$3 unit=cgperf-export.service
 install_deb()
 {
 	dpkg -i "$from"/{cgperf,cgperf-dkms,libcgperf0,libcgperf-dev}_*.deb
-	matches "$(dkms status)" "cgperf/.*$(uname -r).*installed"
+	matches "$(dkms status -k "$(uname -r)")" 'cgperf/.*: installed'
 }
 
 install_clone()
