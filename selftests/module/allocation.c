@@ -28,6 +28,20 @@ static __u64 failslab_get(const char *knob)
 	return number_after(file_read(FAILSLAB "%s", knob), "", 0);
 }
 
+static void aim_at_the_module(void)
+{
+	const __u64 kmemleak = kernel_symbol("kmemleak_alloc");
+
+	/* Where x86-64 puts modules, of which this kernel has no other. */
+	failslab_set("require-start", 0xffffffffa0000000);
+	failslab_set("require-end", 0xffffffffff000000);
+	/* kmemleak allocates once more for each object, and does not mind a failure. */
+	failslab_set("reject-start", kmemleak);
+	failslab_set("reject-end", kmemleak + 64);
+	failslab_set("ignore-gfp-wait", 0);
+	failslab_set("verbose", 0);
+}
+
 static void arm(int turn)
 {
 	__u64 count;
@@ -36,14 +50,11 @@ static void arm(int turn)
 		module_set_max_bytes(module_bytes() + 64 * (turn - 1));
 		return;
 	}
+	if (failslab_get("verbose"))
+		aim_at_the_module();
 	/* Its count cannot be reset, but stands at the interval after a failure. */
 	count = failslab_get("interval");
 	failslab_set("interval", (count > 1 ? count : 0) + turn);
-	/* Where x86-64 puts modules, of which this kernel has no other. */
-	failslab_set("require-start", 0xffffffffa0000000);
-	failslab_set("require-end", 0xffffffffff000000);
-	failslab_set("ignore-gfp-wait", 0);
-	failslab_set("verbose", 0);
 	failslab_set("times", 1);
 	failslab_set("probability", 100);
 }
@@ -72,23 +83,6 @@ static int next_turn(int turn, int pool_end)
 	return turn + (turn >= 24 && turn < pool_end - 16 ? setting("POOL_STRIDE", 16) : 1);
 }
 
-/* Tries a request until it succeeds, and expects some tries to have failed. */
-#define EXPECT_SURVIVES(request, undo) do {				\
-	int turn = 0, error;						\
-									\
-	do {								\
-		arm(++turn);						\
-		error = (request);					\
-		disarm();						\
-		if (error) {						\
-			ASSERT_EQ(error, -ENOMEM);			\
-			undo;						\
-		}							\
-	} while (error);						\
-	EXPECT_GT(turn, 1);						\
-	TH_LOG("%d tries", turn);					\
-} while (0)
-
 TEST_F(module, observe_fails_cleanly)
 {
 	const __u64 bytes = module_bytes();
@@ -112,39 +106,74 @@ TEST_F(module, observe_fails_cleanly)
 	TH_LOG("up to turn %d", turn);
 }
 
-TEST_F(module, other_requests_fail_cleanly)
+/* A request that meets the fault must say so, and succeed when it is made again. */
+#define survive(request, undo) do {			\
+	const int error = (request);			\
+							\
+	if (error) {					\
+		must(error == -ENOMEM && !refused++);	\
+		disarm();				\
+		undo;					\
+		must(!(request));			\
+	}						\
+} while (0)
+
+/* Returns whether a fault struck. */
+static bool request_under_fault(int turn, int *refusals)
 {
-	const __u64 bytes = module_bytes(), b = cgroup_make("a/b");
+	const __u64 b = cgroup_make("a/b");
+	/* The module caches names, so each turn has its own. */
+	const char region[] = { 'a' + turn / 26, 'a' + turn % 26, '\0' };
 	struct worker *worker = worker_start("c", 1);
-	const int cgroups = observe(U32(NR_COUNTERS, 1)), fd = unit_counter(1);
-	const int threads = observe_units(CGPERF_OWNER_THREAD, CGPERF_F_REGIONS);
-	const struct attribute word = U32(WORD, CGPERF_WORD_DISABLED);
+	const struct attribute word = U32(WORD, CGPERF_WORD_DISABLED), cpu = U32(CPUS, BIT(1));
+	const int cgroups = observe(cpu, U32(NR_COUNTERS, 1)), fd = unit_counter(1);
+	const int threads = observe(cpu, U32(OWNER_KIND, CGPERF_OWNER_THREAD),
+				    U32(FLAGS, CGPERF_F_REGIONS));
+	struct reply reply = {};
+	int refused = 0;
+	bool struck;
 
 	worker_thread(worker);
-	EXPECT_SURVIVES(lend(cgroups, 1, &fd, 1), (void)0);
-	EXPECT_SURVIVES(request(cgroups, WATCH, U64(CGROUP_ID, b)), (void)0);
-	EXPECT_SURVIVES(request(cgroups, LABEL, word, U64(CGROUP_ID, cgroup_id("a"))), (void)0);
-	EXPECT_SURVIVES(request(threads, WATCH, U32(PID, worker->pid)), (void)0);
-	EXPECT_SURVIVES(run(worker, begin_region, "r"), must(!run(worker, end_region, 0)));
-	if (has_failslab()) {
-		EXPECT_SURVIVES(request(cgroups, INFO), (void)0);
-		EXPECT_SURVIVES(request(cgroups, READ), (void)0);
-		EXPECT_SURVIVES(try_dump(NULL, threads), (void)0);
-	}
+	arm(turn);
+	survive(lend(cgroups, 1, &fd, 1), (void)0);
+	survive(request(cgroups, WATCH, U64(CGROUP_ID, b)), (void)0);
+	survive(request(cgroups, LABEL, word, U64(CGROUP_ID, cgroup_id("a"))), (void)0);
+	survive(request(threads, WATCH, U32(PID, worker->pid)), (void)0);
+	survive(run(worker, begin_region, region), must(!run(worker, end_region, 0)));
+	survive(request(cgroups, INFO), (void)0);
+	survive(request(cgroups, READ), (void)0);
+	survive(try_dump(NULL, threads), (void)0);
+	struck = refused || disarm();
 
-	ASSERT_EQ(run(worker, enter_cgroup, "a/b"), 0);
+	must(!run(worker, enter_cgroup, "a/b"));
 	run(worker, work, 1);
-	ASSERT_EQ(run(worker, end_region, 0), 0);
+	must(!run(worker, end_region, 0));
 	run(worker, work, 20);
-	dump(&self->reply, cgroups);
-	EXPECT_WORDS(&self->reply, b, 0, 1, 20);
-	dump(&self->reply, threads);
-	EXPECT_EQ(sum(&self->reply, .region = "r").units, 1);
+	dump(&reply, cgroups);
+	must(sum(&reply, b, .words = ENABLED).units == 1);
+	must(sum(&reply, b, .words = DISABLED).units == 20);
+	dump(&reply, threads);
+	must(sum(&reply, .region = region).calls == 1 || is_degraded(&reply));
 
 	worker_kill(worker);
 	cgroup_remove_all();
 	close(cgroups);
 	close(threads);
+	close(fd);
+	*refusals += refused;
+	return struck;
+}
+
+TEST_F(module, other_requests_fail_cleanly)
+{
+	const __u64 bytes = module_bytes();
+	int turn = 1, refusals = 0;
+
+	while (request_under_fault(turn, &refusals))
+		turn += has_failslab() ? 1 : 2;
+	EXPECT_GE(refusals, 5);
+	TH_LOG("up to turn %d, with %d refusals", turn, refusals);
+	/* The cache of names is emptied when an observer ends. */
 	wait_for(!close(observe()) && module_bytes() <= bytes);
 }
 

@@ -6,18 +6,6 @@
 
 #include "support/fixture.h"
 
-static __u64 kernel_symbol(const char *wanted)
-{
-	FILE *file = fopen("/proc/kallsyms", "r");
-	__u64 address = 0;
-	char line[600];
-
-	while (!address && file && fgets(line, sizeof(line), file))
-		if (!strcmp(line + strlen("ffffffff81000000 D "), wanted))
-			address = strtoull(line, NULL, 16);
-	return address;
-}
-
 static int kernel_int(int core, __u64 address)
 {
 	Elf64_Phdr segment;
@@ -36,7 +24,7 @@ static int kernel_int(int core, __u64 address)
 
 TEST_F(module, scheduler_has_no_probe_while_nobody_observes)
 {
-	const __u64 tracepoint = kernel_symbol("__tracepoint_sched_switch\n");
+	const __u64 tracepoint = kernel_symbol("__tracepoint_sched_switch");
 	/* A tracepoint starts with its name and its static key. */
 	const __u64 key = tracepoint + sizeof(char *);
 	const int core = open("/proc/kcore", O_RDONLY);

@@ -63,6 +63,22 @@ __u64 number_after(const char *text, const char *key, int skip)
 	return number;
 }
 
+__u64 kernel_symbol(const char *name)
+{
+	FILE *file = fopen("/proc/kallsyms", "re");
+	__u64 address = 0;
+	char line[600];
+
+	must(file);
+	while (!address && fgets(line, sizeof(line), file)) {
+		line[strcspn(line, "\n")] = '\0';
+		if (!strcmp(line + strlen("ffffffff81000000 D "), name))
+			address = strtoull(line, NULL, 16);
+	}
+	fclose(file);
+	return address;
+}
+
 unsigned long setting(const char *name, unsigned long otherwise)
 {
 	const char *value = getenv(name);
