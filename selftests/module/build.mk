@@ -4,6 +4,9 @@
 module_test_flags := -Wno-missing-field-initializers
 $(O)/obj/selftests/module/%.o: flags += $(module_test_flags)
 
+# Optimised, the harness forgets after a failed assertion which process is to tear down.
+$(call objects,selftests/module/*.c): flags += -O0
+
 # Workers follow the test's pointers after an exec.
 $(O)/selftests/module/%: private link_flags += -no-pie
 
