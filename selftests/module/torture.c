@@ -11,6 +11,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
@@ -18,11 +19,13 @@
 #include "support/fixture.h"
 
 #define CHILDREN 8
+#define MODPROBE "/proc/sys/kernel/modprobe"
 
 static struct {
 	volatile bool stop, unloading;
 	volatile pid_t children[CHILDREN];
 	volatile unsigned long rounds[16];
+	volatile __u64 longest_reload;
 	atomic_ulong audits;
 } *shared;
 
@@ -215,11 +218,15 @@ static void unplug_cpus(void)
 
 static void reload_module(void)
 {
+	__u64 start;
+
 	let_observers_read(10 + below(setting("TORTURE_SECONDS", 8) / 10 + 1));
+	start = now();
 	shared->unloading = true;
 	wait_for(!module_unload());
 	must(!module_load());
 	shared->unloading = false;
+	shared->longest_reload = MAX(shared->longest_reload, now() - start);
 }
 
 /* The audit needs CPU 0, which cannot go offline, never to be idle. */
@@ -267,8 +274,11 @@ static bool all_have_acted(void)
 TEST_F_TIMEOUT(module, invariants_hold_under_torture, 5 * TEST_TIMEOUT_DEFAULT)
 {
 	const __u64 end = now() + setting("TORTURE_SECONDS", 8) * SECOND;
+	const char *modprobe = strdupa(file_read(MODPROBE));
 	int status = 0;
 
+	/* Or each request that finds the module gone starts one, which takes seconds. */
+	ASSERT_EQ(file_write("\n", MODPROBE), 0);
 	shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
 		      -1, 0);
 	ASSERT_NE(shared, MAP_FAILED);
@@ -289,6 +299,8 @@ TEST_F_TIMEOUT(module, invariants_hold_under_torture, 5 * TEST_TIMEOUT_DEFAULT)
 	for (size_t i = 0; i < ARRAY_SIZE(actors); i++)
 		TH_LOG("%s: %lu rounds", actors[i].name, shared->rounds[i]);
 	TH_LOG("%lu reads audited", (unsigned long)shared->audits);
+	TH_LOG("the longest reload took %llu ms", shared->longest_reload / MS);
+	EXPECT_EQ(file_write(modprobe, MODPROBE), 0);
 }
 
 TEST_HARNESS_MAIN

@@ -12,6 +12,6 @@ O=$BUILD
 module_test()
 {
 	select_kernel $1 && build "selftests/module/$2.c" || return
-	run_on "-t 3400 $1" TEST_SECONDS=3000 "${@:3}" sh -c 'insmod "$MODULE" && "$0"' \
+	run_on "-t 3400 $1" TEST_SECONDS=3000 PATIENCE=4 "${@:3}" sh -c 'insmod "$MODULE" && "$0"' \
 		"$BUILD/selftests/module/$2"
 }
