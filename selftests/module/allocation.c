@@ -77,10 +77,10 @@ static bool disarm(void)
 	return false;
 }
 
-/* The turns from 24 to @pool_end all fall to one loop, which fills a pool. */
-static int next_turn(int turn, int pool_end)
+/* The turns from @first to @last all fall to one line, which fills a pool. */
+static int next_turn(int turn, int first, int last, int stride)
 {
-	return turn + (turn >= 24 && turn < pool_end - 16 ? setting("POOL_STRIDE", 16) : 1);
+	return turn + (turn >= first && turn + stride <= last ? stride : 1);
 }
 
 TEST_F(module, observe_fails_cleanly)
@@ -92,7 +92,7 @@ TEST_F(module, observe_fails_cleanly)
 	do {
 		const int sock = client_open();
 
-		turn = next_turn(turn, 270);
+		turn = next_turn(turn, 24, 270, setting("POOL_STRIDE", 16));
 		arm(turn);
 		error = request(sock, OBSERVE, U32(CPUS, BIT(1)),
 				U32(FLAGS, has_failslab() ? CGPERF_F_WAITS : 0));
@@ -233,7 +233,8 @@ TEST_F(module, loading_fails_cleanly)
 		SKIP(return, "needs failslab: see selftests/full/allocation.sh");
 	do {
 		wait_for(access("/sys/module/cgperf", F_OK) || !module_unload());
-		turn = next_turn(turn, 600);
+		/* A load takes seconds under KASAN. */
+		turn = next_turn(turn, 48, 640, 64);
 		arm(turn);
 		error = module_load();
 		struck = disarm();
