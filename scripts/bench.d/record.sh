@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Attaching to a process of 2,000 threads: from the recorder's start until its command runs, and
-# until it has exited.
+# until it has exited. In CPU time, since the clock skips ahead while a guest waits for its host.
 # guest: -k 6.1 -i -c 1
 . scripts/figure.sh
 
@@ -11,22 +11,23 @@ export PERF_BUILDID_DIR=$TMP/cache
 # attach COMMAND...: both times in millions of instructions, the second time it is run
 attach()
 {
-	local start
+	local start attached
 
 	for _ in warm measured; do
-		start=$EPOCHREALTIME
-		# shellcheck disable=SC2016
-		"$@" -F 100 -o "$TMP/perf.data" -p "$pid" -- \
-			bash -c 'echo $EPOCHREALTIME >"$0"' "$TMP/attached" 2>"$TMP/said" ||
+		start=$(cgroup_stat meter usage_usec)
+		cgroup_run meter "$@" -F 100 -o "$TMP/perf.data" -p "$pid" -- \
+			cat "$CG/meter/cpu.stat" >"$TMP/attached" 2>"$TMP/said" ||
 			{ cat "$TMP/said" >&2; return; }
 		rm "$TMP/perf.data"
 	done
-	echo "$(calc "($(<"$TMP/attached") - $start) * 1000")" \
-		"$(calc "($EPOCHREALTIME - $start) * 1000")"
+	read -r _ attached <"$TMP/attached"
+	echo "$(calc "($attached - $start) / 1000")" \
+		"$(calc "($(cgroup_stat meter usage_usec) - $start) / 1000")"
 }
 
 ulimit -n 20000
 module_load
+cgroup_make meter
 coproc LOADED { exec "$LOAD/profiled" -w -i 2000 split 1; }
 pid=$!
 read -r -u "${LOADED[0]}"
