@@ -208,7 +208,9 @@ static bool unit_collect(struct stock *stock, struct unit *unit)
 	if (owner->kind == OWNER_THREAD && stock->ledger->keeping &&
 	    proc_comm(unit->pid, unit->pid, comm))
 		ledger_rename(unit->account, comm);
-	for (struct site *site = unit->sites; site < unit->sites + unit->nr_sites; site++) {
+	for (size_t i = 0; i < unit->nr_sites; i++) {
+		struct site *site = &unit->sites[i];
+
 		site_collect(site, stock->ledger, unit->account);
 		if (site->reopened)
 			ledger_add_cpu(stock->ledger, site->cpu);
