@@ -40,18 +40,27 @@ make_in()
 	flock "$1" make -s O="$(realpath --relative-base=. "$1")" "${cross[@]}" "${@:2}"
 }
 
+# A workload must keep its known size, and AddressSanitizer adds page faults.
+borrow_plain_workloads()
+{
+	make_in "$out" loads examples && mkdir -p "$BUILD/selftests" &&
+		ln -sfT ../examples "$BUILD/examples" &&
+		ln -sfT ../../selftests/load "$BUILD/selftests/load"
+}
+
 # build [TEST...]: the tool, the workloads, the module and these tests, for the selected kernel
 build()
 {
-	local targets=(tool loads examples) options=() test
+	local targets=(tool) options=() test
 
 	for test; do
 		[[ $test != *.c ]] || targets+=("$(realpath --relative-base=. "$BUILD")/${test%.c}")
 	done
 	if [[ $BUILD == "$out/sanitize" ]]; then
 		options=(CC=clang 'SANITIZE=address,undefined,fuzzer-no-link' 'CFLAGS=-O1 -g')
+		borrow_plain_workloads || return
 	else
-		targets+=(lib)
+		targets+=(lib loads examples)
 	fi
 	make_in "$BUILD" "${options[@]}" "${targets[@]}" || return
 	[[ -z $MODULE ]] || make_in "${MODULE%/*}" KDIR="$kernel_dir/build" module
