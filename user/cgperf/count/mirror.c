@@ -191,7 +191,9 @@ static void post_waits_to(const struct mirror *mirror, struct wait_book *book,
 			  const struct node *node, const struct wait_totals *step)
 {
 	wait_book_add(book, step->buckets, step->throttled);
-	for (const struct bin *bin = node->bins; bin < node->bins + node->nr_bins; bin++) {
+	for (size_t n = 0; n < node->nr_bins; n++) {
+		const struct bin *bin = &node->bins[n];
+
 		for (unsigned int i = 0; i < bin->nr_suspects; i++) {
 			const struct suspect *s = &bin->suspects[i];
 			const uint64_t gain = s->now < s->last ? s->now : s->now - s->last;

@@ -56,7 +56,9 @@ static void cpu_came_online(int cpu, void *context)
 	if (cgperf_cpus_index(stock->cpus, cpu) < 0)
 		return;
 	pthread_mutex_lock(&stock->lock);
-	for (struct unit *unit = stock->units; unit < stock->units + stock->nr_units; unit++) {
+	for (size_t n = 0; n < stock->nr_units; n++) {
+		struct unit *unit = &stock->units[n];
+
 		for (size_t i = 0; i < unit->nr_sites; i++)
 			if (unit->sites[i].cpu == cpu)
 				site_end(&unit->sites[i], stock->ledger);

@@ -253,7 +253,8 @@ static void put_family(struct scrape *scrape, const struct family *family)
 	    (family->traits & EVENTS && !scrape->reading->nr_events))
 		return;
 	begin_family(scrape, family->name, family->type, family->help);
-	for (const struct series *s = scrape->series; s < scrape->series + scrape->nr_series; s++) {
+	for (size_t n = 0; n < scrape->nr_series; n++) {
+		const struct series *s = &scrape->series[n];
 		const struct share *share = &s->owner->own[SPAN_RUN];
 
 		if (!(family->traits & BY_CPU && scrape->options->per_cpu)) {

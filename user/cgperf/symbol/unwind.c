@@ -111,7 +111,7 @@ static bool evaluate(const struct walk *walk, const Dwarf_Op *ops, size_t count,
 	uint64_t stack[EXPRESSION_DEPTH];
 	size_t depth = 0;
 
-	for (const Dwarf_Op *op = ops; op < ops + count; op++) {
+	for (const Dwarf_Op *op = ops; count; op++, count--) {
 		if (depth < EXPRESSION_DEPTH && operand(walk, op, &stack[depth]))
 			depth++;
 		else if (depth && op->atom == DW_OP_plus_uconst)
