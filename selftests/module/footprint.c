@@ -69,7 +69,7 @@ TEST_F(module, unloading_gets_past_a_real_time_task_that_spins)
 {
 	struct worker *worker = worker_start("", 1);
 
-	if (!access("/sys/kernel/realtime", F_OK))
+	if (kernel_is_realtime())
 		SKIP(return, "on PREEMPT_RT such a task starves RCU");
 	ASSERT_EQ(sched_setscheduler(worker->tid, SCHED_FIFO, &(struct sched_param){ 10 }), 0);
 	worker_post(worker, spin, 0);

@@ -90,7 +90,7 @@ TEST_F(module, hog_is_named_and_bystander_is_not)
 	const __u64 hog = start_hog("hog", 1), bystander = start_hog("bystander", 2);
 	const __u64 victim = cgroup_id("victim");
 	const int sock = observe_waits(), plain = observe();
-	__u64 wait;
+	__u64 wait, timers;
 
 	/* It never preempts, and so is never preempted. */
 	ASSERT_EQ(sched_setscheduler(worker->tid, SCHED_BATCH, &(struct sched_param){}), 0);
@@ -100,7 +100,10 @@ TEST_F(module, hog_is_named_and_bystander_is_not)
 	dump(&self->reply, sock);
 	wait = sum(&self->reply, victim).wait;
 	EXPECT_GT(wait, 0);
-	EXPECT_BETWEEN(blame(&self->reply, victim, hog), wait * 0.8, wait);
+	/* With PREEMPT_RT a kernel thread runs the timer, and the victim waits behind that too. */
+	timers = kernel_is_realtime() ? blame(&self->reply, victim, cgroup_id("")) : 0;
+	EXPECT_GT(blame(&self->reply, victim, hog), 0);
+	EXPECT_BETWEEN(blame(&self->reply, victim, hog) + timers, wait * 0.8, wait);
 	EXPECT_LE(blame(&self->reply, victim, 0), wait);
 	EXPECT_EQ(blame(&self->reply, victim, bystander), 0);
 	dump(&self->reply, plain);

@@ -63,6 +63,11 @@ __u64 number_after(const char *text, const char *key, int skip)
 	return number;
 }
 
+bool kernel_is_realtime(void)
+{
+	return !access("/sys/kernel/realtime", F_OK);
+}
+
 __u64 kernel_symbol(const char *name)
 {
 	FILE *file = fopen("/proc/kallsyms", "re");

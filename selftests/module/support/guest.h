@@ -19,6 +19,7 @@ const char *file_read(const char *path, ...) takes_format(1);
 /* The number that comes @skip numbers after the first @key. */
 __u64 number_after(const char *text, const char *key, int skip);
 
+bool kernel_is_realtime(void);
 /* Its address, or 0. */
 __u64 kernel_symbol(const char *name);
 
