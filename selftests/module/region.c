@@ -190,7 +190,7 @@ TEST_F(module, one_user_cannot_exhaust_the_regions_of_another)
 /* Each name costs a row for each observer, in each cgroup where it is used. */
 TEST_F(module, one_user_cannot_fill_the_memory_with_rows)
 {
-	const long max_bytes = 16 << 20, row_size = 64;
+	const long max_bytes = 16 << 20, quota = max_bytes / 8;
 	const long names = module_limit(CGPERF_A_LIMIT_REGIONS);
 	struct worker *greedy = worker_start("a", 1), *modest = worker_start("a", 1);
 	long rows = 0;
@@ -214,7 +214,8 @@ TEST_F(module, one_user_cannot_fill_the_memory_with_rows)
 		for (size_t row = 0; row < self->reply.nr_rows; row++)
 			rows += !strncmp(self->reply.rows[row].region, "name", 4);
 	}
-	EXPECT_EQ(rows, max_bytes / 8 / row_size);
+	/* A row is one cache line, or two with lockdep. */
+	EXPECT_TRUE(rows * 64 == quota || rows * 128 == quota) TH_LOG("%ld rows", rows);
 }
 
 TEST_F(module, names_that_nobody_observes_make_room_for_others)
