@@ -123,11 +123,11 @@ degraded_figures_are_called_so()
 {
 	local limit=/sys/module/cgperf/parameters/max_bytes before table
 
-	before=$(<$limit)
+	before=$(<"$limit")
 	cgroup_make full/new
 	table=$(cgperf stat --cgroup full -e task-clock sh -c \
 		"echo 0 >$limit; echo 0 >$CG/full/new/cgroup.procs; sleep 0.01" 2>&1)
-	echo "$before" >$limit
+	echo "$before" >"$limit"
 	matches "$table" 'degraded: the module lacked room'
 }
 
