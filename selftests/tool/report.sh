@@ -14,13 +14,15 @@ hottest()
 	sort -k1,1nr -k2 | sed -n 1,10p
 }
 
+# Where a module has no file, perf puts its symbols down to the kernel itself.
 same_as_perf()
 {
 	local ours theirs
 
-	ours=$(cgperf report -i "$DATA" -s dso,symbol | awk '!/^#/ { print $2, $3, $5 }' | hottest)
+	ours=$(cgperf report -i "$DATA" -s dso,symbol |
+	       awk '!/^#/ { print $2, ($4 == "[k]" ? $4 : $3), $5 }' | hottest)
 	theirs=$(perf report -i "$DATA" --stdio -q --no-children -g none -F sample,dso,sym |
-		 awk 'NF { print $1, $2, $4 }' | hottest)
+		 awk 'NF { print $1, ($3 == "[k]" ? $3 : $2), $4 }' | hottest)
 	echo "$ours"
 	equal "$(wc -l <<<"$ours")" 10
 	equal "$ours" "$theirs"
