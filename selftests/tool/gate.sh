@@ -133,7 +133,8 @@ labelled_from_outside()
 # shellcheck disable=SC2016
 labels_need_privilege()
 {
-	setpriv --reuid=65534 bash -c 'exec cgperf disable -p $$'
+	cp "$BUILD/cgperf" "$TMP/"
+	setpriv --reuid=65534 bash -c 'exec "$0" disable -p $$' "$TMP/cgperf"
 	refuses 'cannot disable 1: .*CAP_PERFMON' setpriv --reuid=65534 cgperf disable -p 1
 	refuses 'name what to enable' cgperf enable
 	refuses 'gate cannot be honoured.*CAP_PERFMON' \
