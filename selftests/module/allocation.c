@@ -150,6 +150,7 @@ static bool request_under_fault(int turn, int *refusals)
 	must(!run(worker, end_region, 0));
 	run(worker, work, 20);
 	dump(&reply, cgroups);
+	must(sum(&reply, b, .words = NO_WORD).units == 0);
 	must(sum(&reply, b, .words = ENABLED).units == 1);
 	must(sum(&reply, b, .words = DISABLED).units == 20);
 	dump(&reply, threads);
