@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Many cgroups and threads: SCALE of each, which selftests/full/scale.sh raises to 10,000. */
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 
 #include "support/fixture.h"
@@ -120,11 +119,9 @@ static long cue_crowd(long unused)
 
 static long leave_cpu(long unused)
 {
-	cpu_set_t all;
-
 	in_step = true;
-	memset(&all, 0xff, sizeof(all));
-	return sched_setaffinity(0, sizeof(all), &all);
+	unpin();
+	return 0;
 }
 
 /* They wake all at once, and are more than the module has rows in stock for. */

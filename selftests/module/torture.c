@@ -7,7 +7,6 @@
  */
 #include <fcntl.h>
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/ioctl.h>
@@ -251,12 +250,9 @@ static const struct {
 
 static void start_actor(size_t index)
 {
-	cpu_set_t all;
-
 	if (fork())
 		return;
-	memset(&all, 0xff, sizeof(all));
-	must(!sched_setaffinity(0, sizeof(all), &all));
+	unpin();
 	srandom(setting("SEED", 1) * ARRAY_SIZE(actors) + index);
 	for (; !shared->stop || !index; shared->rounds[index]++)
 		actors[index].step();

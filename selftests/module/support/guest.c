@@ -84,13 +84,6 @@ __u64 kernel_symbol(const char *name)
 	return address;
 }
 
-unsigned long setting(const char *name, unsigned long otherwise)
-{
-	const char *value = getenv(name);
-
-	return value ? strtoul(value, NULL, 0) : otherwise;
-}
-
 int cpu_set_online(int cpu, bool online)
 {
 	return file_write(online ? "1" : "0", "/sys/devices/system/cpu/cpu%d/online", cpu);
@@ -103,6 +96,14 @@ int pin(pid_t tid, int cpu)
 	CPU_ZERO(&set);
 	CPU_SET(cpu, &set);
 	return sched_setaffinity(tid, sizeof(set), &set) ? -errno : 0;
+}
+
+void unpin(void)
+{
+	cpu_set_t all;
+
+	memset(&all, 0xff, sizeof(all));
+	must(!sched_setaffinity(0, sizeof(all), &all));
 }
 
 int module_load(void)

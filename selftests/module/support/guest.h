@@ -23,12 +23,11 @@ bool kernel_is_realtime(void);
 /* Its address, or 0. */
 __u64 kernel_symbol(const char *name);
 
-/* A number from the environment. */
-unsigned long setting(const char *name, unsigned long otherwise);
-
 int cpu_set_online(int cpu, bool online);
 /* Returns 0 or -errno. */
 int pin(pid_t tid, int cpu);
+/* Lets the calling thread run on any CPU. */
+void unpin(void);
 
 /* QEMU runs one CPU at a time, for up to 100 ms, and goes on to the next at a pause. */
 static inline void let_other_cpus_run(void)

@@ -11,7 +11,7 @@
 
 #define MS		1000000ULL
 #define SECOND		(1000 * MS)
-#define PATIENCE	(120 * SECOND * strtoul(getenv("PATIENCE") ?: "1", NULL, 0))
+#define PATIENCE	(120 * SECOND * setting("PATIENCE", 1))
 
 /* An assertion for any process or thread, where the harness's own cannot be used. */
 #define must(condition) do {								\
@@ -29,6 +29,14 @@
 		usleep(5000);			\
 	}					\
 } while (0)
+
+/* A number from the environment. */
+static inline unsigned long setting(const char *name, unsigned long otherwise)
+{
+	const char *value = getenv(name);
+
+	return value ? strtoul(value, NULL, 0) : otherwise;
+}
 
 static inline __u64 read_clock(clockid_t clock)
 {
