@@ -19,15 +19,25 @@ need_guest()
 	exit 1
 }
 
-# wait_for COMMAND...: repeats it until it succeeds, for a minute at most, or $PATIENCE
+# Every limit on a wait is a multiple of $PATIENCE: a guest that counts instructions skips a minute
+# of its own time while the host reads one file.
+WAIT_SECONDS=$((120 * ${PATIENCE:-1}))
+
+# wait_for COMMAND...: repeats it until it succeeds
 wait_for()
 {
-	local deadline=$((SECONDS + 60 * ${PATIENCE:-1}))
+	local deadline=$((SECONDS + WAIT_SECONDS))
 
 	until "$@"; do
 		((SECONDS < deadline)) || { echo "waited in vain for: $*" >&2; return 1; }
 		sleep 0.05
 	done
+}
+
+# wait_to_read OPTION...: reads into $REPLY, with those options of bash's read
+wait_to_read()
+{
+	read -r -t "$WAIT_SECONDS" "$@" || { echo "waited in vain for: read $*" >&2; return 1; }
 }
 
 module_load()

@@ -26,8 +26,8 @@ visit()
 # After a read, all rows are in place.
 held()
 {
-	count_tell disable
-	count_tell enable
+	control_tell disable
+	control_tell enable
 	"$LOAD/module_bytes"
 }
 

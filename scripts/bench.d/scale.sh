@@ -65,7 +65,7 @@ read_and_scrape()
 	export_start
 	visit "${names[@]}"
 	before=$(ran "$counter")
-	count_tell disable
+	control_tell disable
 	read=$(calc "($(ran "$counter") - $before) / 1e6" 1)
 	before=$(ran "$exporter")
 	curl -so "$TMP/page" "$url"

@@ -100,7 +100,7 @@ crowd_agrees_with_its_clock()
 	count_start -p "$pid" -e task-clock -D -1
 	echo >&"${COPROC[1]}"
 	read -r -u "${COPROC[0]}" before
-	count_tell enable
+	control_tell enable
 	echo >&"${COPROC[1]}"
 	sleep 3
 	echo >&"${COPROC[1]}"

@@ -96,12 +96,24 @@ control_counts_only_what_is_enabled()
 	cgroup_make steered/{off,on}
 	stat_start -x, -e task-clock --cgroup steered -D -1
 	burst steered/off 10
-	stat_tell enable
+	control_tell enable
 	burst steered/on 20
-	stat_tell disable
+	control_tell disable
 	burst steered/off 10
 	stat_stop
 	near "$(field steered)" "$(used steered/on)" 1 "$TICK"
+}
+
+# This guest's clock skips ten minutes in the half second that the host may need to read a file.
+slow_start_is_waited_for()
+{
+	cgperf() { sleep 600 && exec cgperf "$@"; }
+
+	cgroup_make late
+	stat_start -x, -e task-clock --cgroup late
+	burst late 10
+	stat_stop
+	near "$(field late)" "$(used late)" 1 "$TICK"
 }
 
 check "a load 12 levels down shows once in each cgroup above" nested_load_shows_once_in_each
@@ -112,4 +124,5 @@ check "a removed cgroup keeps its figures, and so does its parent" \
 	removed_cgroups_keep_their_figures
 check "a name that is used again is another cgroup" same_name_again_is_another_cgroup
 check "--control counts only between enable and disable" control_counts_only_what_is_enabled
+check "a run that is slow to start is waited for" slow_start_is_waited_for
 finish

@@ -127,7 +127,7 @@ cd / || exit
 rm -f /usr/sbin/policy-rc.d /etc/dpkg/dpkg.cfg.d/*
 mkdir -p "/lib/modules/$(uname -r)"
 ln -sfn "$kdir" "/lib/modules/$(uname -r)/build"
-PATIENCE=5
+WAIT_SECONDS=300
 
 check "it installs" "install_$way"
 check "stat loads the module on demand, and counts" counts_a_cgroup

@@ -3,6 +3,8 @@
 #
 # Running cgperf stat, and picking figures from its JSON without starting a process.
 
+. selftests/tool/support/control.sh
+
 STEPS=$LOAD/steps
 
 # count ARGUMENT...
@@ -15,18 +17,9 @@ count()
 # count_start ARGUMENT...: in the background, as $counter. It is counting when this returns.
 count_start()
 {
-	rm -f "$TMP"/{control,ack}
-	mkfifo "$TMP"/{control,ack}
-	exec {control}<>"$TMP/control" {ack}<>"$TMP/ack"
-	cgperf stat -j -o "$TMP/counts" --control "fifo:$TMP/control,$TMP/ack" "$@" &
+	control_start -j -o "$TMP/counts" "$@"
 	counter=$!
-	count_tell ping
-}
-
-count_tell()
-{
-	echo "$1" >&"$control"
-	read -r -d '' -t 60 -u "$ack" _
+	control_tell ping
 }
 
 # count_wait: until it ends by itself

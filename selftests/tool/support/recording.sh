@@ -57,7 +57,7 @@ hold()
 	"$@" <&7 >&8 &
 	HELD=$!
 	trap 'echo >&7; kill "$HELD" 2>/dev/null || :' EXIT
-	read -r -t 120 -u 8
+	wait_to_read -u 8
 }
 
 # shellcheck disable=SC2016

@@ -3,6 +3,8 @@
 #
 # Drives cgperf stat and its loads by events, so that a guest that stalls changes no verdict.
 
+. selftests/tool/support/control.sh
+
 OUT=$TMP/counts
 LAST_CPU=$(($(nproc --all) - 1))
 SPIN=(sh -c 'while :; do :; done')
@@ -10,21 +12,10 @@ SPIN=(sh -c 'while :; do :; done')
 # stat_start OPTION...: in the background, writing to $OUT; it is counting when this returns
 stat_start()
 {
-	[[ -p $TMP/control ]] || mkfifo "$TMP"/{control,ack}
-	exec 8<>"$TMP/control" 9<>"$TMP/ack"
-	cgperf stat -o "$OUT" --control "fifo:$TMP/control,$TMP/ack" "$@" 8>&- 9>&- &
+	control_start -o "$OUT" "$@"
 	STAT=$!
 	trap 'kill $STAT' EXIT
-	stat_tell ping
-}
-
-stat_tell()
-{
-	local answer
-
-	echo "$1" >&8
-	IFS= read -r -d '' -t 60 answer <&9
-	equal "$answer" $'ack\n'
+	control_tell ping
 }
 
 # stat_stop [SIGNAL]: it must die of that signal
