@@ -8,7 +8,9 @@
  * task holds. But it may queue behind thousands of tasks that woke together, or
  * sit on a vCPU that its host has preempted. So when it is late, a real-time
  * thread on the CPU that drains the pool stands in for it. The two wait only for
- * each other, with priority inheritance, and never for an observer.
+ * each other, with priority inheritance, and never for an observer. A stand-in
+ * that a task of higher priority starves would keep its locks for ever, so after
+ * a second it is made an ordinary task, which real-time throttling lets through.
  */
 
 #include <linux/cpu.h>
@@ -23,6 +25,7 @@
 #define RETRY_DELAY (HZ / 10)
 /* The worker is late once the stock is this far below where it is woken. */
 #define BACKLOG 64
+#define RESCUE_DELAY HZ
 
 /* One for each CPU: a shared irq_work could be pending on a CPU that is not running. */
 struct cgperf_waker {
@@ -30,11 +33,17 @@ struct cgperf_waker {
 	struct cgperf_pool *pool;
 };
 
+struct rescue {
+	struct delayed_work work;
+	struct task_struct *thread;
+};
+
 struct workqueue_struct *cgperf_workqueue __read_mostly;
 static DECLARE_RWSEM(pools_lock);
 static LIST_HEAD(pools);
 static DEFINE_PER_CPU(struct task_struct *, stand_in);
 static DEFINE_PER_CPU(bool, stand_in_wanted);
+static DEFINE_PER_CPU(struct rescue, rescues);
 
 /* Takes a zeroed object off a list that the caller has to itself. */
 void *cgperf_stock_pop(struct llist_head *stock)
@@ -86,6 +95,12 @@ static int fill(struct cgperf_pool *pool, bool spare_only)
 		raw_spin_unlock_irq(&pool->lock);
 	}
 	return 0;
+}
+
+/* For an owner who failed at what tend() does. */
+void cgperf_pool_retry(struct cgperf_pool *pool)
+{
+	queue_delayed_work(cgperf_workqueue, &pool->refill, RETRY_DELAY);
 }
 
 static void serve(struct cgperf_pool *pool)
@@ -156,9 +171,24 @@ void cgperf_pool_destroy(struct cgperf_pool *pool)
 	cgperf_free(pool->wakers, nr_cpu_ids * sizeof(*pool->wakers));
 }
 
+static void rescue_stand_in(struct work_struct *work)
+{
+	struct task_struct *thread = container_of(work, struct rescue, work.work)->thread;
+
+	sched_set_normal(thread, 0);
+	/* Wait until it has let go. */
+	down_write(&pools_lock);
+	up_write(&pools_lock);
+	sched_set_fifo_low(thread);
+}
+
 static void stand_in_created(unsigned int cpu)
 {
-	sched_set_fifo_low(per_cpu(stand_in, cpu));
+	struct rescue *rescue = per_cpu_ptr(&rescues, cpu);
+
+	INIT_DELAYED_WORK(&rescue->work, rescue_stand_in);
+	rescue->thread = per_cpu(stand_in, cpu);
+	sched_set_fifo_low(rescue->thread);
 }
 
 static int stand_in_should_run(unsigned int cpu)
@@ -168,16 +198,25 @@ static int stand_in_should_run(unsigned int cpu)
 
 static void stand_in_run(unsigned int cpu)
 {
+	struct delayed_work *rescue = &per_cpu(rescues, cpu).work;
 	struct cgperf_pool *pool;
+	bool locked;
 
 	this_cpu_write(stand_in_wanted, false);
+	/* It must never be preempted with the lock and without a rescue. */
+	preempt_disable();
+	locked = !list_empty(&pools) && down_read_trylock(&pools_lock);
+	if (locked)
+		queue_delayed_work(cgperf_workqueue, rescue, RESCUE_DELAY);
+	preempt_enable();
 	/* The next object that goes calls again. */
-	if (!down_read_trylock(&pools_lock))
+	if (!locked)
 		return;
 	list_for_each_entry(pool, &pools, list)
 		if (worker_is_late(pool))
 			serve(pool);
 	up_read(&pools_lock);
+	cancel_delayed_work(rescue);
 }
 
 static struct smp_hotplug_thread stand_ins = {
@@ -205,10 +244,18 @@ void cgperf_pools_exit(void)
 {
 	unsigned int cpu;
 
-	/* Each must run to end, and only ordinary tasks get past a real-time one that spins. */
+	/* No pool is left, and a stand-in that has seen that asks for no rescue. */
+	synchronize_rcu();
 	cpus_read_lock();
-	for_each_online_cpu(cpu)
-		sched_set_normal(per_cpu(stand_in, cpu), 0);
+	for_each_possible_cpu(cpu) {
+		struct rescue *rescue = per_cpu_ptr(&rescues, cpu);
+
+		if (!rescue->thread)
+			continue;
+		cancel_delayed_work_sync(&rescue->work);
+		/* It must run to end, and only an ordinary task gets past one that spins. */
+		sched_set_normal(rescue->thread, 0);
+	}
 	cpus_read_unlock();
 	smpboot_unregister_percpu_thread(&stand_ins);
 	destroy_workqueue(cgperf_workqueue);

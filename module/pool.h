@@ -28,6 +28,7 @@ extern struct workqueue_struct *cgperf_workqueue;
 
 int cgperf_pool_init(struct cgperf_pool *pool);
 void cgperf_pool_destroy(struct cgperf_pool *pool);
+void cgperf_pool_retry(struct cgperf_pool *pool);
 void *cgperf_pool_take(struct cgperf_pool *pool);
 void *cgperf_stock_pop(struct llist_head *stock);
 int cgperf_pools_init(void);

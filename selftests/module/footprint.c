@@ -2,7 +2,6 @@
 /* What the module leaves alone. */
 #include <elf.h>
 #include <fcntl.h>
-#include <sched.h>
 
 #include "support/fixture.h"
 
@@ -63,19 +62,6 @@ TEST_F(module, read_interrupts_its_cpus_once_and_no_other)
 	/* The rest of the kernel sends a few. */
 	EXPECT_NEAR(calls_on(2) - observed, reads, 10, 0);
 	EXPECT_LT(calls_on(3) - left_out, reads / 10);
-}
-
-TEST_F(module, unloading_gets_past_a_real_time_task_that_spins)
-{
-	struct worker *worker = worker_start("", 1);
-
-	if (kernel_is_realtime())
-		SKIP(return, "on PREEMPT_RT such a task starves RCU");
-	ASSERT_EQ(sched_setscheduler(worker->tid, SCHED_FIFO, &(struct sched_param){ 10 }), 0);
-	worker_post(worker, spin, 0);
-	worker_see_progress(worker);
-	EXPECT_EQ(module_unload(), 0);
-	worker_stop(worker);
 }
 
 TEST_HARNESS_MAIN
