@@ -199,10 +199,14 @@ void cgperf_ledger_update(struct cgperf_ledger *ledger)
 	adopt_rows(ledger);
 }
 
-/* For who has held the lock long: a ring that has filled meanwhile wakes nobody. */
+/*
+ * For who has updated the ledger: a ring that has filled meanwhile wakes nobody,
+ * and neither does one that was left without room.
+ */
 void cgperf_ledger_unlock(struct cgperf_ledger *ledger)
 {
-	adopt_rows(ledger);
+	if (adopt_rows(ledger) && !ledger->closed)
+		cgperf_pool_retry(&ledger->pool);
 	mutex_unlock(&ledger->lock);
 }
 
@@ -398,7 +402,8 @@ void cgperf_ledger_destroy(struct cgperf_ledger *ledger)
 
 	cgperf_pool_destroy(&ledger->pool);
 	mutex_lock(&ledger->lock);
-	cgperf_ledger_unlock(ledger);
+	adopt_rows(ledger);
+	mutex_unlock(&ledger->lock);
 	cancel_delayed_work_sync(&ledger->retire);
 
 	list_for_each_entry_safe(owner, next, &ledger->list, list)

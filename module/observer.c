@@ -82,7 +82,7 @@ static int start(struct observer *observer)
 	for_each_cpu(cpu, &ledger->cpus)
 		cgperf_slice_add_tap(ledger->taps[cpu]);
 	cgperf_ledger_update(ledger);
-	mutex_unlock(&ledger->lock);
+	cgperf_ledger_unlock(ledger);
 	return 0;
 }
 

@@ -85,6 +85,29 @@ TEST_F(module, at_the_byte_limit_rows_leave_freed_memory_to_requests)
 	EXPECT_EQ(request(sock, WATCH, U64(CGROUP_ID, cgroup_make("new"))), 0);
 }
 
+/* One of the watches fills the table of owners, and the read after it cannot grow that. */
+TEST_F(module, rows_are_made_again_after_a_read_at_the_byte_limit)
+{
+	struct worker *worker = worker_start("", 1);
+	const int sock = observe(U32(CPUS, BIT(1)));
+
+	worker_post(worker, nap, 5000);
+	for (char name[] = "a"; *name <= 'z'; ++*name) {
+		const struct attribute cgroup = U64(CGROUP_ID, cgroup_make(name));
+		__u64 bytes;
+
+		ASSERT_EQ(request(sock, WATCH, cgroup), 0);
+		bytes = module_bytes();
+		module_set_max_bytes(0);
+		ASSERT_EQ(request(sock, READ), 0);
+		module_set_max_bytes(1 << 28);
+		ASSERT_EQ(cgroup_move(name, worker->pid), 0);
+		/* Another read would make the room itself. */
+		wait_for(module_bytes() != bytes);
+		wait_for(read_sum(sock, cgroup).time);
+	}
+}
+
 TEST_F(module, depth_has_no_limit_of_its_own)
 {
 	const int sock = observe_units(CGPERF_OWNER_CGROUP, 0);
