@@ -325,9 +325,12 @@ static void kick(unsigned int cpu)
 {
 	struct slice *slice = per_cpu_ptr(&slices, cpu);
 
+	/* Who finds the bit set relies on the call going out at once. */
+	preempt_disable();
 	if (!hlist_empty(&slice->taps) && !test_and_set_bit(0, &slice->kicked) &&
 	    smp_call_function_single_async(cpu, &slice->kick))
 		clear_bit(0, &slice->kicked);
+	preempt_enable();
 }
 
 /* After a change to what identify() makes of @task. */
