@@ -52,6 +52,7 @@ exit_slices:
 	cgperf_slices_exit();
 exit_marks:
 	cgperf_marks_exit();
+	cgperf_regions_trim();
 exit_pools:
 	cgperf_pools_exit();
 	return err;
