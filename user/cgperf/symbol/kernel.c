@@ -168,7 +168,6 @@ bool kernel_read_module_symbols(struct objects *objects, struct object *module)
 
 	if (!objects->kernel)
 		return false;
-	object_symbol(objects, objects->kernel, 0);
 	symbols = hash_find(&objects->kallsyms->modules, module->name, strlen(module->name));
 	if (!symbols || !symbols->count)
 		return false;

@@ -10,7 +10,7 @@
 #include "symbol/object.h"
 
 void kernel_read_symbols(struct objects *objects, struct object *kernel);
-/* False if kallsyms does not have this very module. */
+/* After the kernel's. False if kallsyms does not have this very module. */
 bool kernel_read_module_symbols(struct objects *objects, struct object *module);
 void kallsyms_free(struct kallsyms *kallsyms);
 

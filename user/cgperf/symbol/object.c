@@ -150,6 +150,8 @@ static struct object *content_of(struct objects *objects, struct object *object)
 		kernel_read_symbols(objects, object);
 		break;
 	case OBJECT_MODULE:
+		if (objects->kernel)
+			content_of(objects, objects->kernel);
 		if (!kernel_read_module_symbols(objects, object))
 			read_elf(objects, object);
 		break;
