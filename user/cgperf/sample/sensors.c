@@ -278,13 +278,19 @@ int sensors_open(struct sensors *sensors, const struct perf_event_attr *labels)
 	return err;
 }
 
+static void close_events(struct sensors *sensors)
+{
+	/* The newest event is at the head of the kernel's lists. */
+	while (sensors->nr)
+		close(sensors->sensor[--sensors->nr].fd);
+}
+
 int sensors_attach(struct sensors *sensors, pid_t child)
 {
 	const int err = open_target(sensors, child);
 
 	if (err == -EMFILE) {
-		while (sensors->nr)
-			close(sensors->sensor[--sensors->nr].fd);
+		close_events(sensors);
 		return cgperf_fail(EMFILE, "sampling this needs %zu open files; raise ulimit -n",
 				   descriptors_needed(sensors));
 	}
@@ -297,9 +303,7 @@ int sensors_attach(struct sensors *sensors, pid_t child)
 
 void sensors_close(struct sensors *sensors)
 {
-	/* The newest event is at the head of the kernel's lists. */
-	while (sensors->nr)
-		close(sensors->sensor[--sensors->nr].fd);
+	close_events(sensors);
 	for (unsigned int i = 0; i < sensors->nr_rings; i++)
 		ring_close(&sensors->rings[i]);
 	free(sensors->rings);
