@@ -35,6 +35,8 @@ function failure(what)
 }
 
 END {
-	printf "%d passed, %d failed%s\n", passed, failed, skipped ? ", " skipped " skipped" : ""
+	if (skipped)
+		print skipped " skipped"
+	printf "%d passed, %d failed\n", passed, failed
 	exit failed || !passed
 }
