@@ -222,7 +222,7 @@ static void reload_module(void)
 	let_observers_read(10 + below(setting("TORTURE_SECONDS", 8) / 10 + 1));
 	start = now();
 	shared->unloading = true;
-	wait_for(!module_unload());
+	module_remove();
 	must(!module_load());
 	shared->unloading = false;
 	shared->longest_reload = MAX(shared->longest_reload, now() - start);

@@ -124,6 +124,12 @@ int module_unload(void)
 	return syscall(SYS_delete_module, "cgperf", O_NONBLOCK) ? -errno : 0;
 }
 
+/* As soon as it is out of use, if it is there at all. */
+void module_remove(void)
+{
+	wait_for(access("/sys/module/cgperf", F_OK) || !module_unload());
+}
+
 unsigned int module_users(void)
 {
 	return atoi(file_read("/sys/module/cgperf/refcnt"));
@@ -160,8 +166,7 @@ void guest_reset(void)
 	for (int cpu = 1; cpu < GUEST_CPUS; cpu++)
 		must(!cpu_set_online(cpu, true));
 	cgroup_remove_all();
-	wait_for(!module_users());
-	if (access("/sys/module/cgperf", F_OK))
-		must(!module_load());
-	module_set_max_bytes(256 << 20);
+	/* Or the next test would find the pools half used, and take their refill for growth. */
+	module_remove();
+	must(!module_load());
 }

@@ -37,6 +37,7 @@ static inline void let_other_cpus_run(void)
 
 int module_load(void);
 int module_unload(void);
+void module_remove(void);
 unsigned int module_users(void);
 void module_set_max_bytes(__u64 bytes);
 
