@@ -144,6 +144,8 @@ static bool request_under_fault(int turn, int *refusals)
 	survive(request(cgroups, READ), (void)0);
 	survive(try_dump(NULL, threads), (void)0);
 	struck = refused || disarm();
+	/* Room for rows that the fault denied is made at the next read, or else a while later. */
+	must(!request(cgroups, READ));
 
 	must(!run(worker, enter_cgroup, "a/b"));
 	run(worker, work, 1);
@@ -233,7 +235,7 @@ TEST_F(module, loading_fails_cleanly)
 	if (!has_failslab())
 		SKIP(return, "needs failslab: see selftests/full/allocation.sh");
 	do {
-		wait_for(access("/sys/module/cgperf", F_OK) || !module_unload());
+		module_remove();
 		/* A load takes seconds under KASAN. */
 		turn = next_turn(turn, 48, 640, 64);
 		arm(turn);
