@@ -9,6 +9,7 @@
 #include "ioctl.h"
 #include "label.h"
 #include "lineage.h"
+#include "memory.h"
 #include "netlink.h"
 #include "observer.h"
 #include "slice.h"
@@ -69,6 +70,7 @@ static void __exit cgperf_exit(void)
 	cgperf_marks_exit();
 	cgperf_regions_trim();
 	cgperf_pools_exit();
+	WARN_ON(cgperf_bytes());
 }
 
 module_init(cgperf_init);

@@ -32,6 +32,9 @@ check "a row that is used after it is freed" is_caught module/ledger.c \
 check "a row that is accounted as freed, and leaks" is_caught module/tap.c \
 	's/cgperf_free(tap->sink, /cgperf_uncharge(/' \
 	'-k checked' 32bit 123 'unreferenced object'
+check "a row that is never freed, on a kernel without kmemleak" is_caught module/tap.c \
+	'/cgperf_free(tap->sink, /d' \
+	'-k 6.12' 32bit 123 'WARNING.*cgperf_exit'
 check "one slice in 17 is lost" is_caught module/slice.c \
 	's/\(CGPERF_TIME] += \)elapsed/\1now % 17 ? elapsed : 0/' \
 	'-k 6.12' torture 1 'broken: least_time'
