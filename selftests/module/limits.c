@@ -57,6 +57,8 @@ TEST_F(module, at_the_byte_limit_an_ancestor_is_charged_and_that_is_shown)
 	__u64 limit;
 
 	run(worker, work, 1);
+	/* Or a refill could come between the next two lines. */
+	module_set_max_bytes(0);
 	limit = module_bytes();
 	module_set_max_bytes(limit);
 	run(worker, visit_cgroups, 400);
