@@ -49,6 +49,18 @@ static long visit_cgroups(long count)
 	return 0;
 }
 
+/* The module's worker may be late: the read does its adopting, and the 0 stops its refill. */
+static __u64 limit_to_present_size(int sock)
+{
+	__u64 bytes;
+
+	must(!request(sock, READ));
+	module_set_max_bytes(0);
+	bytes = module_bytes();
+	module_set_max_bytes(bytes);
+	return bytes;
+}
+
 TEST_F(module, at_the_byte_limit_an_ancestor_is_charged_and_that_is_shown)
 {
 	struct worker *worker = worker_start("top", 1);
@@ -57,10 +69,7 @@ TEST_F(module, at_the_byte_limit_an_ancestor_is_charged_and_that_is_shown)
 	__u64 limit;
 
 	run(worker, work, 1);
-	/* Or a refill could come between the next two lines. */
-	module_set_max_bytes(0);
-	limit = module_bytes();
-	module_set_max_bytes(limit);
+	limit = limit_to_present_size(sock);
 	run(worker, visit_cgroups, 400);
 	EXPECT_LE(module_bytes(), limit);
 	module_set_max_bytes(1 << 28);
@@ -78,7 +87,7 @@ TEST_F(module, at_the_byte_limit_rows_leave_freed_memory_to_requests)
 	const int sock = observe();
 
 	run(worker, work, 1);
-	module_set_max_bytes(module_bytes());
+	limit_to_present_size(sock);
 	run(worker, visit_cgroups, 400);
 	module_set_max_bytes(module_bytes() + 4096);
 	/* For long enough that the worker tries its pool again. */
