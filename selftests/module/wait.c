@@ -132,11 +132,15 @@ TEST_F(module, blame_is_shared_among_hogs_and_finds_them_in_a_crowd)
 
 static long wake_often(long wakee)
 {
-	for (int i = 0; i < 50; i++)
+	for (int i = 0; i < 200; i++)
 		run((struct worker *)wakee, work, 0);
 	return 0;
 }
 
+/*
+ * Each has a hog to wait behind. The scheduler leaves out the time that an idle CPU takes
+ * to wake, which under QEMU can exceed all the other waits of a task.
+ */
 TEST_F(module, wait_belongs_to_the_wakee)
 {
 	struct worker *b = worker_start("b", 1), *a = worker_start("a", 2);
@@ -144,6 +148,8 @@ TEST_F(module, wait_belongs_to_the_wakee)
 	__u64 delay_a, delay_b;
 	int sock;
 
+	start_hog("hog", 2);
+	ASSERT_EQ(sched_setscheduler(a->tid, SCHED_BATCH, &(struct sched_param){}), 0);
 	ASSERT_EQ(sched_setscheduler(b->tid, SCHED_BATCH, &(struct sched_param){}), 0);
 	delay_a = -run_delay(a);
 	delay_b = -run_delay(b);
@@ -153,7 +159,7 @@ TEST_F(module, wait_belongs_to_the_wakee)
 	delay_b += run_delay(b);
 	dump(&self->reply, sock);
 	EXPECT_NEAR(sum(&self->reply, cgroup_id("b")).wait, delay_b, 2, 0);
-	EXPECT_NEAR(sum(&self->reply, cgroup_id("a")).wait, delay_a, 2, delay_b / 50);
+	EXPECT_NEAR(sum(&self->reply, cgroup_id("a")).wait, delay_a, 2, 0);
 	EXPECT_GT(blame(&self->reply, cgroup_id("b"), hog), 0);
 	EXPECT_EQ(blame(&self->reply, cgroup_id("b"), cgroup_id("a")), 0);
 }
