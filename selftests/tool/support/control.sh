@@ -17,5 +17,5 @@ control_tell()
 {
 	echo "$1" >&"$control"
 	wait_to_read -d '' -u "$ack"
-	equal "$REPLY" $'ack\n'
+	[[ $REPLY == $'ack\n' ]]
 }
