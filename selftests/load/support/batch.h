@@ -4,12 +4,15 @@
 
 #include <time.h>
 
-/* Nanoseconds for one call of @step, in the fastest of nine batches of @rounds calls. */
+/* Only one lap in eight of a ring of 1,000 holds a single tick, and some ticks do more work. */
+#define BATCHES 25
+
+/* Nanoseconds for one call of @step, in the fastest batch of @rounds calls. */
 static inline double best_batch(void (*step)(void), int rounds)
 {
 	double best = 0;
 
-	for (int batch = 0; batch < 9; batch++) {
+	for (int batch = 0; batch < BATCHES; batch++) {
 		struct timespec start, end;
 		double took;
 
