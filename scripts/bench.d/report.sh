@@ -47,9 +47,11 @@ compare()
 		"$(calc "$seconds / $their_seconds * 10 * $million / $more" 1)" times '<=' 12
 }
 
-trial=$(record "$TMP/million" 20000) || exit
-rounds=$((20000 * 1050000 / trial))
-million=$(record "$TMP/million" $rounds) || exit
+# How many samples a round yields varies with the machine's load.
+rounds=20000
+while million=$(record "$TMP/million" $rounds) || exit; ((million < 1000000)); do
+	rounds=$((rounds * 1100000 / million))
+done
 more=$(record "$TMP/more" $((10 * rounds))) || exit
 figure "report: samples in the smaller file" "$million" samples
 figure "report: samples in the larger file" "$more" samples
