@@ -32,15 +32,16 @@ module_unload
 # A ring gives every cgroup a row. In a queue all are runnable, and a wait spans many turns.
 # One lap of the ring holds one tick at best, with the module and without.
 cgroup_make many/{1..1000}
-ring=("$LOAD/handover" 1 "$CG"/many/{1..1000})
-queue=("$LOAD/handover" -y 20 "$CG"/many/{1..8})
-long_queue=("$LOAD/handover" -y 3 "$CG"/many/{1..64})
-plain_ring=$("${ring[@]}") plain_queue=$("${queue[@]}") plain_long=$("${long_queue[@]}")
+ring=("${HANDOVERS[@]}" 1 "$CG"/many/{1..1000})
+queue=("${HANDOVERS[@]}" -y 20 "$CG"/many/{1..8})
+long_queue=("${HANDOVERS[@]}" -y 3 "$CG"/many/{1..64})
+plain_ring=$(median "${ring[@]}") plain_queue=$(median "${queue[@]}")
+plain_long=$(median "${long_queue[@]}")
 module_load
-added "time, in a ring of 1,000 cgroups" "$plain_ring" "$("${timed[@]}" -- "${ring[@]}")" \
-	'<=' "$(calc "1.1 * ($two - $plain)")"
+added "time, in a ring of 1,000 cgroups" "$plain_ring" \
+	"$(median "${timed[@]}" -- "${ring[@]}")" '<=' "$(calc "1.1 * ($two - $plain)")"
 added "time and waits, in a queue of 8 cgroups" "$plain_queue" \
-	"$("${timed[@]}" --neighbors -- "${queue[@]}")"
+	"$(median "${timed[@]}" --neighbors -- "${queue[@]}")"
 added "time and waits, in a queue of 64 cgroups" "$plain_long" \
-	"$("${timed[@]}" --neighbors -- "${long_queue[@]}")"
+	"$(median "${timed[@]}" --neighbors -- "${long_queue[@]}")"
 finish

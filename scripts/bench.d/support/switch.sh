@@ -5,14 +5,21 @@
 
 SOFTWARE_EVENTS=cpu-clock,page-faults,minor-faults,major-faults
 
+# Where pipes land in memory moves a run by a few instructions, so figures are medians of three.
+# shellcheck disable=SC2016
+HANDOVERS=(sh -c '"$@" && "$@" && "$@"' - "$LOAD/handover")
+
+# median COMMAND...: of the three figures that it prints
+median()
+{
+	"$@" | sort -g | sed -n 2p
+}
+
 # handover CGROUP CGROUP [OBSERVER...]: instructions for a switch between the two. A batch is
-# shorter than a tick, so the best has none. Where pipes land in memory moves a run by a few
-# instructions, so this is the median of three.
+# shorter than a tick, so the best has none.
 handover()
 {
-	# shellcheck disable=SC2016
-	"${@:3}" sh -c '"$@" && "$@" && "$@"' - "$LOAD/handover" 100 "$CG/$1" "$CG/$2" |
-		sort -g | sed -n 2p
+	median "${@:3}" "${HANDOVERS[@]}" 100 "$CG/$1" "$CG/$2"
 }
 
 # added NAME BEFORE AFTER [OPERATOR TARGET]
