@@ -21,8 +21,9 @@
  *
  * CGPERF_CMD_INFO
  * ---------------
- * Needs no privilege. The reply has CGPERF_A_VERSION, CGPERF_A_FEATURES and
- * CGPERF_A_LIMITS and, for a caller who may observe, CGPERF_A_BYTES.
+ * Needs no privilege. The reply has CGPERF_A_VERSION, CGPERF_A_FEATURES,
+ * CGPERF_A_LIMITS, CGPERF_A_FLAGS (all that OBSERVE accepts; if it is absent,
+ * those up to CGPERF_F_WAITS) and, for a caller who may observe, CGPERF_A_BYTES.
  *
  * CGPERF_CMD_OBSERVE
  * ------------------
@@ -54,6 +55,9 @@
  * cpu-clock member and lend that too; it costs no clock read. The kernel turns
  * the counters of a CPU off for good when it goes offline: lend new ones.
  *
+ * With NLM_F_ECHO, the error for a refused descriptor is preceded by a reply
+ * that names its slot in CGPERF_A_SLOT.
+ *
  * ENOTCONN (not an observer); EBADF; EINVAL; ENODEV (the CPU is offline or not
  * observed); ENOMEM.
  *
@@ -75,7 +79,8 @@
  *
  * Without NLM_F_DUMP, the reply has CGPERF_A_SUMMARY and one CGPERF_A_ROW: the
  * sum over the cgroup named by CGPERF_A_CGROUP_ID or _FD and all below it (by
- * default over all owners), over all labels, and over all CPUs or CGPERF_A_CPU.
+ * default over all owners), over all labels, and over all CPUs or, without
+ * CGPERF_F_SUM_CPUS, over CGPERF_A_CPU.
  *
  * With NLM_F_DUMP it covers the subtree of the named cgroup; by default those
  * of all watched cgroups or, if there are none, all owners. The dump is made
@@ -192,9 +197,26 @@ enum cgperf_word {
 #define CGPERF_F_KEEP_REMOVED	(1U << 3)
 /* Account for run-queue waits. For observers of cgroups. */
 #define CGPERF_F_WAITS		(1U << 4)
+/* Keep one row for each owner and label, over all CPUs. It names no CPU. */
+#define CGPERF_F_SUM_CPUS	(1U << 5)
+/* With CGPERF_F_SUM_CPUS: still keep each row's time by CPU, in CGPERF_A_ROW_CPU_TIMES. */
+#define CGPERF_F_CPU_TIMES	(1U << 6)
+/*
+ * Read lent counters only at switches into or out of a watched cgroup's subtree, or
+ * a watched thread. The counts in the rows of other cgroups mean nothing.
+ */
+#define CGPERF_F_WATCHED_COUNTS	(1U << 7)
+/* With CGPERF_F_WAITS: CGPERF_A_ROW_BLAME and _QUOTAS in place of _NEIGHBORS. */
+#define CGPERF_F_BLAME		(1U << 8)
 
 #define CGPERF_FEATURE_PRCTL	(1U << 0)	/* the prctl is seen; needs kprobes */
 #define CGPERF_FEATURE_WAITS	(1U << 1)	/* needs CONFIG_SCHED_INFO */
+#define CGPERF_FEATURE_VOLUNTARY (1U << 2)	/* rows have CGPERF_A_ROW_VOLUNTARY */
+/*
+ * The end of a throttle is seen; needs kprobes. Without it, a throttle is taken to
+ * last until its cgroup next runs, so some contention counts as throttling.
+ */
+#define CGPERF_FEATURE_UNTHROTTLE (1U << 3)
 
 enum cgperf_attr {
 	CGPERF_A_UNSPEC,
@@ -220,6 +242,7 @@ enum cgperf_attr {
 	CGPERF_A_LENT,		/* nest: enum cgperf_lent_attr */
 	CGPERF_A_OWNER,		/* nest: enum cgperf_owner_attr */
 	CGPERF_A_ROW,		/* nest: enum cgperf_row_attr */
+	CGPERF_A_SLOT,		/* u32: an index into CGPERF_A_COUNTER_FDS */
 
 	__CGPERF_A_MAX
 };
@@ -295,20 +318,46 @@ enum cgperf_owner_attr {
 
 /*
  * A slot for one of the cgroups that held the CPU while the row's tasks waited.
- * A row has a few; a newcomer takes the one that has gained least since the
- * last dump, and starts from 0. So if the previous dump's row had the same id
- * with no more time, subtract; if not, all of the time is new. Either way the
- * result is a lower bound. A cgroup can be its own neighbour.
+ * A row has up to CGPERF_MAX_BLAMED; one that loses its slot and comes back
+ * starts from 0. So if the previous dump's row had the same id with no more time,
+ * subtract; if not, all of the time is new. The time is estimated as for struct
+ * cgperf_blame.
  */
 struct cgperf_neighbor {
 	__u64 id;
 	__u64 time;
 };
 
+/*
+ * A share of a row's wait since the last dump that held the row; it is not a
+ * total. In CGPERF_A_ROW_BLAME the cgroup held the CPU meanwhile, and the time is
+ * estimated from samples; a cgroup can wait behind itself. In CGPERF_A_ROW_QUOTAS
+ * its cpu.max held the tasks back. No nanosecond stands in two shares, and what
+ * stands in none is unattributed.
+ *
+ * A cgroup also stands for those below it that were removed, or that were among
+ * the smallest when the row had more than CGPERF_MAX_BLAMED shares. If the reader
+ * finds that it has been removed since, the parent takes its place.
+ */
+struct cgperf_blame {
+	__u64 id;
+	__u64 parent;		/* 0 for the root */
+	__u64 time;
+};
+
+#define CGPERF_MAX_BLAMED	32
+#define CGPERF_MAX_CPU_TIMES	32	/* in one message */
+
+struct cgperf_cpu_time {
+	__u32 cpu;
+	__u32 reserved;
+	__u64 time;
+};
+
 enum cgperf_row_attr {
 	CGPERF_A_ROW_UNSPEC,
 	CGPERF_A_ROW_PAD,
-	CGPERF_A_ROW_CPU,		/* u32: absent in a sum */
+	CGPERF_A_ROW_CPU,		/* u32: absent in a sum, and with CGPERF_F_SUM_CPUS */
 	CGPERF_A_ROW_WORD,		/* u32: absent for CGPERF_WORD_NONE */
 	CGPERF_A_ROW_REGION,		/* string: the path; absent outside regions */
 	CGPERF_A_ROW_FOLDED,		/* flag: the share of removed children */
@@ -325,6 +374,15 @@ enum cgperf_row_attr {
 					 * ends are open, and trailing zeros left out
 					 */
 	CGPERF_A_ROW_NEIGHBORS,		/* struct cgperf_neighbor[]: own rows of a dump */
+	/* With CGPERF_F_BLAME, in the own and the folded rows of a dump: */
+	CGPERF_A_ROW_BLAME,		/* struct cgperf_blame[]: of the unthrottled wait */
+	CGPERF_A_ROW_QUOTAS,		/* struct cgperf_blame[]: of the throttled wait */
+
+	CGPERF_A_ROW_VOLUNTARY,		/* u64: the switches in which the task went to sleep */
+	CGPERF_A_ROW_CPU_TIMES,		/* struct cgperf_cpu_time[], by rising CPU: in a dump.
+					 * Those past CGPERF_MAX_CPU_TIMES follow in rows of
+					 * the same label whose other figures are 0
+					 */
 
 	__CGPERF_A_ROW_MAX
 };

@@ -96,6 +96,7 @@ struct cgperf_info {
 	uint32_t max_observers, max_counters, max_removed, max_regions;
 	uint64_t max_bytes;
 	uint64_t bytes;			/* 0 for a caller who may not observe */
+	uint32_t flags;			/* the CGPERF_F_* that the module knows */
 };
 
 /* Good until the next call. */
@@ -136,7 +137,7 @@ struct cgperf_count {
 };
 
 struct cgperf_row {
-	int cpu;
+	int cpu;			/* -1 with CGPERF_F_SUM_CPUS */
 	enum cgperf_word word;
 	const char *region;		/* or NULL */
 	bool folded, first_enable;
@@ -145,6 +146,10 @@ struct cgperf_row {
 	const struct cgperf_count *counts;	/* one for each event */
 	const uint64_t *buckets;
 	const struct cgperf_neighbor *neighbors;
+	uint64_t voluntary;		/* needs CGPERF_FEATURE_VOLUNTARY */
+	unsigned int nr_blame, nr_quotas, nr_cpu_times;
+	const struct cgperf_blame *blame, *quotas;
+	const struct cgperf_cpu_time *cpu_times;
 };
 
 struct cgperf_summary {

@@ -10,6 +10,7 @@
 
 #define NUMBER(type)	cgperf_netlink_number(attrs[CGPERF_A_##type])
 #define STRING(type)	cgperf_netlink_string(attrs[CGPERF_A_##type])
+#define COPY(to, type)	copy_array(to, sizeof(to) / sizeof(*(to)), sizeof(*(to)), attrs[CGPERF_A_##type])
 
 static void index_nest(const struct nlattr *nest, const struct nlattr **table, unsigned int max)
 {
@@ -52,6 +53,7 @@ int cgperf_decode_info(const struct nlmsghdr *reply, void *context)
 
 	cgperf_netlink_index_reply(reply, attrs, CGPERF_A_MAX);
 	*info = (struct cgperf_info){ .features = NUMBER(FEATURES), .bytes = NUMBER(BYTES) };
+	info->flags = NUMBER(FLAGS) ?: 2 * CGPERF_F_WAITS - 1;
 	copy_string(info->version, sizeof(info->version), STRING(VERSION));
 	if (attrs[CGPERF_A_LIMITS])
 		decode_limits(attrs[CGPERF_A_LIMITS], info);
@@ -113,7 +115,8 @@ static struct cgperf_count count_of(const struct placement *place, const struct 
 	case CGPERF_FIGURE_WAIT:
 		return (struct cgperf_count){ row->wait, time, time };
 	default:
-		if (place->slot == NO_SLOT || !cgperf_counter_is_on(place->event, row->cpu))
+		if (place->slot == NO_SLOT ||
+		    (row->cpu >= 0 && !cgperf_counter_is_on(place->event, row->cpu)))
 			return (struct cgperf_count){};
 		return (struct cgperf_count){
 			.count = slot_value(counts, place->slot),
@@ -127,7 +130,9 @@ static struct cgperf_count count_of(const struct placement *place, const struct 
 static int decode_row(const struct nlattr *nest, struct dump *dump)
 {
 	const struct nlattr *attrs[CGPERF_A_ROW_MAX + 1];
-	struct cgperf_neighbor neighbors[MAX_NEIGHBOR_SLOTS];
+	struct cgperf_neighbor neighbors[CGPERF_MAX_BLAMED];
+	struct cgperf_blame blame[CGPERF_MAX_BLAMED], quotas[CGPERF_MAX_BLAMED];
+	struct cgperf_cpu_time cpu_times[CGPERF_MAX_CPU_TIMES];
 	uint64_t buckets[CGPERF_WAIT_BUCKETS];
 	struct cgperf_row row;
 
@@ -135,24 +140,29 @@ static int decode_row(const struct nlattr *nest, struct dump *dump)
 	if (!dump->owner.id || NUMBER(ROW_CPU) > SHRT_MAX)
 		return cgperf_fail(EBADMSG, "the module sent a row without an owner or a CPU");
 	row = (struct cgperf_row){
-		.cpu = NUMBER(ROW_CPU),
+		.cpu = attrs[CGPERF_A_ROW_CPU] ? (int)NUMBER(ROW_CPU) : -1,
 		.word = NUMBER(ROW_WORD),
 		.region = STRING(ROW_REGION),
 		.folded = attrs[CGPERF_A_ROW_FOLDED],
 		.first_enable = attrs[CGPERF_A_ROW_FIRST_ENABLE],
 		.time = NUMBER(ROW_TIME),
 		.switches = NUMBER(ROW_SWITCHES),
+		.voluntary = NUMBER(ROW_VOLUNTARY),
 		.calls = NUMBER(ROW_CALLS),
 		.wait = NUMBER(ROW_WAIT),
 		.wait_throttled = NUMBER(ROW_WAIT_THROTTLED),
 		.nr_counts = dump->nr_events,
-		.nr_buckets = copy_array(buckets, CGPERF_WAIT_BUCKETS, sizeof(*buckets),
-					 attrs[CGPERF_A_ROW_WAIT_HISTOGRAM]),
-		.nr_neighbors = copy_array(neighbors, MAX_NEIGHBOR_SLOTS, sizeof(*neighbors),
-					   attrs[CGPERF_A_ROW_NEIGHBORS]),
+		.nr_buckets = COPY(buckets, ROW_WAIT_HISTOGRAM),
+		.nr_neighbors = COPY(neighbors, ROW_NEIGHBORS),
+		.nr_blame = COPY(blame, ROW_BLAME),
+		.nr_quotas = COPY(quotas, ROW_QUOTAS),
+		.nr_cpu_times = COPY(cpu_times, ROW_CPU_TIMES),
 		.counts = dump->counts,
 		.buckets = buckets,
 		.neighbors = neighbors,
+		.blame = blame,
+		.quotas = quotas,
+		.cpu_times = cpu_times,
 	};
 	for (unsigned int i = 0; i < dump->nr_events; i++)
 		dump->counts[i] = count_of(&dump->placements[i], &row, attrs[CGPERF_A_ROW_COUNTS]);

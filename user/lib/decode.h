@@ -8,7 +8,6 @@
 #include "cgperf.h"
 
 #define NO_SLOT		(-1)
-#define MAX_NEIGHBOR_SLOTS 32
 
 /* Where a row has an event's count, and its running time if that can fall short. */
 struct placement {
