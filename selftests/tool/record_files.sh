@@ -73,6 +73,35 @@ replaced_after()
 	lacks "$(cgperf report -i "$DATA" --sort dso,symbol)" 'replaced +(\[\.\] )?[a-z_]'
 }
 
+# On some kernels, an event with attr.build_id spoils the mappings of every other profiler.
+# shellcheck disable=SC2016
+build_ids_without_the_kernel()
+{
+	local id
+
+	tracing=/sys/kernel/tracing
+	id=$(readelf -n "$PROFILED" | sed -n 's/.*Build ID: //p')
+	mkdir "$TMP/box"
+	copy_load "$TMP/brief"
+	rm -f "$DATA"
+	echo 'p:opened perf_event_alloc mmap2=+40($arg1):b1@23/64 build_id=+40($arg1):b1@34/64' \
+		>$tracing/kprobe_events
+	trap 'echo 0 >$tracing/events/kprobes/enable; : >$tracing/kprobe_events' EXIT
+	echo 1 >$tracing/events/kprobes/enable
+	# The second program is gone before the recorder hears of it, and never was on the host.
+	record "${USER_CLOCK[@]}" -- unshare -m sh -c '
+		heard() { until grep -qas "$1" "$0/perf.data"; do :; done; }
+		mount -t tmpfs none "$0/box" && mv "$0/brief" "$0/box" &&
+		"$1" split 1 && heard libc.so &&
+		kill -STOP $PPID && "$0/box/brief" split 1 && kill -CONT $PPID && heard box/brief
+	' "$TMP" "$PROFILED"
+	matches "$(<$tracing/trace)" 'mmap2=1 build_id=0'
+	lacks "$(<$tracing/trace)" 'build_id=1'
+	perf script -i "$DATA" --show-mmap-events -F comm >"$TMP/maps"
+	grep "<$id>.*/profiled$" "$TMP/maps"
+	grep "<$id>.*/box/brief$" "$TMP/maps"
+}
+
 opens_with_a_warning()
 {
 	profile 2>"$TMP/errors"
@@ -138,6 +167,8 @@ check "dwarf with --parent finds a section without frame pointers" dwarf_finds_t
 check "a program in another mount namespace resolves after it is gone" another_mount_namespace
 check "a program that was deleted resolves" deleted_before
 check "a program that was replaced resolves, and never from the new file" replaced_after
+check "mappings get their build ids, and the kernel is not asked for them" \
+	build_ids_without_the_kernel
 check "a killed recording opens" killed
 check "a full disk is reported, and the recording opens" full_disk
 check "a full cache of programs is reported" full_cache

@@ -2,10 +2,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/fs.h>
+#include <linux/magic.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <sys/param.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "cli/file.h"
@@ -35,6 +39,22 @@ int file_open_regular(int flags, const char *format, ...)
 	}
 	close(handle);
 	return fd;
+}
+
+bool file_has_inode(int fd, const struct inode_id *inode)
+{
+	long generation = 0;
+	struct statfs system;
+	struct stat status;
+
+	if (fstat(fd, &status) || fstatfs(fd, &system) ||
+	    (inode->generation && !ioctl(fd, FS_IOC_GETVERSION, &generation) &&
+	     (uint32_t)generation != (uint32_t)inode->generation))
+		return false;
+	/* On these two, stat() gives another device, and may put a layer in the high bits. */
+	if (system.f_type == OVERLAYFS_SUPER_MAGIC || system.f_type == BTRFS_SUPER_MAGIC)
+		return (uint32_t)status.st_ino == (uint32_t)inode->number;
+	return status.st_ino == inode->number && status.st_dev == inode->device;
 }
 
 bool file_read_text(const char *path, char *text, size_t size)

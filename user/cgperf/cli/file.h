@@ -4,12 +4,19 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+
+/* A file, as the kernel names it in a mapping. The generation is 0 if it is not known. */
+struct inode_id {
+	uint64_t device, number, generation;
+};
 
 /*
  * For a path that somebody else chose: opens it for reading, with @flags such as O_NOFOLLOW, only
  * if it is a regular file that is not empty. Otherwise -1.
  */
 int file_open_regular(int flags, const char *format, ...) __attribute__((format(printf, 2, 3)));
+bool file_has_inode(int fd, const struct inode_id *inode);
 /* A small file of /proc or /sys, less its last newline. If there is none: false, and "". */
 bool file_read_text(const char *path, char *text, size_t size);
 /* Returns how much was written. If that is not all, errno says why. */

@@ -63,26 +63,10 @@ static bool is_stored(const struct build_id *id, const char *file)
 	return found;
 }
 
-static int open_checked(const struct mapping *mapping, pid_t tid, const struct build_id *id)
-{
-	const int fd = mapping_open(mapping, tid);
-	struct build_id found;
-
-	if (fd < 0)
-		return -1;
-	found = build_id_of_file(fd);
-	if (build_id_equal(&found, id))
-		return fd;
-	close(fd);
-	return -1;
-}
-
 static void hold(struct archive *archive, const struct mmap2_record *record)
 {
-	const struct build_id id = build_id_of_bytes(record->build_id, record->build_id_size);
-	const struct mapping mapping = {
-		.start = record->start, .end = record->start + record->length, .name = record->name
-	};
+	const struct mapping mapping = mapping_of_record(record);
+	const struct build_id id = mapping.id;
 	struct mapped_file *object = hash_get(&archive->objects, &id, sizeof(id));
 
 	if (!object->name) {
@@ -97,7 +81,7 @@ static void hold(struct archive *archive, const struct mmap2_record *record)
 	if (object->stored)
 		return;
 	if (object->fd < 0)
-		object->fd = open_checked(&mapping, record->tid, &id);
+		object->fd = mapping_open(&mapping, record->tid);
 	*array_push(archive->uses, archive->nr_uses) = (struct use){ record->pid, object };
 }
 

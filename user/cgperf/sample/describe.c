@@ -5,7 +5,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "perfdata/build_id.h"
@@ -30,6 +29,16 @@ static void emit(struct describer *describer, const void *fixed, size_t size, co
 	describer->sink.take(describer->sink.context, record);
 }
 
+static void set_build_id(struct mmap2_record *record, const struct build_id *id)
+{
+	if (!id->size)
+		return;
+	record->header.misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
+	record->build_id_size = id->size;
+	memset(record->reserved, 0, sizeof(record->reserved));
+	memcpy(record->build_id, id->bytes, sizeof(id->bytes));
+}
+
 static void emit_mapping(struct describer *describer, pid_t pid, const struct mapping *mapping,
 			 const struct build_id *id)
 {
@@ -39,20 +48,13 @@ static void emit_mapping(struct describer *describer, pid_t pid, const struct ma
 		.pid = pid, .tid = MAX(pid, 0),
 		.start = mapping->start, .length = mapping->end - mapping->start,
 		.pgoff = mapping->offset,
+		.major = mapping->major, .minor = mapping->minor, .inode = mapping->inode,
 		.prot = mapping->prot, .flags = mapping->flags,
 	};
 
 	if (pid >= 0 && !(mapping->prot & PROT_EXEC))
 		record.header.misc |= PERF_RECORD_MISC_MMAP_DATA;
-	if (id->size) {
-		record.header.misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
-		record.build_id_size = id->size;
-		memcpy(record.build_id, id->bytes, id->size);
-	} else {
-		record.major = mapping->major;
-		record.minor = mapping->minor;
-		record.inode = mapping->inode;
-	}
+	set_build_id(&record, id);
 	emit(describer, &record, sizeof(record), mapping->name);
 }
 
@@ -96,22 +98,40 @@ void describe_kernel(struct describer *describer)
 	free(modules);
 }
 
-static struct build_id build_id_of_mapping(struct describer *describer, pid_t tid,
-					   const struct mapping *mapping)
+static struct build_id read_build_id(const struct mapping *mapping, pid_t tid)
+{
+	const int fd = mapping->inode ? mapping_open(mapping, tid) : -1;
+	struct build_id id = {};
+
+	if (fd >= 0) {
+		id = build_id_of_file(fd);
+		close(fd);
+	}
+	return id;
+}
+
+void describe_build_id(struct mmap2_record *record)
+{
+	struct mapping mapping;
+	struct build_id id;
+
+	/* No event of ours asks for it, so it has leaked from somebody else's. */
+	record->header.misc &= ~PERF_RECORD_MISC_MMAP_BUILD_ID;
+	mapping = mapping_of_record(record);
+	id = read_build_id(&mapping, record->tid);
+	set_build_id(record, &id);
+}
+
+/* Most processes map the same few libraries. */
+static const struct build_id *cached_build_id(struct describer *describer,
+					      const struct mapping *mapping, pid_t tid)
 {
 	const uint64_t key[] = { mapping->major, mapping->minor, mapping->inode };
-	struct build_id *id = hash_find(&describer->files, key, sizeof(key));
-	const int fd = !id && mapping->inode ? mapping_open(mapping, tid) : -1;
-	struct stat status;
+	struct build_id *id = hash_get(&describer->files, key, sizeof(key));
 
-	/* Devices are not compared: overlayfs and btrfs give stat() another than the mapping's. */
-	if (fd >= 0 && !fstat(fd, &status) && status.st_ino == mapping->inode) {
-		id = hash_get(&describer->files, key, sizeof(key));
-		*id = build_id_of_file(fd);
-	}
-	if (fd >= 0)
-		close(fd);
-	return id ? *id : (struct build_id){};
+	if (!id->size)
+		*id = read_build_id(mapping, tid);
+	return id;
 }
 
 /* False if the thread has no memory: it has exited, though others of its process may run on. */
@@ -131,11 +151,10 @@ static bool describe_mappings(struct describer *describer, pid_t pid, pid_t tid)
 		found = true;
 		if (mapping_parse(&mapping, line) &&
 		    (mapping.prot & PROT_EXEC || (describer->data && mapping.inode))) {
-			const struct build_id id = build_id_of_mapping(describer, tid, &mapping);
-
 			if (!mapping.inode && *mapping.name == '/')
 				mapping.offset = mapping.start;
-			emit_mapping(describer, pid, &mapping, &id);
+			emit_mapping(describer, pid, &mapping,
+				     cached_build_id(describer, &mapping, tid));
 		}
 	}
 	free(line);

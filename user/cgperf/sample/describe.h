@@ -9,6 +9,7 @@
 #include <sys/types.h>
 
 #include "cli/hash.h"
+#include "perfdata/format.h"
 
 /* A record is good only during the call. */
 struct sink {
@@ -28,6 +29,8 @@ void describe_thread(struct describer *describer, pid_t pid, pid_t tid, pid_t pa
 /* Its threads and its mappings. A process that is gone is passed over. */
 void describe_process(struct describer *describer, pid_t pid);
 void describe_cgroup(struct describer *describer, uint64_t id, const char *path);
+/* Puts the file's build id, if it can be read, in place of the inode in a record of the kernel's. */
+void describe_build_id(struct mmap2_record *record);
 void describer_free(struct describer *describer);
 
 #endif

@@ -36,13 +36,17 @@ int event_fail(const char *name)
 	return cgperf_fail(errno, "cannot sample %s: %s", name, strerror(errno));
 }
 
-/* perf's unwinder reads a file's tables through its mappings that are not executable. */
+/*
+ * perf's unwinder reads a file's tables through its mappings that are not executable.
+ *
+ * Never set attr.build_id. Some kernels, 6.17.13 among them, then flag the same mapping as having
+ * a build id for every other profiler too, which takes an inode for one. See describe_build_id().
+ */
 void event_set_tracking(struct perf_event_attr *attr, bool on, bool unwinds)
 {
 	attr->mmap = on;
 	attr->mmap2 = on;
 	attr->mmap_data = on && unwinds;
-	attr->build_id = on;
 	attr->comm = on;
 	attr->comm_exec = on;
 	attr->task = on;

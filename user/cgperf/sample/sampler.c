@@ -108,6 +108,9 @@ static void take_other(struct sampler *sampler, unsigned int ring, struct perf_e
 		sampler->lost_reported += lost->lost;
 		gate_filter_lose(&sampler->gate, ring);
 		break;
+	case PERF_RECORD_MMAP2:
+		describe_build_id((void *)record);
+		break;
 	case PERF_RECORD_THROTTLE:
 		sampler->totals.throttles++;
 		break;

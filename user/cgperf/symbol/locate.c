@@ -2,14 +2,10 @@
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <linux/fs.h>
-#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "cli/file.h"
@@ -63,21 +59,6 @@ static Elf *elf_with_id(int fd, const struct build_id *id)
 	return elf;
 }
 
-static bool has_inode(int fd, const struct stat *status, const struct identity *identity)
-{
-	long generation = 0;
-	struct statfs system;
-
-	if (status->st_ino != identity->inode || fstatfs(fd, &system))
-		return false;
-	if (identity->generation && !ioctl(fd, FS_IOC_GETVERSION, &generation) &&
-	    (uint32_t)generation != (uint32_t)identity->generation)
-		return false;
-	/* On these two, stat() and a mapping give different devices for one file. */
-	return status->st_dev == identity->device || system.f_type == OVERLAYFS_SUPER_MAGIC ||
-	       system.f_type == BTRFS_SUPER_MAGIC;
-}
-
 /* Without a build id it must be the same inode, and not written since. */
 static Elf *recorded_elf(int fd, const struct identity *identity, const struct build_id *id,
 			 time_t ended)
@@ -86,7 +67,7 @@ static Elf *recorded_elf(int fd, const struct identity *identity, const struct b
 
 	if (fd >= 0 && !id->size &&
 	    (fstat(fd, &status) || (ended && status.st_mtime > ended) ||
-	     (identity->inode && !has_inode(fd, &status, identity)))) {
+	     (identity->inode.number && !file_has_inode(fd, &identity->inode)))) {
 		close(fd);
 		return NULL;
 	}
@@ -105,14 +86,14 @@ static bool is_id_of_a_stranger(const struct origin *origin, const struct identi
 	bool stranger;
 	int fd;
 
-	if (identity->build_id.size || !identity->inode || !origin->this_host)
+	if (identity->build_id.size || !identity->inode.number || !origin->this_host)
 		return false;
 	fd = file_open_regular(0, "%s", identity->path);
 	if (fd < 0)
 		return false;
 	found = build_id_of_file(fd);
 	stranger = build_id_equal(id, &found) && !fstat(fd, &status) &&
-		   status.st_ctime <= origin->ended && !has_inode(fd, &status, identity);
+		   status.st_ctime <= origin->ended && !file_has_inode(fd, &identity->inode);
 	close(fd);
 	return stranger;
 }
@@ -128,10 +109,10 @@ static Elf *locate_file(const struct objects *objects, const struct object *obje
 
 	if (id->size && is_id_of_a_stranger(&objects->origin, identity, id))
 		*id = (struct build_id){};
-	if (!id->size && !identity->inode && identity->kind == OBJECT_MODULE)
+	if (!id->size && !identity->inode.number && identity->kind == OBJECT_MODULE)
 		return NULL;
 	elf = recorded_elf(file_open_regular(0, "%s", path), identity, id, ended);
-	if (elf || (!id->size && !identity->inode))
+	if (elf || (!id->size && !identity->inode.number))
 		return elf;
 	return elf_with_id(open_cached(id, "elf"), id) ?:
 	       recorded_elf(file_open_regular(0, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, pid,

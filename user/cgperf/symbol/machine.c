@@ -146,9 +146,9 @@ static void feed_mmap(struct machine *machine, const struct perf_event_header *h
 	if (is_full && header->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
 		identity.build_id = build_id_of_bytes(full->build_id, full->build_id_size);
 	} else if (is_full) {
-		identity.device = makedev(full->major, full->minor);
-		identity.inode = full->inode;
-		identity.generation = full->generation;
+		identity.inode = (struct inode_id){
+			makedev(full->major, full->minor), full->inode, full->generation
+		};
 	}
 	if ((header->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL)
 		map_kernel(machine, record, &identity, &map);

@@ -95,8 +95,8 @@ static struct object *first_with_content(struct objects *objects, struct object 
 
 	if (!key.build_id.size) {
 		key = *object->identity;
-		key.path = key.inode ? object->name : key.path;
-		key.generation = 0;
+		key.path = key.inode.number ? object->name : key.path;
+		key.inode.generation = 0;
 	}
 	first = hash_get(&objects->by_content, &key, sizeof(key));
 	*first = *first ?: object;

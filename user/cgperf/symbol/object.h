@@ -5,6 +5,7 @@
 
 #include <elfutils/libdw.h>
 
+#include "cli/file.h"
 #include "cli/hash.h"
 #include "perfdata/build_id.h"
 #include "symbol/symbol.h"
@@ -23,7 +24,7 @@ enum object_kind {
 /* All that the recording says about which object it was. A key: it has no padding. */
 struct identity {
 	const char *path; /* interned */
-	uint64_t device, inode, generation;
+	struct inode_id inode;
 	uint64_t base; /* the pid for a JIT; the address of a module, or of the kernel's anchor */
 	struct build_id build_id;
 	uint8_t kind;
