@@ -12,10 +12,11 @@
 #   install, modules_install, uninstall: these honour DESTDIR and PREFIX
 #   dist       O/cgperf-VERSION.tar.xz
 #   deb        O/deb/*.deb
+#   compile_commands.json
 #   clean
 #
 # To cross-build, set ARCH, CROSS_COMPILE and SYSROOT. SANITIZE=address,undefined instruments
-# all but the module.
+# all but the module. WERROR=1 makes errors of warnings, as the tests do.
 
 O ?= build
 KDIR ?= /lib/modules/$(shell uname -r)/build

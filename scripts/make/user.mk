@@ -19,9 +19,9 @@ ifdef SANITIZE
 target_flags += -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer
 endif
 
-packages := libmnl libelf libdw jansson ncursesw libmicrohttpd libzstd
-flags := -std=gnu11 -Wall -Wextra -Werror -Wno-unused-parameter -pthread -D_GNU_SOURCE \
-	 -DCGPERF_VERSION='"$(VERSION)"' -Iuapi -Iuser/lib -Iuser/cgperf \
+packages := libmnl libelf libdw jansson ncursesw libmicrohttpd libzstd mount zlib
+flags := -std=gnu11 -Wall -Wextra $(if $(WERROR),-Werror) -Wno-unused-parameter -pthread \
+	 -D_GNU_SOURCE -DCGPERF_VERSION='"$(VERSION)"' -Iuapi -Iuser/lib -Iuser/cgperf \
 	 $(filter-out -D_%,$(shell $(PKG_CONFIG) --cflags $(packages)))
 lib_libs := $(shell $(PKG_CONFIG) --libs libmnl)
 tool_libs := $(shell $(PKG_CONFIG) --libs $(filter-out libmicrohttpd,$(packages))) -liberty -lm
@@ -64,5 +64,15 @@ $(O)/cgperf: $(tool_objects) $(O)/libcgperf.a
 $(O)/examples/%: $(O)/obj/user/examples/%.o $(O)/libcgperf.a
 	@mkdir -p $(@D)
 	$(link) $(lib_libs)
+
+# For editors: how each file of the library and the tool is compiled.
+comma := ,
+json_words = $(foreach word,$1,"$(subst ",\",$(subst ',,$(word)))"$(comma))
+compile_command = {"directory": "$(CURDIR)", "file": "$1", "arguments": \
+		  [$(call json_words,$(CC) $(CPPFLAGS) $(CFLAGS) $(flags) -c) "$1"]}
+.PHONY: compile_commands.json
+compile_commands.json:
+	$(file >$@,[$(subst } {,}$(comma) {,$(foreach source, \
+		$(wildcard user/*/*.c user/*/*/*.c),$(call compile_command,$(source))))])
 
 -include $(wildcard $(O)/obj/*/*/*.d $(O)/obj/*/*/*/*.d)
