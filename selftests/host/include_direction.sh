@@ -1,12 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# The layers are read from the design document, so that it cannot drift from the code.
+# The layers are read from CONTRIBUTING.md, so that it cannot drift from the code.
 # Of the library, the tool may include <cgperf.h> and "internal/*.h"; the rest is private.
 . selftests/tap.sh
 shopt -s extglob
 
-sed -n '/^  stat\.c /,/^  libcgperf$/p' Documentation/design.rst >"$TMP/layers"
+sed -n '/^```layers$/,/^libcgperf$/p' CONTRIBUTING.md | sed 1d >"$TMP/layers"
 PRIVATE=$(cd user/lib && echo !(cgperf).h)
 
 # strays FOLDER: prints each include there that leaves its part for anywhere but a lower layer.
@@ -54,14 +54,14 @@ shared_headers_keep_the_rest_private()
 strays_are_found()
 {
 	mkdir -p "$TMP"/tree/{cli,new,symbol}
-	echo '#include "top.c"' >"$TMP/tree/stat.c"
+	echo '#include "top/view.h"' >"$TMP/tree/list.c"
 	printf '#include "%s"\n' command.h target/tree.h >"$TMP/tree/cli/up.c"
 	echo '#include "cli/text.h"' >"$TMP/tree/new/unlisted.c"
 	printf '#include "%s"\n' cli/text.h sample/ring.h >"$TMP/tree/symbol/side.c"
 	printf '#include %s\n' '<cgperf.h>' '"internal/reason.h"' '"client.h"' '<netlink.h>' \
 		>"$TMP/tree/cli/lib.c"
 	diff - <(strays "$TMP/tree") <<-END
-		stat.c: top.c
+		list.c: top/view.h
 		cli/lib.c: client.h
 		cli/lib.c: netlink.h
 		cli/up.c: command.h
