@@ -21,6 +21,7 @@
 struct cgperf_events {
 	unsigned int nr;
 	struct event_entry **entries;
+	cgperf_extension_fn *extension;
 };
 
 /* One event as it was written. It may stand for several. */
@@ -190,6 +191,13 @@ static int append_vendor(struct spelling *s)
 	return err;
 }
 
+static int append_extension(const struct spelling *s, struct event_entry *draft)
+{
+	snprintf(draft->unit, sizeof(draft->unit), "%s", draft->event.unit);
+	draft->event.attr = NULL;
+	return append(s, draft, s->name, NULL);
+}
+
 static int resolve(struct spelling *s)
 {
 	const unsigned int before = s->events->nr;
@@ -201,6 +209,8 @@ static int resolve(struct spelling *s)
 		return append(s, &draft, s->name, s->name);
 	if (!cgperf_generic_encode(&draft, s->name))
 		return append_generic(s, &draft);
+	if (s->events->extension && s->events->extension(s->name, &draft.event))
+		return append_extension(s, &draft);
 	if (!cgperf_tracepoint_encode(&draft, s->name))
 		return append(s, &draft, s->name, NULL);
 	if (colon && strpbrk(s->name, "*?["))
@@ -327,6 +337,11 @@ struct cgperf_events *cgperf_events_new(void)
 	if (!events)
 		cgperf_no_memory();
 	return events;
+}
+
+void cgperf_events_extend(struct cgperf_events *events, cgperf_extension_fn *extension)
+{
+	events->extension = extension;
 }
 
 unsigned int cgperf_events_count(const struct cgperf_events *events)
