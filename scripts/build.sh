@@ -37,7 +37,7 @@ select_kernel()
 make_in()
 {
 	mkdir -p "$1"
-	flock "$1" make -s O="$(realpath --relative-base=. "$1")" "${cross[@]}" "${@:2}"
+	flock "$1" make -s O="$(realpath --relative-base=. "$1")" WERROR=1 "${cross[@]}" "${@:2}"
 }
 
 # A workload must keep its known size, and AddressSanitizer adds page faults.
@@ -71,6 +71,8 @@ fetch_peers()
 {
 	peers=()
 	! grep -q BPF_PERF "$@" || peers+=("BPF_PERF=$(scripts/fetch perf)/perf") || return
+	! grep -q NEWEST_PERF "$@" || peers+=("NEWEST_PERF=$(scripts/fetch newest-perf)/bin/perf") ||
+		return
 	! grep -q PROMETHEUS "$@" || peers+=("PROMETHEUS=$(scripts/fetch prometheus)")
 }
 
