@@ -16,10 +16,11 @@ declared_guests()
 	sed -En 's/^(#| \*|\/\/) guest: //p' "$1"
 }
 
-# select_kernel [VM_OPTION...]: sets $kernel, $BUILD and $MODULE; no options mean no guest
+# select_kernel [VM_OPTION...]: sets $kernel, $BUILD and $MODULE; no options mean no guest.
+# The newest kernel runs with its own perf, so that tests have a second witness.
 select_kernel()
 {
-	kernel=${1+6.12} cross=()
+	kernel=${1+6.12} cross=() PERF_FOLDER=
 	while (($#)); do
 		[[ $1 != -k ]] || kernel=$2
 		shift
@@ -28,6 +29,7 @@ select_kernel()
 	[[ $kernel ]] || return 0
 	kernel_dir=$(scripts/fetch "$kernel") || return
 	MODULE=$out/${kernel_dir##*/}/cgperf.ko
+	[[ $kernel != newest ]] || PERF_FOLDER=$(scripts/fetch newest-perf)/bin || return
 	[[ $(<"$kernel_dir/arch") == arm64 ]] || return 0
 	BUILD=$out/arm64
 	cross=(ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu- "SYSROOT=$(scripts/fetch sysroot)/root")
@@ -79,8 +81,9 @@ fetch_peers()
 # run_on 'VM_OPTIONS' [NAME=VALUE...] COMMAND...: in such a guest or, given none, here
 run_on()
 {
-	local options command=(env "BUILD=$BUILD" "MODULE=$MODULE" "${peers[@]}" "${@:2}")
+	local options command=(env "BUILD=$BUILD" "MODULE=$MODULE" "PERF_FOLDER=$PERF_FOLDER")
 
+	command+=("${peers[@]}" "${@:2}")
 	read -ra options <<<"$1"
 	[[ -z $1 ]] || command=(scripts/vm "${options[@]}" "${command[@]}")
 	"${command[@]}"

@@ -5,7 +5,7 @@
 # set $BUILD, the output folder, and $MODULE, the module for the running kernel.
 
 CG=/sys/fs/cgroup LOAD=$BUILD/selftests/load
-PATH=$BUILD:$PATH
+PATH=$BUILD:${PERF_FOLDER:+$PERF_FOLDER:}$PATH
 
 in_guest()
 {
