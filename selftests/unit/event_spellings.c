@@ -131,6 +131,39 @@ TEST_F(sysfs, groups_pass_their_modifiers_on)
 	EXPECT_TRUE(EVENT(3)->attr->exclude_user && !EVENT(3)->attr->exclude_kernel);
 }
 
+TEST_F(sysfs, guests_are_left_out_unless_asked_for)
+{
+	static const struct {
+		const char *text;
+		bool host, guest;
+	} rows[] = {
+		{ "cycles", true, false },
+		{ "cycles:k", true, false },
+		{ "cycles:P", true, false },
+		{ "r1a8:u", true, false },
+		{ "LLC-stores", true, false },
+		{ "cpu/event=0x3c/", true, false },
+		{ "armv8_pmuv3/config=8/", true, false },
+		{ "inst_retired.any_p", true, false },
+		{ "cycles:H", true, false },
+		{ "cycles:G", false, true },
+		{ "{cycles}:G", false, true },
+		{ "cycles:GH", true, true },
+		{ "power/energy-pkg/", true, true },
+		{ "power/energy-pkg/H", true, false },
+	};
+
+	setenv("LIBPFM_FORCE_PMU", "skl", 1);
+	put(PMU "armv8_pmuv3/type", "8");
+	put(PMU "armv8_pmuv3/cpus", "0-3");
+	for (unsigned int i = 0; i < ARRAY_SIZE(rows); i++) {
+		ADD(rows[i].text);
+		EXPECT_TRUE(EVENT(i)->attr->exclude_host != rows[i].host &&
+			    EVENT(i)->attr->exclude_guest != rows[i].guest)
+			TH_LOG("%s", rows[i].text);
+	}
+}
+
 TEST_F(sysfs, capitals_keep_the_unit_and_the_scale)
 {
 	ADD("power/ENERGY-PKG/");

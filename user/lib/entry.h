@@ -26,6 +26,7 @@ int cgperf_tracepoint_encode(struct event_entry *entry, const char *name);
 int cgperf_vendor_encode(struct event_entry *entry, const char *name);
 
 bool cgperf_pmu_exists(const char *pmu);
+bool cgperf_pmu_is_core(const char *pmu);
 bool cgperf_pmu_has_event(const char *pmu, const char *name);
 /* The PMUs of a CPU with several kinds of core, as cgperf_sysfs_list() gives them; or NULL. */
 char **cgperf_pmu_hybrid(void);

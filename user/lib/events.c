@@ -16,7 +16,7 @@
 #include "internal/reason.h"
 #include "internal/sysfs.h"
 
-#define MODIFIERS "ukhGHIpDe"
+#define MODIFIERS "ukhGHIpPDe"
 
 struct cgperf_events {
 	unsigned int nr;
@@ -35,6 +35,15 @@ struct spelling {
 static bool is_modifiers(const char *text)
 {
 	return *text && !text[strspn(text, MODIFIERS)];
+}
+
+/*
+ * As in perf 6.12, guests are left out by default: an event that counts them keeps KVM from giving
+ * a guest the PMU. PMUs outside the core cannot tell guest from host, and refuse to be asked.
+ */
+static void exclude_guests(struct perf_event_attr *attr, const char *pmu)
+{
+	attr->exclude_guest = attr->type < PERF_TYPE_MAX || (pmu && cgperf_pmu_is_core(pmu));
 }
 
 static int apply_modifiers(struct event_entry *entry, const char *own, const char *group)
@@ -116,6 +125,7 @@ static int append(const struct spelling *s, const struct event_entry *draft, con
 	err = cgperf_pmu_terms(entry, pmu, s->terms);
 	if (!err && pmu)
 		err = cgperf_pmu_bind(entry, pmu);
+	exclude_guests(&entry->attr, pmu);
 	err = err ?: apply_modifiers(entry, s->modifiers, s->group_modifiers);
 	err = err ?: name_entry(entry, s, name);
 	if (err) {

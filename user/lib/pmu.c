@@ -44,6 +44,11 @@ bool cgperf_pmu_exists(const char *pmu)
 	return pmu_has(pmu, "type");
 }
 
+bool cgperf_pmu_is_core(const char *pmu)
+{
+	return !strcmp(pmu, "cpu") || pmu_has(pmu, "cpus");
+}
+
 /* Names with a dot, such as "x.scale", say more about event x. */
 static char *read_event(const char *pmu, const char *name, const char *suffix)
 {
@@ -223,7 +228,7 @@ static int set_word(struct event_entry *entry, const char *pmu, const char *word
 	}
 	if (!pmu || cgperf_generic_encode(&generic, word) ||
 	    generic.attr.type == PERF_TYPE_SOFTWARE || generic.attr.type == PERF_TYPE_MAX ||
-	    (strcmp(pmu, "cpu") && !pmu_has(pmu, "cpus")))
+	    !cgperf_pmu_is_core(pmu))
 		return set_number(&entry->attr, pmu, word, "1");
 	entry->attr.type = generic.attr.type;
 	entry->attr.config = generic.attr.config;

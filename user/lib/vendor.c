@@ -59,7 +59,6 @@ int cgperf_vendor_encode(struct event_entry *entry, const char *name)
 	    !describe_pmu(event.pmu, &pmu))
 		return -ENOENT;
 	attr.size = sizeof(attr);
-	attr.exclude_guest = 0;
 	entry->attr = attr;
 	entry->event.modified = attr.exclude_user || attr.exclude_kernel;
 	return 0;
