@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "symbol/demangle.h"
 #include "symbol/symtab.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -19,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 		if (entry->start < entry->end && symtab_find(&symtab, entry->start) != entry)
 			abort();
-		free(symtab_name(&symtab, entry));
+		free(demangle(symtab.names + entry->name));
 	}
 	symtab_free(&symtab);
 	fclose(file);

@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "profile/print.h"
+#include "report/print.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -5,6 +5,8 @@
 . selftests/tap.sh
 . selftests/tool/support/recording.sh
 
+TRACING=/sys/kernel/tracing
+
 perf_opens_ours()
 {
 	echo earlier >"$DATA"
@@ -79,15 +81,14 @@ build_ids_without_the_kernel()
 {
 	local id
 
-	tracing=/sys/kernel/tracing
 	id=$(readelf -n "$PROFILED" | sed -n 's/.*Build ID: //p')
 	mkdir "$TMP/box"
 	copy_load "$TMP/brief"
 	rm -f "$DATA"
 	echo 'p:opened perf_event_alloc mmap2=+40($arg1):b1@23/64 build_id=+40($arg1):b1@34/64' \
-		>$tracing/kprobe_events
-	trap 'echo 0 >$tracing/events/kprobes/enable; : >$tracing/kprobe_events' EXIT
-	echo 1 >$tracing/events/kprobes/enable
+		>"$TRACING/kprobe_events"
+	trap 'echo 0 >$TRACING/events/kprobes/enable; : >$TRACING/kprobe_events' EXIT
+	echo 1 >"$TRACING/events/kprobes/enable"
 	# The second program is gone before the recorder hears of it, and never was on the host.
 	record "${USER_CLOCK[@]}" -- unshare -m sh -c '
 		heard() { until grep -qas "$1" "$0/perf.data"; do :; done; }
@@ -95,8 +96,8 @@ build_ids_without_the_kernel()
 		"$1" split 1 && heard libc.so &&
 		kill -STOP $PPID && "$0/box/brief" split 1 && kill -CONT $PPID && heard box/brief
 	' "$TMP" "$PROFILED"
-	matches "$(<$tracing/trace)" 'mmap2=1 build_id=0'
-	lacks "$(<$tracing/trace)" 'build_id=1'
+	matches "$(<"$TRACING/trace")" 'mmap2=1 build_id=0'
+	lacks "$(<"$TRACING/trace")" 'build_id=1'
 	perf script -i "$DATA" --show-mmap-events -F comm >"$TMP/maps"
 	grep "<$id>.*/profiled$" "$TMP/maps"
 	grep "<$id>.*/box/brief$" "$TMP/maps"

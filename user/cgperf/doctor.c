@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* cgperf doctor: checks the set-up, and names the cure for each problem. */
 #include <cgperf.h>
 #include <errno.h>
 #include <linux/capability.h>

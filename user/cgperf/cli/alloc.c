@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Allocation that exits when memory runs out, and arrays that grow. */
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/alloc.h"
-#include "cli/message.h"
 
 static void *check(void *memory)
 {
-	if (!memory)
-		die("out of memory");
-	return memory;
+	if (memory)
+		return memory;
+	fputs("cgperf: out of memory\n", stderr);
+	exit(EXIT_FAILURE);
 }
 
 void *xcalloc(size_t count, size_t size)

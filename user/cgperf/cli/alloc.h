@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Allocation for the tool, in which running out of memory is fatal. */
 #ifndef CGPERF_CLI_ALLOC_H
 #define CGPERF_CLI_ALLOC_H
 

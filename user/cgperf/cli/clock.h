@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The monotonic clock, and units of time. */
 #ifndef CGPERF_CLI_CLOCK_H
 #define CGPERF_CLI_CLOCK_H
 

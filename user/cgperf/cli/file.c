@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Opens, reads and replaces files. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -6,12 +7,14 @@
 #include <linux/magic.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "cli/alloc.h"
 #include "cli/file.h"
 
 #define READ_FLAGS (O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)
@@ -82,5 +85,24 @@ size_t file_write(int fd, const void *bytes, size_t size)
 		else if (errno != EINTR)
 			break;
 	}
+	return done;
+}
+
+int draft_open(char **draft, const char *path)
+{
+	*draft = xasprintf("%s.XXXXXX", path);
+	return mkostemp(*draft, O_CLOEXEC);
+}
+
+bool draft_finish(char **draft, const char *path)
+{
+	const bool done = path && !rename(*draft, path);
+	const int cause = errno;
+
+	if (!done && *draft)
+		unlink(*draft);
+	free(*draft);
+	*draft = NULL;
+	errno = cause;
 	return done;
 }

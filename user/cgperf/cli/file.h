@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Files: opening one that cannot be trusted, and replacing one in a single step. */
 #ifndef CGPERF_CLI_FILE_H
 #define CGPERF_CLI_FILE_H
 
@@ -21,5 +22,10 @@ bool file_has_inode(int fd, const struct inode_id *inode);
 bool file_read_text(const char *path, char *text, size_t size);
 /* Returns how much was written. If that is not all, errno says why. */
 size_t file_write(int fd, const void *bytes, size_t size);
+
+/* A draft is written beside @path and then renamed, so that @path is never seen half written. */
+int draft_open(char **draft, const char *path);
+/* Renames it to @path. If that is NULL or it fails: removes it, and returns false with errno. */
+bool draft_finish(char **draft, const char *path);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* A chained hash table whose entries hold both key and value. */
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Warnings and fatal errors on standard error. */
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Runs argp, and checks the values of options. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>

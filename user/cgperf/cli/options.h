@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* What the commands share in parsing their options. */
 #ifndef CGPERF_CLI_OPTIONS_H
 #define CGPERF_CLI_OPTIONS_H
 

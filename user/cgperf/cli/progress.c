@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Draws the progress bar. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Turns the signals that stop a command into a descriptor to poll. */
 #include <signal.h>
 #include <sys/signalfd.h>
 #include <unistd.h>

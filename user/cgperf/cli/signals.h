@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* How a command learns that it should stop, or that its child has ended. */
 #ifndef CGPERF_CLI_SIGNALS_H
 #define CGPERF_CLI_SIGNALS_H
 

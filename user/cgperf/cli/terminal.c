@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Asks the environment and the terminal about colour and width. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* What the output's terminal can show. */
 #ifndef CGPERF_CLI_TERMINAL_H
 #define CGPERF_CLI_TERMINAL_H
 

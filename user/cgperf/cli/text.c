@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Escapes, quotes and measures text that cannot be trusted. */
 #include <locale.h>
 #include <stdbool.h>
 #include <stdlib.h>

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Safe output of names, which are untrusted bytes. In every format, control characters and bytes
+ * that are not UTF-8 are written as \xNN (JSON: controls as \u00NN), so that the result is always
+ * printable UTF-8. None of this depends on the locale.
+ */
 #ifndef CGPERF_CLI_TEXT_H
 #define CGPERF_CLI_TEXT_H
 
 #include <stdio.h>
 
-/*
- * Names of cgroups, threads, containers and symbols are untrusted bytes. In every output, control
- * characters and bytes that are not UTF-8 are written as \xNN (JSON: controls as \u00NN), so that
- * the result is always printable UTF-8. None of this depends on the locale.
- */
 #define TEXT_ESCAPED_SIZE(length) (4 * (length) + 1)
 
 void text_escape(char *to, const char *text);

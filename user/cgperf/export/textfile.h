@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The file of metrics for node_exporter's textfile collector. */
 #ifndef CGPERF_EXPORT_TEXTFILE_H
 #define CGPERF_EXPORT_TEXTFILE_H
 

@@ -1,14 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads build ids from ELF files, the kernel and the vDSO. */
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "cli/alloc.h"
 #include "perfdata/build_id.h"
 #include "perfdata/cursor.h"
+
+#define native_ehdr ElfW(Ehdr)
 
 struct build_id build_id_of_bytes(const void *bytes, size_t size)
 {
@@ -67,6 +72,22 @@ struct build_id build_id_of_kernel(const char *module)
 	size = read(fd, notes, sizeof(notes));
 	close(fd);
 	return find_note(&(struct cursor){ .at = notes, .left = size < 0 ? 0 : size });
+}
+
+struct vdso vdso_own(void)
+{
+	const native_ehdr *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+	struct vdso vdso = { .image = header };
+	Elf *elf;
+
+	if (!header)
+		return vdso;
+	vdso.size = header->e_shoff + header->e_shnum * header->e_shentsize;
+	elf_version(EV_CURRENT);
+	elf = elf_memory((char *)header, vdso.size);
+	vdso.id = build_id_of_elf(elf);
+	elf_end(elf);
+	return vdso;
 }
 
 /* Older perf pads a short id with zeros and drops its size. */

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Build ids, which tell one build of a program from another. */
 #ifndef CGPERF_PERFDATA_BUILD_ID_H
 #define CGPERF_PERFDATA_BUILD_ID_H
 
@@ -13,6 +14,12 @@ struct build_id {
 	uint8_t bytes[BUILD_ID_MAX];
 };
 
+struct vdso {
+	const void *image;
+	size_t size;
+	struct build_id id;
+};
+
 #define BUILD_ID_TEXT_SIZE (2 * BUILD_ID_MAX + 1)
 
 struct Elf;
@@ -22,6 +29,8 @@ struct build_id build_id_of_elf(struct Elf *elf);
 struct build_id build_id_of_file(int fd);
 /* Of the running kernel, or of one of its modules if @module is not NULL. */
 struct build_id build_id_of_kernel(const char *module);
+/* This process's, which is that of all others of its word size. Zeroed if there is none. */
+struct vdso vdso_own(void);
 bool build_id_equal(const struct build_id *a, const struct build_id *b);
 const char *build_id_text(const struct build_id *id, char text[BUILD_ID_TEXT_SIZE]);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Walks the fields of a record in the order that the kernel writes them. */
 #include "perfdata/decode.h"
 #include "perfdata/cursor.h"
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads the events and features of a recording. */
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>

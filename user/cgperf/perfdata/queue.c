@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Holds two rounds of records, and delivers them sorted by time. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -96,4 +97,5 @@ void queue_finish(struct queue *queue)
 	free(queue->entries);
 	free(queue->stores[0].bytes);
 	free(queue->stores[1].bytes);
+	*queue = (struct queue){ .recording = queue->recording };
 }

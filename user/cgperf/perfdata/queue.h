@@ -25,7 +25,7 @@ struct queue {
 void queue_add(struct queue *queue, const struct recorded_event *event,
 	       const struct perf_event_header *record, uint64_t time);
 void queue_end_round(struct queue *queue);
-/* Delivers what is left, and frees the queue. */
+/* Delivers what is left, and frees the memory. The queue can be used again. */
 void queue_finish(struct queue *queue);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Cuts the input into records, unpacks them and hands them on. */
 #include <byteswap.h>
 #include <errno.h>
 #include <stdlib.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Builds records from /proc and /sys. */
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -198,14 +199,4 @@ void describe_cgroup(struct describer *describer, uint64_t id, const char *path)
 	const struct cgroup_record record = { .header.type = PERF_RECORD_CGROUP, .id = id };
 
 	emit(describer, &record, sizeof(record), path);
-}
-
-void describer_init(struct describer *describer, struct sink sink, bool data)
-{
-	*describer = (struct describer){ sink, data, { .value_size = sizeof(struct build_id) } };
-}
-
-void describer_free(struct describer *describer)
-{
-	hash_free(&describer->files);
 }

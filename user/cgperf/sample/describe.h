@@ -20,10 +20,9 @@ struct sink {
 struct describer {
 	struct sink sink;
 	bool data;		/* also the mappings of files that are not executable */
-	struct hash files;	/* build ids, by device and inode */
+	struct hash files;	/* struct build_id, by device and inode */
 };
 
-void describer_init(struct describer *describer, struct sink sink, bool data);
 void describe_kernel(struct describer *describer);
 void describe_thread(struct describer *describer, pid_t pid, pid_t tid, pid_t parent);
 /* Its threads and its mappings. A process that is gone is passed over. */
@@ -31,6 +30,5 @@ void describe_process(struct describer *describer, pid_t pid);
 void describe_cgroup(struct describer *describer, uint64_t id, const char *path);
 /* Puts the file's build id, if it can be read, in place of the inode in a record of the kernel's. */
 void describe_build_id(struct mmap2_record *record);
-void describer_free(struct describer *describer);
 
 #endif

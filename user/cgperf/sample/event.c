@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Fills in perf_event_attr for sampling, and tries each event once. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -95,11 +96,6 @@ static void set_fields(struct perf_event_attr *attr, const struct sampling *samp
 	}
 }
 
-static bool is_cycles(const struct perf_event_attr *attr)
-{
-	return attr->type == PERF_TYPE_HARDWARE && attr->config == PERF_COUNT_HW_CPU_CYCLES;
-}
-
 static void rename_event(struct sample_event *event, char *name)
 {
 	free(event->name);
@@ -123,7 +119,8 @@ static int try_event(struct sample_event *event, bool modified)
 		}
 		return -errno;
 	}
-	if (!unsupported(errno) || !is_cycles(attr))
+	if (!unsupported(errno) || attr->type != PERF_TYPE_HARDWARE ||
+	    attr->config != PERF_COUNT_HW_CPU_CYCLES)
 		return event_fail(event->name);
 	attr->type = PERF_TYPE_SOFTWARE;
 	attr->config = PERF_COUNT_SW_CPU_CLOCK;

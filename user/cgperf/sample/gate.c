@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Follows each CPU's label through the module's tracepoint. */
 #include <errno.h>
 #include <linux/cgperf.h>
 #include <stdlib.h>
@@ -49,7 +50,7 @@ static int observe(struct gate_filter *gate)
 		return -errno;
 	if (!(info->features & CGPERF_FEATURE_PRCTL) && !gate->region)
 		return cgperf_fail(EOPNOTSUPP, "this kernel has no kprobes to see the prctl with");
-	/* It watches nothing: the tracepoint fires for as long as there is any observer. */
+	/* The tracepoint fires only while an observer exists, so make one that counts nothing. */
 	cpus = target->cpu_list ? cgperf_cpus_parse(target->cpu_list) : NULL;
 	err = cgperf_observe(gate->observer, CGPERF_OWNER_TASKS, flags, cpus, NULL);
 	cgperf_cpus_free(cpus);
@@ -78,11 +79,6 @@ void gate_filter_close(struct gate_filter *gate)
 	free(gate->verdicts);
 	free(gate->notice);
 	*gate = (struct gate_filter){};
-}
-
-const struct perf_event_attr *gate_filter_attr(const struct gate_filter *gate)
-{
-	return gate->observer ? &gate->attr : NULL;
 }
 
 void gate_filter_start(struct gate_filter *gate, const struct ring *rings, unsigned int nr_rings)

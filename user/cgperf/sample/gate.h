@@ -15,7 +15,7 @@ struct gate_filter {
 	const struct target *target;
 	const char *region;
 	struct cgperf *observer;		/* NULL if all is kept */
-	struct perf_event_attr attr;
+	struct perf_event_attr attr;		/* open it on each CPU, then start the filter */
 	const struct ring *rings;
 	enum verdict *verdicts;			/* for each ring */
 	unsigned int nr_rings;
@@ -25,14 +25,12 @@ struct gate_filter {
 /* Fails only if the gate or a region was asked for; a default gate leaves a notice instead. */
 int gate_filter_open(struct gate_filter *gate, const struct target *target, const char *region);
 void gate_filter_close(struct gate_filter *gate);
-/* The event to open on each CPU, or NULL. Start the filter once it is open. */
-const struct perf_event_attr *gate_filter_attr(const struct gate_filter *gate);
 void gate_filter_start(struct gate_filter *gate, const struct ring *rings, unsigned int nr_rings);
 
 void gate_filter_feed(struct gate_filter *gate, unsigned int ring,
 		      const struct perf_event_header *label);
 void gate_filter_lose(struct gate_filter *gate, unsigned int ring);
-/* If any CPU's label is unknown, has them all say theirs. */
+/* If a CPU's label is unknown, reads the module, which makes every CPU trace its label again. */
 void gate_filter_refresh(struct gate_filter *gate);
 /* Labels that the module had no memory for. */
 uint64_t gate_filter_unrecorded(const struct gate_filter *gate);

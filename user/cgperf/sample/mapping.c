@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses mappings, and opens the files behind them. */
 #include <inttypes.h>
 #include <limits.h>
 #include <linux/magic.h>

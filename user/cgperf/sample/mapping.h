@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* A range of a process's memory, and the file that it maps. */
 #ifndef CGPERF_SAMPLE_MAPPING_H
 #define CGPERF_SAMPLE_MAPPING_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Maps and reads a perf ring buffer. */
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The buffer that all events of one CPU write to. */
 #ifndef CGPERF_SAMPLE_RING_H
 #define CGPERF_SAMPLE_RING_H
 
@@ -6,10 +7,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The buffer that all events of one CPU write to. */
 struct ring {
 	int cpu;
-	bool sampled;	/* or else it only hears of tasks and mappings */
+	bool sampled;	/* false if it gets only task and mapping records */
 	int fd;		/* readable when it is a quarter full */
 	struct perf_event_mmap_page *page;
 	__u64 head;

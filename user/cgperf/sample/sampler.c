@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Drains the rings, and drops the samples that the gate leaves out. */
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -6,17 +7,18 @@
 
 #include "cli/alloc.h"
 #include "cli/hash.h"
+#include "perfdata/build_id.h"
 #include "perfdata/decode.h"
+#include "sample/event_fds.h"
 #include "sample/gate.h"
 #include "sample/sampler.h"
-#include "sample/sensors.h"
 #include "target/mount.h"
 #include "target/proc.h"
 #include "target/tree.h"
 
 struct sampler {
 	pid_t child;
-	struct sensors sensors;
+	struct event_fds fds;
 	struct describer describer;
 	struct gate_filter gate;
 	struct sampler_totals totals;
@@ -28,12 +30,12 @@ struct sampler {
 	uint64_t record[(UINT16_MAX + 1) / 8];
 };
 
-/* Of two events that sample the same thread on the same CPU, the first to be heard is kept. */
+/* A thread can have both an inherited event and its own. Keep the one that sampled it first. */
 static bool is_duplicate(struct sampler *sampler, const struct sample *sample, unsigned int ring,
 			 int event)
 {
 	uint64_t *ids = hash_get(&sampler->sources, &sample->tid, sizeof(sample->tid));
-	uint64_t *first = &ids[ring * sampler->sensors.events->nr + event];
+	uint64_t *first = &ids[ring * sampler->fds.events->nr + event];
 
 	*first = *first ?: sample->id;
 	return *first != sample->id;
@@ -64,17 +66,17 @@ static void pass_on(struct sampler *sampler, const struct perf_event_header *rec
 static void take_sample(struct sampler *sampler, unsigned int ring,
 			struct perf_event_header *record)
 {
-	const struct sensors *sensors = &sampler->sensors;
+	const struct event_fds *fds = &sampler->fds;
 	uint64_t *id = (void *)(record + 1);
-	const struct sensor *sensor = sensors_find(sensors, *id);
+	const struct event_fd *entry = event_fds_find(fds, *id);
 	struct sample sample;
 
-	if (sensor->event == SENSOR_LABELS) {
+	if (entry->event == EVENT_LABELS) {
 		gate_filter_feed(&sampler->gate, ring, record);
 		return;
 	}
-	record_decode(&sensors->events->event[sensor->event].attr, record, &sample);
-	if (sensors->overlap && is_duplicate(sampler, &sample, ring, sensor->event))
+	record_decode(&fds->events->event[entry->event].attr, record, &sample);
+	if (fds->overlap && is_duplicate(sampler, &sample, ring, entry->event))
 		return;
 	switch (gate_filter_verdict(&sampler->gate, ring)) {
 	case VERDICT_UNKNOWN:
@@ -86,12 +88,12 @@ static void take_sample(struct sampler *sampler, unsigned int ring,
 	case VERDICT_KEEP:
 		break;
 	}
-	/* An event on a task does not hear of the cgroups that others make. */
-	if (sampler->cgroups.nr_nodes && target_is_tasks(sensors->target)) {
+	/* An event on a task gets no record of the cgroups that other tasks create. */
+	if (sampler->cgroups.nr_nodes && target_is_tasks(fds->target)) {
 		cgroup_tree_find(&sampler->cgroups, sample.cgroup);
 		describe_new_cgroups(sampler);
 	}
-	*id = sample_event_id(sensor->event);
+	*id = sample_event_id(entry->event);
 	sampler->totals.samples++;
 	pass_on(sampler, record);
 }
@@ -101,7 +103,7 @@ static void take_other(struct sampler *sampler, unsigned int ring, struct perf_e
 	struct sample_id *trailer = (struct sample_id *)((char *)record + record->size) - 1;
 	struct lost_record *lost = (void *)record;
 
-	trailer->id = sample_event_id(MAX(sensors_find(&sampler->sensors, trailer->id)->event, 0));
+	trailer->id = sample_event_id(MAX(event_fds_find(&sampler->fds, trailer->id)->event, 0));
 	switch (record->type) {
 	case PERF_RECORD_LOST:
 		lost->id = trailer->id;
@@ -127,9 +129,9 @@ bool sampler_drain(struct sampler *sampler)
 	bool any = false;
 
 	cgroup_tree_expire(&sampler->cgroups);
-	for (unsigned int i = 0; i < sampler->sensors.nr_rings; i++) {
-		ring_mark(&sampler->sensors.rings[i]);
-		while (ring_take(&sampler->sensors.rings[i], record)) {
+	for (unsigned int i = 0; i < sampler->fds.nr_rings; i++) {
+		ring_mark(&sampler->fds.rings[i]);
+		while (ring_take(&sampler->fds.rings[i], record)) {
 			any = true;
 			if (record->type == PERF_RECORD_SAMPLE)
 				take_sample(sampler, i, record);
@@ -144,22 +146,24 @@ bool sampler_drain(struct sampler *sampler)
 struct sampler *sampler_open(const struct sampler_options *options)
 {
 	struct sampler *sampler = xcalloc(1, sizeof(*sampler));
-	struct sensors *sensors = &sampler->sensors;
+	struct event_fds *fds = &sampler->fds;
 
 	sampler->child = options->child;
-	sensors->target = options->target;
-	sensors->events = options->events;
-	describer_init(&sampler->describer, options->sink, options->events->event->attr.mmap_data);
+	fds->target = options->target;
+	fds->events = options->events;
+	sampler->describer.sink = options->sink;
+	sampler->describer.data = options->events->event->attr.mmap_data;
+	sampler->describer.files.value_size = sizeof(struct build_id);
 	if (gate_filter_open(&sampler->gate, options->target, options->region) ||
-	    sensors_open(sensors, gate_filter_attr(&sampler->gate)))
+	    event_fds_open(fds, sampler->gate.observer ? &sampler->gate.attr : NULL))
 		goto fail;
-	gate_filter_start(&sampler->gate, sensors->rings, sensors->nr_rings);
-	if (sensors_attach(sensors, options->child))
+	gate_filter_start(&sampler->gate, fds->rings, fds->nr_rings);
+	if (event_fds_attach(fds, options->child))
 		goto fail;
-	sampler->sources.value_size = sensors->nr_rings * sensors->events->nr * sizeof(uint64_t);
-	sampler->polled = xcalloc(sensors->nr_rings + 1, sizeof(*sampler->polled));
-	for (unsigned int i = 0; i < sensors->nr_rings; i++)
-		sampler->polled[i + 1] = (struct pollfd){ sensors->rings[i].fd, POLLIN, 0 };
+	sampler->sources.value_size = fds->nr_rings * fds->events->nr * sizeof(uint64_t);
+	sampler->polled = xcalloc(fds->nr_rings + 1, sizeof(*sampler->polled));
+	for (unsigned int i = 0; i < fds->nr_rings; i++)
+		sampler->polled[i + 1] = (struct pollfd){ fds->rings[i].fd, POLLIN, 0 };
 	return sampler;
 fail:
 	sampler_close(sampler);
@@ -173,7 +177,7 @@ const char *sampler_notice(const struct sampler *sampler)
 
 static void describe_tasks(struct sampler *sampler)
 {
-	const struct target *target = sampler->sensors.target;
+	const struct target *target = sampler->fds.target;
 	size_t count = target->nr_pids;
 	pid_t *pids = count ? xcalloc(count, sizeof(*pids)) : proc_processes(&count);
 
@@ -190,7 +194,7 @@ static void describe_tasks(struct sampler *sampler)
 /* The kernel reports changes from before /proc is read, so that nothing falls between the two. */
 void sampler_start(struct sampler *sampler)
 {
-	const struct target *target = sampler->sensors.target;
+	const struct target *target = sampler->fds.target;
 
 	describe_kernel(&sampler->describer);
 	/* Tasks can be sampled on a machine without cgroup v2. */
@@ -201,16 +205,16 @@ void sampler_start(struct sampler *sampler)
 		describe_thread(&sampler->describer, sampler->child, sampler->child, getpid());
 	else
 		describe_tasks(sampler);
-	sensors_start(&sampler->sensors);
+	event_fds_start(&sampler->fds);
 }
 
 void sampler_wait(struct sampler *sampler, int fd, int timeout_ms)
 {
 	sampler->polled[0] = (struct pollfd){ fd, POLLIN, 0 };
-	poll(sampler->polled, sampler->sensors.nr_rings + 1, timeout_ms);
+	poll(sampler->polled, sampler->fds.nr_rings + 1, timeout_ms);
 }
 
-void sampler_stop(struct sampler *sampler)
+struct sampler_totals sampler_stop(struct sampler *sampler)
 {
 	struct sampler_totals *totals = &sampler->totals;
 	struct {
@@ -218,28 +222,24 @@ void sampler_stop(struct sampler *sampler)
 		struct sample_id trailer;
 	} rest = { .record = { { PERF_RECORD_LOST, 0, sizeof(rest) }, sample_event_id(0), 0 } };
 
-	sensors_stop(&sampler->sensors);
+	event_fds_stop(&sampler->fds);
 	sampler_drain(sampler);
-	totals->lost = sensors_lost(&sampler->sensors, false);
-	totals->lost_labels = sensors_lost(&sampler->sensors, true);
+	totals->lost = event_fds_lost(&sampler->fds, false);
+	totals->lost_labels = event_fds_lost(&sampler->fds, true);
 	/* The kernel tells of a loss only along with the next record. */
 	if (totals->lost + totals->lost_labels > sampler->lost_reported) {
 		rest.record.lost = totals->lost + totals->lost_labels - sampler->lost_reported;
 		pass_on(sampler, &rest.record.header);
 	}
 	totals->lost_labels += gate_filter_unrecorded(&sampler->gate);
-}
-
-const struct sampler_totals *sampler_totals(const struct sampler *sampler)
-{
-	return &sampler->totals;
+	return *totals;
 }
 
 void sampler_close(struct sampler *sampler)
 {
-	sensors_close(&sampler->sensors);
+	event_fds_close(&sampler->fds);
 	gate_filter_close(&sampler->gate);
-	describer_free(&sampler->describer);
+	hash_free(&sampler->describer.files);
 	if (sampler->cgroups.nr_nodes)
 		cgroup_tree_free(&sampler->cgroups);
 	hash_free(&sampler->sources);

@@ -24,7 +24,7 @@ struct sampler_totals {
 	uint64_t samples;	/* handed to the sink */
 	uint64_t left_out;	/* by the gate */
 	uint64_t unlabelled;	/* dropped because their label was lost */
-	uint64_t lost;		/* samples and other records; known once stopped */
+	uint64_t lost;		/* samples and other records */
 	uint64_t lost_labels;
 	uint64_t throttles;
 };
@@ -40,8 +40,7 @@ void sampler_start(struct sampler *sampler);
 void sampler_wait(struct sampler *sampler, int fd, int timeout_ms);
 /* Empties each ring once. Returns whether there was anything. */
 bool sampler_drain(struct sampler *sampler);
-void sampler_stop(struct sampler *sampler);
-const struct sampler_totals *sampler_totals(const struct sampler *sampler);
+struct sampler_totals sampler_stop(struct sampler *sampler);
 void sampler_close(struct sampler *sampler);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Opens the output of stat, and prints each reading to it. */
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>

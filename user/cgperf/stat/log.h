@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Where the counts go, and in which format. */
 #ifndef CGPERF_STAT_LOG_H
 #define CGPERF_STAT_LOG_H
 
@@ -6,7 +7,6 @@
 #include "output/notes.h"
 #include "stat/options.h"
 
-/* Where the counts go, and in which format. */
 struct log {
 	const struct stat_options *options;
 	FILE *out;

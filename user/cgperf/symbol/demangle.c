@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A crafted name makes libiberty print without end, or loop without printing.
- * It cannot be told to stop, so a full buffer or a CPU timer jumps out of it.
+ * Demangles with libiberty. A crafted name makes that print without end, or loop without printing,
+ * and it has no way to be told to stop. So a full buffer or a CPU timer jumps out of it.
  */
 #include <libiberty/demangle.h>
 #include <setjmp.h>
@@ -22,11 +22,11 @@ struct output {
 	size_t length;
 };
 
-static sigjmp_buf way_out;
+static sigjmp_buf abandon;
 
 static void give_up(int signal)
 {
-	siglongjmp(way_out, 1);
+	siglongjmp(abandon, 1);
 }
 
 static void append(const char *part, size_t length, void *context)
@@ -42,7 +42,7 @@ static void append(const char *part, size_t length, void *context)
 
 static bool expand(const char *name, struct output *out)
 {
-	if (sigsetjmp(way_out, true))
+	if (sigsetjmp(abandon, true))
 		return out->length;
 	signal(SIGVTALRM, give_up);
 	setitimer(ITIMER_VIRTUAL, &(struct itimerval){ .it_value.tv_usec = BUDGET_US }, NULL);

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Makes the names of C++ and Rust functions readable. */
 #ifndef CGPERF_SYMBOL_DEMANGLE_H
 #define CGPERF_SYMBOL_DEMANGLE_H
 

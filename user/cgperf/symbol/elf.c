@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads the names of functions from an ELF file. */
 #include <gelf.h>
 #include <string.h>
 #include <sys/param.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads kernel symbols from kallsyms, a saved copy of it, or vmlinux. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,7 +65,7 @@ static uint64_t read_kallsyms(struct kallsyms *kallsyms, struct object *kernel, 
 	return anchor;
 }
 
-static void forget(struct kallsyms *kallsyms)
+static void free_modules(struct kallsyms *kallsyms)
 {
 	struct symtab *symtab;
 
@@ -84,7 +85,7 @@ static bool try_kallsyms(struct kallsyms *kallsyms, struct object *kernel, FILE 
 		return true;
 	}
 	symtab_free(&kernel->symtab);
-	forget(kallsyms);
+	free_modules(kallsyms);
 	return false;
 }
 
@@ -116,7 +117,7 @@ void kernel_read_symbols(struct objects *objects, struct object *kernel)
 	objects->kallsyms = kallsyms;
 	kallsyms->modules.value_size = sizeof(struct symtab);
 	if (!kernel->identity->base) {
-		kernel->trouble = "kernel.kptr_restrict hid it from the recorder; record as root";
+		kernel->problem = "kernel.kptr_restrict hid it from the recorder; record as root";
 		return;
 	}
 	kallsyms->running = is_running &&
@@ -124,7 +125,7 @@ void kernel_read_symbols(struct objects *objects, struct object *kernel)
 	if (!kallsyms->running &&
 	    !try_kallsyms(kallsyms, kernel, locate_cached_kallsyms(&id), true) &&
 	    !try_vmlinux(kernel, &id))
-		kernel->trouble = is_running && id.size ?
+		kernel->problem = is_running && id.size ?
 			"/proc/kallsyms hides its addresses; run as root" :
 			"another kernel was recorded; install its debug package";
 }
@@ -185,6 +186,6 @@ bool kernel_read_module_symbols(struct objects *objects, struct object *module)
 void kallsyms_free(struct kallsyms *kallsyms)
 {
 	if (kallsyms)
-		forget(kallsyms);
+		free_modules(kallsyms);
 	free(kallsyms);
 }

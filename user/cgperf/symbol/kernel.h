@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Symbols of the kernel and its modules. The kernel's are offsets from its
- * anchor (_text, as a rule) and a module's from its base, so that they survive
- * a reboot with another random layout.
+ * Symbols of the kernel and its modules, as offsets, which survive a reboot with another random
+ * layout. The kernel's count from the "anchor", the symbol that the recording names (_text).
  */
 #ifndef CGPERF_SYMBOL_KERNEL_H
 #define CGPERF_SYMBOL_KERNEL_H

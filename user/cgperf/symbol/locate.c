@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Looks for a recorded file on disk, in the cache and under /proc. */
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -9,7 +10,6 @@
 #include <unistd.h>
 
 #include "cli/file.h"
-#include "perfdata/vdso.h"
 #include "symbol/locate.h"
 #include "target/proc.h"
 
@@ -78,12 +78,12 @@ static Elf *recorded_elf(int fd, const struct identity *identity, const struct b
  * perf lists build ids by path, and reads them when the recording ends. If
  * another file was at the path by then, the id is that one's.
  */
-static bool is_id_of_a_stranger(const struct origin *origin, const struct identity *identity,
-				const struct build_id *id)
+static bool is_id_of_replacement(const struct origin *origin, const struct identity *identity,
+				 const struct build_id *id)
 {
 	struct build_id found;
 	struct stat status;
-	bool stranger;
+	bool replaced;
 	int fd;
 
 	if (identity->build_id.size || !identity->inode.number || !origin->this_host)
@@ -92,10 +92,10 @@ static bool is_id_of_a_stranger(const struct origin *origin, const struct identi
 	if (fd < 0)
 		return false;
 	found = build_id_of_file(fd);
-	stranger = build_id_equal(id, &found) && !fstat(fd, &status) &&
+	replaced = build_id_equal(id, &found) && !fstat(fd, &status) &&
 		   status.st_ctime <= origin->ended && !file_has_inode(fd, &identity->inode);
 	close(fd);
-	return stranger;
+	return replaced;
 }
 
 static Elf *locate_file(const struct objects *objects, const struct object *object,
@@ -107,7 +107,7 @@ static Elf *locate_file(const struct objects *objects, const struct object *obje
 	const int32_t pid = object->pid;
 	Elf *elf;
 
-	if (id->size && is_id_of_a_stranger(&objects->origin, identity, id))
+	if (id->size && is_id_of_replacement(&objects->origin, identity, id))
 		*id = (struct build_id){};
 	if (!id->size && !identity->inode.number && identity->kind == OBJECT_MODULE)
 		return NULL;

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Applies records to the threads and their maps, and resolves addresses. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sysmacros.h>
 
 #include "cli/alloc.h"
 #include "cli/message.h"
+#include "symbol/kernel.h"
+#include "symbol/load.h"
 #include "symbol/machine.h"
-#include "symbol/object.h"
-#include "symbol/tasks.h"
 #include "symbol/unwind.h"
 
 #define CACHE_BITS 14
@@ -55,6 +56,7 @@ void machine_free(struct machine *machine)
 	maps_release(machine->kernel.maps);
 	hash_free(&machine->cgroups);
 	tasks_free(&machine->tasks);
+	kallsyms_free(machine->objects.kallsyms);
 	objects_free(&machine->objects);
 	free(machine);
 }
@@ -223,11 +225,6 @@ struct thread *machine_thread(struct machine *machine, int32_t pid, int32_t tid)
 	return tasks_get(&machine->tasks, pid, tid);
 }
 
-const char *thread_comm(const struct thread *thread)
-{
-	return thread->comm;
-}
-
 const char *machine_cgroup(struct machine *machine, uint64_t id)
 {
 	const char *const *path = hash_find(&machine->cgroups, &id, sizeof(id));
@@ -312,7 +309,7 @@ size_t machine_resolve_chain(struct machine *machine, struct thread *thread,
 	return depth;
 }
 
-static int compare_troubled(const void *left, const void *right)
+static int compare_problems(const void *left, const void *right)
 {
 	const struct identity *a = (*(struct object *const *)left)->identity;
 	const struct identity *b = (*(struct object *const *)right)->identity;
@@ -322,22 +319,22 @@ static int compare_troubled(const void *left, const void *right)
 
 void machine_warn(const struct machine *machine)
 {
-	const struct object *object, **troubled = NULL;
+	const struct object *object, **failed = NULL;
 	size_t count = 0;
 
 	hash_for_each(&machine->objects.by_identity, object)
-		if (object->trouble)
-			*array_push(troubled, count) = object;
+		if (object->problem)
+			*array_push(failed, count) = object;
 	if (count)
-		qsort(troubled, count, sizeof(*troubled), compare_troubled);
+		qsort(failed, count, sizeof(*failed), compare_problems);
 	for (size_t i = 0; i < count && i < WARNINGS_MAX; i++) {
-		const struct identity *identity = troubled[i]->identity;
+		const struct identity *identity = failed[i]->identity;
 
 		warning("no symbols for %s: %s",
 			identity->kind == OBJECT_KERNEL ? "the kernel" : identity->path,
-			troubled[i]->trouble);
+			failed[i]->problem);
 	}
 	if (count > WARNINGS_MAX)
 		warning("no symbols for %zu more files", count - WARNINGS_MAX);
-	free(troubled);
+	free(failed);
 }

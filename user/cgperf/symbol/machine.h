@@ -9,9 +9,9 @@
 
 #include "perfdata/decode.h"
 #include "symbol/symbol.h"
+#include "symbol/tasks.h"
 
 struct machine;
-struct thread;
 
 struct machine *machine_new(void);
 void machine_set_origin(struct machine *machine, const struct origin *origin);
@@ -26,8 +26,7 @@ void machine_feed(struct machine *machine, const struct perf_event_header *recor
 /* Never NULL. Valid until the next machine_feed(). */
 struct thread *machine_thread(struct machine *machine, int32_t pid, int32_t tid);
 
-/* Equal names are the same pointer, and live as long as the machine. */
-const char *thread_comm(const struct thread *thread);
+/* Equal paths, like equal comms, are the same pointer, and live as long as the machine. */
 const char *machine_cgroup(struct machine *machine, uint64_t id); /* NULL if unknown */
 
 /* Never NULL. */

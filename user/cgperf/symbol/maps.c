@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Splits and joins the tree of an address space. */
 #include <stdlib.h>
 
 #include "cli/alloc.h"

@@ -38,7 +38,7 @@ struct object {
 	uint64_t start, end;
 
 	struct object *content; /* once read: the first object that proved to be the same file */
-	const char *trouble; /* why it has no symbols */
+	const char *problem; /* why it has no symbols */
 	struct symtab symtab;
 	struct hash unknown; /* offset -> struct symbol */
 
@@ -65,9 +65,7 @@ void objects_free(struct objects *objects);
 struct object *object_get(struct objects *objects, const struct identity *identity);
 /* Its own, or else the one that the header gives for its path. */
 struct build_id object_build_id(const struct objects *objects, const struct object *object);
-const struct symbol *object_symbol(struct objects *objects, struct object *object,
-				   uint64_t offset);
-/* How to find the caller of the code at @offset, or NULL. */
-Dwarf_Frame *object_frame(struct objects *objects, struct object *object, uint64_t offset);
+/* Frees @text, and returns the one shared copy of it. */
+const char *objects_intern(struct objects *objects, char *text);
 
 #endif

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Sorts and searches a table of symbols. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "cli/alloc.h"
-#include "symbol/demangle.h"
 #include "symbol/symtab.h"
 
 #define NAME_SIZE 4096
@@ -96,11 +96,6 @@ struct symtab_entry *symtab_find(const struct symtab *symtab, uint64_t offset)
 		if (offset < symtab->entries[low - back].end)
 			return &symtab->entries[low - back];
 	return NULL;
-}
-
-char *symtab_name(const struct symtab *symtab, const struct symtab_entry *entry)
-{
-	return demangle(symtab->names + entry->name);
 }
 
 void symtab_free(struct symtab *symtab)

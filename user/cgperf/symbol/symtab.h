@@ -35,8 +35,6 @@ void symtab_add(struct symtab *symtab, uint64_t start, uint64_t size, enum symta
 		const char *name);
 void symtab_sort(struct symtab *symtab);
 struct symtab_entry *symtab_find(const struct symtab *symtab, uint64_t offset);
-/* Demangled and allocated. */
-char *symtab_name(const struct symtab *symtab, const struct symtab_entry *entry);
 void symtab_free(struct symtab *symtab);
 
 /* Adds the symbols of @source, which is @image or its debug file, by their offsets in @image. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Follows fork, exec and exit. */
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -28,18 +29,18 @@ static void set_maps(struct tasks *tasks, struct process *process, struct maps *
 	process->version = ++tasks->versions;
 }
 
-static void revive(struct thread *thread)
+static void mark_alive(struct thread *thread)
 {
-	if (thread->grave)
-		*thread->grave = NULL;
-	thread->grave = NULL;
+	if (thread->exit_slot)
+		*thread->exit_slot = NULL;
+	thread->exit_slot = NULL;
 }
 
 static void remove_thread(struct tasks *tasks, struct thread *thread)
 {
 	struct process *process = thread->process;
 
-	revive(thread);
+	mark_alive(thread);
 	hash_remove(&tasks->threads, thread);
 	if (--process->threads)
 		return;
@@ -75,7 +76,7 @@ void tasks_fork(struct tasks *tasks, const struct task_record *record)
 	/* It was running before the recording began, and is described in full. */
 	if (record->header.misc & PERF_RECORD_MISC_FORK_EXEC)
 		return;
-	revive(child);
+	mark_alive(child);
 	if (parent && parent->process->pid != (int32_t)record->ppid)
 		parent = NULL;
 	if (parent)
@@ -87,14 +88,14 @@ void tasks_fork(struct tasks *tasks, const struct task_record *record)
 void tasks_exit(struct tasks *tasks, const struct task_record *record)
 {
 	struct thread *thread = hash_find(&tasks->threads, &record->tid, sizeof(record->tid));
-	struct thread **grave = &tasks->exited[tasks->exits % EXITED_KEPT];
+	struct thread **exit_slot = &tasks->exited[tasks->exits % EXITED_KEPT];
 
-	if (!thread || thread->grave)
+	if (!thread || thread->exit_slot)
 		return;
-	if (*grave)
-		remove_thread(tasks, *grave);
-	*grave = thread;
-	thread->grave = grave;
+	if (*exit_slot)
+		remove_thread(tasks, *exit_slot);
+	*exit_slot = thread;
+	thread->exit_slot = exit_slot;
 	tasks->exits++;
 }
 
@@ -105,7 +106,7 @@ void tasks_rename(struct tasks *tasks, const struct comm_record *record)
 	thread->comm = hash_intern(tasks->strings, record->name);
 	if (record->header.misc & PERF_RECORD_MISC_COMM_EXEC) {
 		/* Whichever thread calls exec takes the number of the leader, which has exited. */
-		revive(thread);
+		mark_alive(thread);
 		set_maps(tasks, thread->process, NULL);
 	}
 }

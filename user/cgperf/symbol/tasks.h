@@ -20,7 +20,7 @@ struct process {
 struct thread {
 	struct process *process;
 	const char *comm;
-	struct thread **grave; /* its place among the exited */
+	struct thread **exit_slot; /* its place among the exited */
 };
 
 struct tasks {

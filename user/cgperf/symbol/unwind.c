@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * libdw finds and interprets the call frame information, and this file applies
- * the rules that result. libdwfl would do that too, but reads every object once
- * for each process and every rule once for each sample.
+ * Unwinds a copied stack by the call frame rules that libdw reads. libdwfl could apply them too,
+ * but it reads every object once for each process and every rule once for each sample.
  */
 #include <dwarf.h>
+#include <gelf.h>
 #include <string.h>
 
+#include "symbol/load.h"
+#include "symbol/locate.h"
 #include "symbol/unwind.h"
 
 #define REGISTERS_MAX 33
@@ -177,6 +179,46 @@ static bool step_by_frame_pointer(struct walk *walk)
 	walk->interrupted = false;
 	walk->regs[arch->sp] = fp + 16;
 	return load(walk, fp, &walk->regs[arch->fp]) && load(walk, fp + 8, &walk->regs[arch->pc]);
+}
+
+static Dwarf_Frame *find_frame(struct object *object, uint64_t offset)
+{
+	Dwarf_Frame *frame;
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(object->elf, i, &segment); i++) {
+		const uint64_t address = offset - segment.p_offset + segment.p_vaddr;
+
+		if (segment.p_type != PT_LOAD || offset - segment.p_offset >= segment.p_filesz)
+			continue;
+		if (!dwarf_cfi_addrframe(object->eh_frame, address, &frame))
+			return frame;
+		object->dwarf = object->dwarf ?: dwarf_begin_elf(object->elf, DWARF_C_READ, NULL);
+		if (!dwarf_cfi_addrframe(dwarf_getcfi(object->dwarf), address, &frame))
+			return frame;
+	}
+	return NULL;
+}
+
+/* The rules for finding the caller of the code at @offset, or NULL. */
+static Dwarf_Frame *object_frame(struct objects *objects, struct object *object, uint64_t offset)
+{
+	Dwarf_Frame **frame;
+
+	if (object->identity->kind != OBJECT_FILE && object->identity->kind != OBJECT_VDSO)
+		return NULL;
+	object = object_load(objects, object);
+	if (!object->cfi_opened) {
+		object->cfi_opened = true;
+		object->elf = locate_image(objects, object);
+		object->eh_frame = object->elf ? dwarf_getcfi_elf(object->elf) : NULL;
+	}
+	frame = hash_find(&object->frames, &offset, sizeof(offset));
+	if (!frame) {
+		frame = hash_get(&object->frames, &offset, sizeof(offset));
+		*frame = find_frame(object, offset);
+	}
+	return *frame;
 }
 
 size_t unwind(struct objects *objects, const struct maps *maps, const struct sample *sample,

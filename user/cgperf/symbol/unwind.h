@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Finds the callers in a sample taken with --call-graph dwarf. */
 #ifndef CGPERF_SYMBOL_UNWIND_H
 #define CGPERF_SYMBOL_UNWIND_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* An open cgroup, with its id and its path. */
 #ifndef CGPERF_TARGET_CGROUP_H
 #define CGPERF_TARGET_CGROUP_H
 

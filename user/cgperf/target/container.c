@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Recognizes containers and pods by the paths of their cgroups. */
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The container or pod that a cgroup stands for. */
 #ifndef CGPERF_TARGET_CONTAINER_H
 #define CGPERF_TARGET_CONTAINER_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses /proc/kallsyms and /proc/modules. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>

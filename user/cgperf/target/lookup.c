@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Searches the cgroup tree for a unit or container, and suggests a near miss. */
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>

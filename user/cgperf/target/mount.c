@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Chooses the cgroup2 mount that shows most of our cgroup namespace. */
 #include <dirent.h>
+#include <libmount/libmount.h>
 #include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,21 +12,6 @@
 #include "cli/alloc.h"
 #include "cli/message.h"
 #include "target/mount.h"
-
-static void unescape_octal(char *text)
-{
-	char *to = text;
-
-	for (; *text; text++) {
-		if (*text == '\\' && strspn(text + 1, "01234567") >= 3) {
-			*to++ = (text[1] - '0') << 6 | (text[2] - '0') << 3 | (text[3] - '0');
-			text += 3;
-		} else {
-			*to++ = *text;
-		}
-	}
-	*to = '\0';
-}
 
 /* A mount made outside our cgroup namespace has a root such as "/../..". */
 static int levels_above(const char **root)
@@ -56,31 +43,23 @@ static void set(struct cgroup_mount *mount, const char *directory, const char *r
 
 void cgroup_mount_parse(struct cgroup_mount *mount, const char *mountinfo)
 {
-	FILE *file = fopen(mountinfo, "re");
-	char *line = NULL;
-	size_t size = 0;
+	struct libmnt_table *table = mnt_new_table_from_file(mountinfo);
+	struct libmnt_iter *iter = mnt_new_iter(MNT_ITER_FORWARD);
+	struct libmnt_fs *fs;
 
-	if (!file)
+	if (!table || !iter)
 		die("cannot read %s: %m; mount /proc", mountinfo);
 	*mount = (struct cgroup_mount){};
-	while (getline(&line, &size, file) > 0) {
-		char *root = NULL, *directory = NULL;
+	while (!mnt_table_next_fs(table, iter, &fs)) {
+		const char *root = mnt_fs_get_root(fs), *directory = mnt_fs_get_target(fs);
 
-		if (strstr(line, " - cgroup "))
-			mount->has_v1 = true;
-		if (strstr(line, " - cgroup2 ") &&
-		    sscanf(line, "%*s %*s %*s %ms %ms", &root, &directory) == 2) {
-			unescape_octal(root);
-			unescape_octal(directory);
-			if (rank(root) > rank(mount->root) ||
-			    (mount->directory && !strcmp(directory, mount->directory)))
-				set(mount, directory, root);
-		}
-		free(root);
-		free(directory);
+		mount->has_v1 |= mnt_fs_match_fstype(fs, "cgroup");
+		if (mnt_fs_match_fstype(fs, "cgroup2") &&
+		    (rank(root) > rank(mount->root) || !strcmp(directory, mount->directory ?: "")))
+			set(mount, directory, root);
 	}
-	free(line);
-	fclose(file);
+	mnt_free_iter(iter);
+	mnt_unref_table(table);
 }
 
 static char *own_cgroup(void)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Lists and reads tasks in /proc. */
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads the files in which Docker, Podman and the kubelet keep names. */
 #include <dirent.h>
 #include <jansson.h>
 #include <pwd.h>
@@ -19,7 +20,7 @@
 /* By a container's id, a pod's uid or a list that was read. */
 static struct hash known = { .value_size = sizeof(struct container) };
 
-static const struct container *recall(const char *id)
+static const struct container *find(const char *id)
 {
 	return hash_find(&known, id, strlen(id));
 }
@@ -30,11 +31,11 @@ static char *copy(const char *text)
 }
 
 /* False if it was known already. */
-static bool remember(const char *id, const char *name, const char *pod, const char *namespace)
+static bool add(const char *id, const char *name, const char *pod, const char *namespace)
 {
 	struct container *entry;
 
-	if (recall(id))
+	if (find(id))
 		return false;
 	entry = hash_get(&known, id, strlen(id));
 	*entry = (struct container){ .name = copy(name), .pod = copy(pod),
@@ -46,8 +47,11 @@ void container_expire(void)
 {
 	struct container *entry;
 
-	hash_for_each(&known, entry)
-		container_free(entry);
+	hash_for_each(&known, entry) {
+		free(entry->name);
+		free(entry->pod);
+		free(entry->namespace);
+	}
 	hash_free(&known);
 }
 
@@ -79,7 +83,7 @@ static void read_docker(const char *data, const char *id)
 	const char *name = json_string_value(json_object_get(json, "Name"));
 
 	if (name)
-		remember(id, name + (*name == '/'), NULL, NULL);
+		add(id, name + (*name == '/'), NULL, NULL);
 	json_decref(json);
 }
 
@@ -87,7 +91,7 @@ static void read_podman(const char *data)
 {
 	static const char *const drivers[] = { "overlay", "vfs", "btrfs", "zfs" };
 
-	if (!remember(data, NULL, NULL, NULL))
+	if (!add(data, NULL, NULL, NULL))
 		return;
 	for (size_t i = 0; i < 2 * ARRAY_SIZE(drivers); i++) {
 		json_t *json = load_json(xasprintf("%s/containers/storage/%s-containers/%s.json",
@@ -100,7 +104,7 @@ static void read_podman(const char *data)
 			const char *id = json_string_value(json_object_get(item, "id"));
 
 			if (id)
-				remember(id, json_string_value(name), NULL, NULL);
+				add(id, json_string_value(name), NULL, NULL);
 		}
 		json_decref(json);
 	}
@@ -115,7 +119,7 @@ static void parse_container_log(char *rest)
 	if (!id)
 		return;
 	*id++ = '\0';
-	remember(strsep(&id, "."), rest, pod, namespace);
+	add(strsep(&id, "."), rest, pod, namespace);
 }
 
 /* NAMESPACE_POD_UID */
@@ -124,7 +128,7 @@ static void parse_pod_log(char *rest)
 	const char *namespace = strsep(&rest, "_"), *pod = strsep(&rest, "_");
 
 	if (rest)
-		remember(rest, NULL, pod, namespace);
+		add(rest, NULL, pod, namespace);
 }
 
 static void read_logs(const char *directory, void (*parse)(char *name))
@@ -132,7 +136,7 @@ static void read_logs(const char *directory, void (*parse)(char *name))
 	struct dirent *entry;
 	DIR *dir;
 
-	if (!remember(directory, NULL, NULL, NULL))
+	if (!add(directory, NULL, NULL, NULL))
 		return;
 	dir = opendir(directory);
 	if (!dir)
@@ -144,7 +148,7 @@ static void read_logs(const char *directory, void (*parse)(char *name))
 
 static void fill(struct container *container, const char *id)
 {
-	const struct container *entry = recall(id);
+	const struct container *entry = find(id);
 
 	if (!entry)
 		return;
@@ -156,7 +160,7 @@ static void fill(struct container *container, const char *id)
 static void read_storage(const char *data, const char *id)
 {
 	read_podman(data);
-	if (!recall(id))
+	if (!find(id))
 		read_docker(data, id);
 }
 
@@ -166,7 +170,7 @@ void runtime_name_container(struct container *container, uid_t owner)
 
 	read_logs("/var/log/containers", parse_container_log);
 	read_storage("/var/lib", container->id);
-	user = recall(container->id) || !owner ? NULL : getpwuid(owner);
+	user = find(container->id) || !owner ? NULL : getpwuid(owner);
 	if (user) {
 		char *data = xasprintf("%s/.local/share", user->pw_dir);
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The names that container runtimes have given to ids. */
 #ifndef CGPERF_TARGET_RUNTIME_H
 #define CGPERF_TARGET_RUNTIME_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The options that name a target, and the checks that they agree. */
 #include <cgperf.h>
 #include <limits.h>
 #include <stdlib.h>

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* What a command measures: cgroups, tasks, a command or the whole machine. */
 #ifndef CGPERF_TARGET_TARGET_H
 #define CGPERF_TARGET_TARGET_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Scans cgroupfs, and scans again when an id is unknown. */
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The cgroup hierarchy in memory, for finding a path by its id. */
 #ifndef CGPERF_TARGET_TREE_H
 #define CGPERF_TARGET_TREE_H
 

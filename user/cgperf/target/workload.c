@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Forks, releases, reaps and stops the command. */
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
@@ -22,7 +23,7 @@
 #define GRACE_MS 2000
 
 /* The descendants of a command that is being stopped. */
-struct offspring {
+struct descendants {
 	int *pidfds;
 	size_t count;
 };
@@ -118,7 +119,7 @@ bool workload_ended(struct workload *workload)
 	return reap(workload, WNOHANG);
 }
 
-static void add_children(struct offspring *offspring, pid_t pid)
+static void add_children(struct descendants *children, pid_t pid)
 {
 	char *pattern = xasprintf("/proc/%d/task/*/children", pid);
 	glob_t lists = {};
@@ -131,8 +132,8 @@ static void add_children(struct offspring *offspring, pid_t pid)
 		while (list && fscanf(list, "%d", &child) == 1) {
 			const int pidfd = syscall(SYS_pidfd_open, child, 0);
 
-			*array_push(offspring->pidfds, offspring->count) = pidfd;
-			add_children(offspring, child);
+			*array_push(children->pidfds, children->count) = pidfd;
+			add_children(children, child);
 		}
 		if (list)
 			fclose(list);
@@ -142,12 +143,12 @@ static void add_children(struct offspring *offspring, pid_t pid)
 }
 
 /* Returns whether any is still alive. Signal 0 only asks. */
-static bool signal_offspring(const struct offspring *offspring, int signal)
+static bool signal_all(const struct descendants *children, int signal)
 {
 	bool alive = false;
 
-	for (size_t i = 0; i < offspring->count; i++) {
-		struct pollfd exited = { .fd = offspring->pidfds[i], .events = POLLIN };
+	for (size_t i = 0; i < children->count; i++) {
+		struct pollfd exited = { .fd = children->pidfds[i], .events = POLLIN };
 
 		if (!poll(&exited, 1, 0) &&
 		    !syscall(SYS_pidfd_send_signal, exited.fd, signal, NULL, 0))
@@ -158,25 +159,25 @@ static bool signal_offspring(const struct offspring *offspring, int signal)
 
 void workload_stop(struct workload *workload, int signal)
 {
-	struct offspring offspring = {};
+	struct descendants children = {};
 
 	if (!workload->pid)
 		return;
 	close_socket(workload);
 	if (proc_has_our_pids())
-		add_children(&offspring, workload->pid);
+		add_children(&children, workload->pid);
 	kill(workload->pid, signal);
-	signal_offspring(&offspring, signal);
+	signal_all(&children, signal);
 	for (int waited = 0; waited < GRACE_MS; waited += 5) {
-		if (workload_ended(workload) && !signal_offspring(&offspring, 0))
+		if (workload_ended(workload) && !signal_all(&children, 0))
 			break;
 		usleep(5000);
 	}
 	if (workload->pid)
 		kill(workload->pid, SIGKILL);
-	signal_offspring(&offspring, SIGKILL);
+	signal_all(&children, SIGKILL);
 	reap(workload, 0);
-	for (size_t i = 0; i < offspring.count; i++)
-		close(offspring.pidfds[i]);
-	free(offspring.pidfds);
+	for (size_t i = 0; i < children.count; i++)
+		close(children.pidfds[i]);
+	free(children.pidfds);
 }

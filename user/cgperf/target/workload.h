@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The command that is run while measuring. */
 #ifndef CGPERF_TARGET_WORKLOAD_H
 #define CGPERF_TARGET_WORKLOAD_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Samples the selected row of top, and ranks its functions. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,19 +7,13 @@
 #include "cli/alloc.h"
 #include "cli/hash.h"
 #include "internal/reason.h"
+#include "perfdata/queue.h"
 #include "sample/sampler.h"
 #include "symbol/machine.h"
 #include "top/functions.h"
 
 #define FREQUENCY 997		/* a prime, out of step with timers */
 #define FORGOTTEN (1.0 / 64)	/* of an average sample's weight */
-
-/* Rings are drained one after the other, but a machine must be fed in time order. */
-struct pending {
-	uint64_t time;
-	size_t order;
-	struct perf_event_header *record;
-};
 
 struct functions {
 	struct target target;
@@ -27,39 +22,21 @@ struct functions {
 	struct sample_events events;
 	struct sampler *sampler;
 	struct machine *machine;
-	struct pending *pending;
-	size_t nr_pending;
+	struct recorded_event event, *event_list;
+	struct recording recording;
+	struct queue queue;	/* the rings are drained in turn, but the machine needs time order */
 	struct hash by_symbol;
 	double sample_weight;
 	struct ranking ranking;
 };
 
-static void decode(const struct functions *functions, const struct perf_event_header *record,
-		   struct sample *sample)
-{
-	/* The events differ only in their PMU. */
-	record_decode(&functions->events.event->attr, record, sample);
-}
-
 static void take_record(void *context, const struct perf_event_header *record)
 {
 	struct functions *functions = context;
-	struct pending *pending = array_push(functions->pending, functions->nr_pending);
 	struct sample sample;
 
-	decode(functions, record, &sample);
-	pending->time = sample.time;
-	pending->order = functions->nr_pending;
-	pending->record = memcpy(xcalloc(1, record->size), record, record->size);
-}
-
-static int compare_pending(const void *left, const void *right)
-{
-	const struct pending *a = left, *b = right;
-
-	if (a->time != b->time)
-		return a->time < b->time ? -1 : 1;
-	return a->order < b->order ? -1 : 1;
+	record_decode(&functions->event.attr, record, &sample);
+	queue_add(&functions->queue, &functions->event, record, sample.time);
 }
 
 static void add_sample(struct functions *functions, const struct sample *sample)
@@ -77,26 +54,23 @@ static void add_sample(struct functions *functions, const struct sample *sample)
 	function->new_samples++;
 }
 
+static void add_record(void *context, const struct recorded_event *event,
+		       const struct perf_event_header *record, const struct sample *sample)
+{
+	struct functions *functions = context;
+
+	if (record->type == PERF_RECORD_LOST)
+		functions->ranking.lost += ((const struct lost_record *)record)->lost;
+	else if (record->type != PERF_RECORD_SAMPLE)
+		machine_feed(functions->machine, record);
+	else if (sample->tid)	/* idle time belongs to no cgroup */
+		add_sample(functions, sample);
+}
+
 void functions_collect(struct functions *functions)
 {
 	sampler_drain(functions->sampler);
-	if (functions->nr_pending)
-		qsort(functions->pending, functions->nr_pending, sizeof(struct pending),
-		      compare_pending);
-	for (size_t i = 0; i < functions->nr_pending; i++) {
-		struct perf_event_header *record = functions->pending[i].record;
-		struct sample sample;
-
-		decode(functions, record, &sample);
-		if (record->type == PERF_RECORD_LOST)
-			functions->ranking.lost += ((struct lost_record *)record)->lost;
-		else if (record->type != PERF_RECORD_SAMPLE)
-			machine_feed(functions->machine, record);
-		else if (sample.tid)	/* idle time belongs to no cgroup */
-			add_sample(functions, &sample);
-		free(record);
-	}
-	functions->nr_pending = 0;
+	queue_finish(&functions->queue);
 }
 
 static int compare_weights(const void *left, const void *right)
@@ -147,7 +121,7 @@ const struct ranking *functions_ranking(const struct functions *functions)
 	return &functions->ranking;
 }
 
-static int aim(struct functions *functions, const struct owner *owner)
+static int set_target(struct functions *functions, const struct owner *owner)
 {
 	struct target *target = &functions->target;
 
@@ -179,7 +153,7 @@ struct functions *functions_open(const struct target *target, const struct owner
 	functions->target = *target;
 	functions->by_symbol.value_size = sizeof(struct function);
 	functions->machine = machine_new();
-	if (!aim(functions, owner) && !sample_events_choose(&functions->events, &sampling))
+	if (!set_target(functions, owner) && !sample_events_choose(&functions->events, &sampling))
 		functions->sampler = sampler_open(&(struct sampler_options){
 			&functions->target, &functions->events, 0, NULL, { take_record, functions }
 		});
@@ -188,6 +162,13 @@ struct functions *functions_open(const struct target *target, const struct owner
 		return NULL;
 	}
 	functions->ranking.event = functions->events.event->name;
+	/* The events differ only in their PMU, so one set of attributes decodes them all. */
+	functions->event.attr = functions->events.event->attr;
+	functions->event_list = &functions->event;
+	functions->recording = (struct recording){
+		.deliver = add_record, .context = functions, .events = &functions->event_list
+	};
+	functions->queue.recording = &functions->recording;
 	sampler_start(functions->sampler);
 	return functions;
 }
@@ -196,6 +177,7 @@ void functions_close(struct functions *functions)
 {
 	if (!functions)
 		return;
+	queue_finish(&functions->queue);
 	if (functions->sampler)
 		sampler_close(functions->sampler);
 	if (functions->target.cgroups == &functions->cgroup)
@@ -204,6 +186,5 @@ void functions_close(struct functions *functions)
 	machine_free(functions->machine);
 	hash_free(&functions->by_symbol);
 	free(functions->ranking.functions);
-	free(functions->pending);
 	free(functions);
 }

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Merges stacks into a tree of callers or callees. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/alloc.h"
-#include "profile/calls.h"
+#include "report/calls.h"
 
 const char *stack_label(const struct stack *stack, int position)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Which samples count. An empty list admits all. */
-#ifndef CGPERF_PROFILE_FILTER_H
-#define CGPERF_PROFILE_FILTER_H
+#ifndef CGPERF_REPORT_FILTER_H
+#define CGPERF_REPORT_FILTER_H
 
 #include <stdbool.h>
 #include <stdint.h>

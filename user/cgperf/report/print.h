@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef CGPERF_PROFILE_PRINT_H
-#define CGPERF_PROFILE_PRINT_H
+/* The formats in which a profile can be printed. */
+#ifndef CGPERF_REPORT_PRINT_H
+#define CGPERF_REPORT_PRINT_H
 
 #include <stdio.h>
 
-#include "profile/rows.h"
+#include "report/rows.h"
 
 #define ALL_EVENTS SIZE_MAX
 

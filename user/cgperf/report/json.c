@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Prints one JSON object for each row. */
 #include <inttypes.h>
 
 #include "cli/text.h"
-#include "profile/print.h"
+#include "report/print.h"
 
 /* The percentage is made of integers, whose format no locale changes. */
 static void put_weight(FILE *out, const char *prefix, struct weight weight, struct weight total)

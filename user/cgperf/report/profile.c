@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Resolves each sample and adds it to its stack. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,7 +7,7 @@
 #include <sys/utsname.h>
 
 #include "cli/alloc.h"
-#include "profile/profile.h"
+#include "report/profile.h"
 
 const char *const key_names[] = {
 	"cgroup", "comm", "pid", "tid", "cpu", "parent", "dso", "symbol", NULL
@@ -109,7 +110,7 @@ static void add_sample(struct profile *profile, size_t event, const struct sampl
 	const struct weight weight = { 1, sample->period ?: 1 };
 	struct context_key context = {
 		.cgroup = sample->cgroup ? machine_cgroup(machine, sample->cgroup) : NULL,
-		.comm = thread_comm(thread),
+		.comm = thread->comm,
 		.event = event, .pid = sample->pid, .tid = sample->tid, .cpu = sample->cpu,
 	};
 	struct stack_key key;

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Call trees, grown from stacks only as far as they will be shown. */
-#ifndef CGPERF_PROFILE_CALLS_H
-#define CGPERF_PROFILE_CALLS_H
+#ifndef CGPERF_REPORT_CALLS_H
+#define CGPERF_REPORT_CALLS_H
 
-#include "profile/profile.h"
+#include "report/profile.h"
 
 enum direction { TO_CALLEES = -1, TO_CALLERS = 1 };
 

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Adds stacks up into rows, and sorts them. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/alloc.h"
-#include "profile/rows.h"
+#include "report/rows.h"
 
 /* Call trees show the branches that have at least 1/200 of their event. */
 #define BRANCH_DIVISOR 200

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Matches samples against --cgroup, --pid and --tid. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/alloc.h"
 #include "cli/options.h"
-#include "profile/filter.h"
+#include "report/filter.h"
 #include "target/container.h"
 #include "target/mount.h"
 #include "target/target.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Copies the files of sampled processes into the build id cache. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -12,8 +13,7 @@
 #include "cli/hash.h"
 #include "cli/message.h"
 #include "perfdata/build_id.h"
-#include "perfdata/vdso.h"
-#include "sample/archive.h"
+#include "record/archive.h"
 #include "sample/mapping.h"
 #include "target/kallsyms.h"
 
@@ -31,7 +31,7 @@ struct use {
 	struct mapped_file *object;
 };
 
-struct birth {
+struct fork {
 	uint32_t pid, parent;
 };
 
@@ -39,8 +39,8 @@ struct archive {
 	struct hash objects;	/* by build id */
 	struct use *uses;
 	size_t nr_uses;
-	struct birth *births;
-	size_t nr_births;
+	struct fork *forks;
+	size_t nr_forks;
 	bool kernel_sampled;
 	int error;
 	bool sampled[PID_LIMIT];
@@ -100,8 +100,8 @@ void archive_feed(struct archive *archive, const struct perf_event_header *recor
 		archive->kernel_sampled |= mode == PERF_RECORD_MISC_KERNEL;
 	} else if (record->type == PERF_RECORD_FORK) {
 		if (task->pid != task->ppid && !(record->misc & PERF_RECORD_MISC_FORK_EXEC))
-			*array_push(archive->births, archive->nr_births) =
-				(struct birth){ task->pid % PID_LIMIT, task->ppid % PID_LIMIT };
+			*array_push(archive->forks, archive->nr_forks) =
+				(struct fork){ task->pid % PID_LIMIT, task->ppid % PID_LIMIT };
 	} else if (record->type == PERF_RECORD_MMAP2) {
 		if (build_id_cache() && mode == PERF_RECORD_MISC_USER &&
 		    record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
@@ -120,19 +120,15 @@ static void make_parents(char *path)
 /* From @fd, or else from memory. It appears under its name whole or not at all. */
 static bool copy(const char *path, int fd, const void *bytes, size_t size)
 {
-	char *partial = xasprintf("%s.XXXXXX", path), block[1 << 16];
-	const int out = mkostemp(partial, O_CLOEXEC);
+	char *draft, block[1 << 16];
+	const int out = draft_open(&draft, path);
 	bool good = out >= 0 && file_write(out, bytes, size) == size;
 	ssize_t count;
 
 	for (off_t at = 0; good && fd >= 0 && (count = pread(fd, block, sizeof(block), at));
 	     at += count)
 		good = count > 0 && file_write(out, block, count) == (size_t)count;
-	good = out >= 0 && !close(out) && good && !rename(partial, path);
-	if (!good)
-		unlink(partial);
-	free(partial);
-	return good;
+	return draft_finish(&draft, out >= 0 && !close(out) && good ? path : NULL);
 }
 
 /* perf expects CACHE/.build-id/xx/yyyy to be a link to CACHE/NAME/xxyyyy, which holds the file. */
@@ -179,11 +175,11 @@ static void mark_parents(struct archive *archive)
 {
 	for (bool again = true; again;) {
 		again = false;
-		for (size_t i = archive->nr_births; i--;) {
-			const struct birth *birth = &archive->births[i];
+		for (size_t i = archive->nr_forks; i--;) {
+			const struct fork *child = &archive->forks[i];
 
-			if (archive->sampled[birth->pid] && !archive->sampled[birth->parent]) {
-				archive->sampled[birth->parent] = true;
+			if (archive->sampled[child->pid] && !archive->sampled[child->parent]) {
+				archive->sampled[child->parent] = true;
 				again = true;
 			}
 		}
@@ -216,6 +212,6 @@ void archive_finish(struct archive *archive)
 	}
 	hash_free(&archive->objects);
 	free(archive->uses);
-	free(archive->births);
+	free(archive->forks);
 	free(archive);
 }

@@ -4,8 +4,8 @@
  * symbols outlive a container, a deletion or a rebuild. A file is held open from when it is first
  * heard of, and stored at the end if any process that mapped it was sampled.
  */
-#ifndef CGPERF_SAMPLE_ARCHIVE_H
-#define CGPERF_SAMPLE_ARCHIVE_H
+#ifndef CGPERF_RECORD_ARCHIVE_H
+#define CGPERF_RECORD_ARCHIVE_H
 
 #include <linux/perf_event.h>
 

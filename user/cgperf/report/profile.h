@@ -4,13 +4,13 @@
  * weights. Every view is made from those, so its cost does not grow with the
  * number of samples.
  */
-#ifndef CGPERF_PROFILE_PROFILE_H
-#define CGPERF_PROFILE_PROFILE_H
+#ifndef CGPERF_REPORT_PROFILE_H
+#define CGPERF_REPORT_PROFILE_H
 
 #include <regex.h>
 
 #include "perfdata/recording.h"
-#include "profile/filter.h"
+#include "report/filter.h"
 #include "symbol/machine.h"
 
 /* The keys before KEY_DSO are the same for all frames of a sample. */

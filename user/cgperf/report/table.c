@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Prints the rows as a table, with their call trees. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
 #include "cli/text.h"
-#include "profile/print.h"
+#include "report/print.h"
 
 #define COLUMN_MAX 60
 #define TREE_INDENT 10

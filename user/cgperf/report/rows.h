@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A profile as a table: one row for each event and combination of the sort keys. */
-#ifndef CGPERF_PROFILE_ROWS_H
-#define CGPERF_PROFILE_ROWS_H
+#ifndef CGPERF_REPORT_ROWS_H
+#define CGPERF_REPORT_ROWS_H
 
-#include "profile/calls.h"
+#include "report/calls.h"
 
 struct row {
 	const struct context *context;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Lays out perf.data, as a file or as a pipe. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -10,8 +11,8 @@
 #include "cli/alloc.h"
 #include "cli/file.h"
 #include "cli/message.h"
-#include "sample/features.h"
-#include "sample/writer.h"
+#include "record/features.h"
+#include "record/writer.h"
 
 #define BUFFER_BYTES (1 << 20)
 
@@ -164,8 +165,7 @@ static void begin_pipe(struct writer *writer)
 
 static void remove_draft(void)
 {
-	if (draft)
-		unlink(draft);
+	draft_finish(&draft, NULL);
 }
 
 static int create(const char *path)
@@ -177,10 +177,8 @@ static int create(const char *path)
 	if (!stat(path, &status) && (!S_ISREG(status.st_mode) || !status.st_size)) {
 		fd = open(path, O_WRONLY | O_CLOEXEC);
 	} else {
-		draft = xasprintf("%s.XXXXXX", path);
-		fd = mkostemp(draft, O_CLOEXEC);
-		if (fd >= 0)
-			atexit(remove_draft);
+		fd = draft_open(&draft, path);
+		atexit(remove_draft);
 	}
 	if (fd < 0)
 		die("cannot write %s: %m; choose another file with -o", path);
@@ -196,11 +194,9 @@ void writer_publish(const char *path)
 	old = xasprintf("%s.old", path);
 	if (rename(path, old) && errno != ENOENT)
 		die("cannot keep %s as %s: %m; choose another file with -o", path, old);
-	if (rename(draft, path))
+	if (!draft_finish(&draft, path))
 		die("cannot write %s: %m; choose another file with -o", path);
 	free(old);
-	free(draft);
-	draft = NULL;
 }
 
 void writer_open(struct writer *writer, const char *path, int fd,

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef CGPERF_SAMPLE_WRITER_H
-#define CGPERF_SAMPLE_WRITER_H
+/* Writes perf.data. What is on disk can be read at any moment, up to the last flush. */
+#ifndef CGPERF_RECORD_WRITER_H
+#define CGPERF_RECORD_WRITER_H
 
 #include "perfdata/format.h"
 #include "sample/event.h"
 
-/* Writes perf.data. What is on disk can be read at any moment, up to the last flush. */
 struct writer {
 	const struct sample_events *events;
 	char *const *argv;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* cgperf report: shows where the samples of a recording fell. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -11,7 +12,7 @@
 #include "cli/options.h"
 #include "cli/progress.h"
 #include "command.h"
-#include "profile/print.h"
+#include "report/print.h"
 
 enum {
 	OPTION_CGROUP = 256, OPTION_PID, OPTION_TID, OPTION_CALLERS, OPTION_CALLEES,

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Prints one line for each stack: "main;parse 12". */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/alloc.h"
 #include "cli/text.h"
-#include "profile/print.h"
+#include "report/print.h"
 
 static int compare_stacks(const void *left, const void *right)
 {

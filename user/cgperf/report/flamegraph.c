@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The root is at the top, so that one deep stack cannot push it off the screen.
- * Each frame is a nested <svg> with a width in percent, so the browser clips the
- * names and fits the graph to its window. No name ever reaches the script.
+ * Draws a flame graph in SVG. The root is at the top, where a deep stack cannot push it off the
+ * screen. Each frame is a nested <svg> with a width in percent, so the browser clips the names
+ * and fits the graph to its window. No name is ever written into the script.
  */
 #include <inttypes.h>
 #include <stdlib.h>
@@ -11,7 +11,7 @@
 
 #include "cli/alloc.h"
 #include "cli/text.h"
-#include "profile/print.h"
+#include "report/print.h"
 
 #define FRAME_HEIGHT 17
 #define TOP_MARGIN 48

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Encodes the feature sections of perf.data. */
 #include <endian.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,8 +9,8 @@
 #include <unistd.h>
 
 #include "cli/alloc.h"
-#include "perfdata/vdso.h"
-#include "sample/features.h"
+#include "perfdata/build_id.h"
+#include "record/features.h"
 
 #define TRACEFS "/sys/kernel/tracing"
 #define OLD_TRACEFS "/sys/kernel/debug/tracing"
@@ -33,7 +34,7 @@ static void put_padded(FILE *out, const char *text, size_t size)
 
 static void put_name(FILE *out, const char *name)
 {
-	put_padded(out, name, strlen(name) + 1);
+	fwrite(name, strlen(name) + 1, 1, out);
 }
 
 static void put_string(FILE *out, const char *text)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* cgperf record: samples a target into a perf.data file. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -12,9 +13,9 @@
 #include "cli/options.h"
 #include "cli/signals.h"
 #include "command.h"
-#include "sample/archive.h"
+#include "record/archive.h"
+#include "record/writer.h"
 #include "sample/sampler.h"
-#include "sample/writer.h"
 #include "target/workload.h"
 
 #define DEFAULT_STACK_BYTES 8192
@@ -30,6 +31,7 @@ struct recorder {
 	const char *path;	/* NULL for standard output */
 	struct writer writer;
 	struct archive *archive;
+	struct sampler_totals totals;
 };
 
 enum { OPTION_CALL_GRAPH = 0x100, OPTION_REGION };
@@ -188,7 +190,7 @@ static void run(struct recorder *recorder, struct sampler *sampler, struct workl
 		if (sampler_drain(sampler))
 			writer_end_round(&recorder->writer);
 	}
-	sampler_stop(sampler);
+	recorder->totals = sampler_stop(sampler);
 	writer_close(&recorder->writer);
 }
 
@@ -226,7 +228,7 @@ int record_main(int argc, char **argv)
 
 	interrupted = workload.pid && !signals_stop_requested();
 	workload_stop(&workload, signals_stop_requested() ?: SIGTERM);
-	summarize(&recorder, sampler_totals(sampler));
+	summarize(&recorder, &recorder.totals);
 	sampler_close(sampler);
 	archive_finish(recorder.archive);
 	sample_events_free(&events);

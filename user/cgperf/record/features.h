@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What a recording says about its machine and its events. */
-#ifndef CGPERF_SAMPLE_FEATURES_H
-#define CGPERF_SAMPLE_FEATURES_H
+#ifndef CGPERF_RECORD_FEATURES_H
+#define CGPERF_RECORD_FEATURES_H
 
 #include "perfdata/format.h"
 #include "sample/event.h"
