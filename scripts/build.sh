@@ -73,6 +73,8 @@ fetch_peers()
 {
 	peers=()
 	! grep -q BPF_PERF "$@" || peers+=("BPF_PERF=$(scripts/fetch perf)/perf") || return
+	! grep -q OLDEST_PERF "$@" || peers+=("OLDEST_PERF=$(scripts/fetch oldest-perf)/bin/perf") ||
+		return
 	! grep -q NEWEST_PERF "$@" || peers+=("NEWEST_PERF=$(scripts/fetch newest-perf)/bin/perf") ||
 		return
 	! grep -q PROMETHEUS "$@" || peers+=("PROMETHEUS=$(scripts/fetch prometheus)")
