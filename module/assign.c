@@ -1,16 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Words and watches for a thread, for all threads of a process, or for a subtree
- * of cgroups. These can only be listed under RCU, where marks cannot be allocated.
- * So a pass counts the marks that it lacks, and is repeated with that many in
- * stock. Those that are born meanwhile inherit, in lineage.c.
+ * of cgroups. These can only be listed under RCU, where tags cannot be allocated.
+ * So a pass counts the tags that it lacks, and is repeated with that many in
+ * stock. Those that are born meanwhile inherit, in inherit.c.
  */
 
 #include <linux/sched/signal.h>
 
 #include "assign.h"
+#include "drain.h"
 #include "memory.h"
-#include "slice.h"
+#include "pool.h"
+#include "switch.h"
 
 struct pass {
 	const struct cgperf_assignment *what;
@@ -26,31 +28,30 @@ static void assign(struct pass *pass, const void *subject, struct task_struct *t
 {
 	const struct cgperf_assignment *what = pass->what;
 	const bool erase = !what->watch && !what->word;
-	struct cgperf_mark *mark = NULL;
+	struct cgperf_tag *tag = NULL;
 
-	raw_spin_lock_irq(&cgperf_marks_lock);
-	/* A released cgroup may have had its last call to drop a mark. */
+	raw_spin_lock_irq(&cgperf_tags_lock);
+	/* A released cgroup may have had its last call to drop a tag. */
 	if (cgroup && READ_ONCE(cgroup->self.flags) & CSS_RELEASED)
 		goto unlock;
-	mark = erase ? cgperf_mark_find(subject) : cgperf_mark_make(subject, &pass->stock);
-	if (!mark) {
+	tag = erase ? cgperf_tag_find(subject) : cgperf_tag_make(subject, &pass->stock);
+	if (!tag) {
 		pass->lacking += !erase;
 	} else if (what->on_exec) {
-		mark->watch_on_exec |= what->watch;
+		tag->watch_on_exec |= what->watch;
 	} else if (what->watch) {
-		cgperf_mark_watch(mark, thread, what->watch);
+		cgperf_tag_watch(tag, thread, what->watch);
 	} else {
-		WRITE_ONCE(mark->word, what->word);
-		WRITE_ONCE(mark->inner_word, what->word ?: CGPERF_WORD_ENABLED);
+		WRITE_ONCE(tag->word, what->word);
+		WRITE_ONCE(tag->inner_word, what->word ?: CGPERF_WORD_ENABLED);
 	}
 unlock:
-	raw_spin_unlock_irq(&cgperf_marks_lock);
+	raw_spin_unlock_irq(&cgperf_tags_lock);
 
-	/* The kick comes first: once the last mark is gone, switches do not look for labels. */
 	if (thread)
-		cgperf_slice_kick_task(thread);
-	if (mark && erase)
-		cgperf_mark_drop_if_blank(mark);
+		cgperf_switch_kick_task(thread);
+	if (tag && erase)
+		cgperf_tag_drop_if_blank(tag);
 }
 
 /* Without privilege, a number that is nobody's gets the same answer as a stranger's. */
@@ -99,7 +100,13 @@ static int assign_subtree(struct pass *pass)
 
 	css_for_each_descendant_pre(css, &pass->cgroup->self)
 		assign(pass, css->cgroup, NULL, css->cgroup);
-	cgperf_slice_kick_all();
+	cgperf_switch_kick_all();
+	return 0;
+}
+
+static int assign_one_cgroup(struct pass *pass)
+{
+	assign(pass, pass->cgroup, NULL, pass->cgroup);
 	return 0;
 }
 
@@ -107,11 +114,11 @@ static int restock(struct pass *pass)
 {
 	/* A few more, for those that are born before the next pass. */
 	for (unsigned long n = pass->lacking + pass->lacking / 8; n; n--) {
-		struct llist_node *mark = cgperf_alloc(sizeof(struct cgperf_mark));
+		struct llist_node *tag = cgperf_alloc(sizeof(struct cgperf_tag));
 
-		if (!mark)
+		if (!tag)
 			return -ENOMEM;
-		__llist_add(mark, &pass->stock);
+		__llist_add(tag, &pass->stock);
 		cond_resched();
 	}
 	return fatal_signal_pending(current) ? -EINTR : 0;
@@ -129,7 +136,8 @@ static int run(struct pass *pass, int (*walk)(struct pass *pass))
 	} while (!err && pass->lacking && !(err = restock(pass)));
 
 	while (!llist_empty(&pass->stock))
-		cgperf_free(cgperf_stock_pop(&pass->stock), sizeof(struct cgperf_mark));
+		cgperf_free(cgperf_stock_pop(&pass->stock), sizeof(struct cgperf_tag));
+	cgperf_drain_note_growth();
 	return err;
 }
 
@@ -147,4 +155,12 @@ int cgperf_assign_cgroup(struct cgroup *cgroup, const struct cgperf_assignment *
 {
 	static_branch_enable(&cgperf_cgroups_labelled);
 	return run(&(struct pass){ .what = what, .cgroup = cgroup }, assign_subtree);
+}
+
+/* Only @cgroup itself gets the tag: a new entry looks for one among its ancestors. */
+int cgperf_assign_cgroup_watch(struct cgroup *cgroup, u64 observer)
+{
+	const struct cgperf_assignment what = { .watch = observer };
+
+	return run(&(struct pass){ .what = &what, .cgroup = cgroup }, assign_one_cgroup);
 }

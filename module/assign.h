@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Labels and watches that a request gives to threads, processes and cgroups. */
 #ifndef _CGPERF_ASSIGN_H
 #define _CGPERF_ASSIGN_H
 
@@ -17,5 +18,6 @@ struct cgperf_assignment {
 int cgperf_assign_thread(pid_t nr, const struct cgperf_assignment *what);
 int cgperf_assign_process(pid_t nr, const struct cgperf_assignment *what);
 int cgperf_assign_cgroup(struct cgroup *cgroup, const struct cgperf_assignment *what);
+int cgperf_assign_cgroup_watch(struct cgroup *cgroup, u64 observer);
 
 #endif

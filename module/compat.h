@@ -9,8 +9,8 @@
 #include <trace/events/task.h>
 
 #if !defined(CONFIG_64BIT) || !defined(CONFIG_SMP) || !defined(CONFIG_CGROUPS) || \
-	!defined(CONFIG_PERF_EVENTS) || !defined(CONFIG_TRACEPOINTS) || !defined(CONFIG_RT_MUTEXES)
-#error "cgperf needs CONFIG_64BIT, SMP, CGROUPS, PERF_EVENTS, TRACEPOINTS and RT_MUTEXES"
+	!defined(CONFIG_PERF_EVENTS) || !defined(CONFIG_TRACEPOINTS)
+#error "cgperf needs CONFIG_64BIT, SMP, CGROUPS, PERF_EVENTS and TRACEPOINTS"
 #endif
 
 /* The last argument of task_newtask is unsigned long at first, and u64 later. */
@@ -76,17 +76,54 @@ static inline const struct sched_entity *cgperf_parent_entity(const struct sched
 #endif
 }
 
-/*
- * Later kernels throttle by dequeuing each task's entity, and not the group's, while
- * the task stays runnable. For a task whose entity is not queued; never true earlier.
- */
-static inline bool cgperf_throttled_alone(const struct task_struct *task)
+/* The address of a group's queue on one CPU. */
+static inline u64 cgperf_entity_queue(const struct sched_entity *group)
 {
+#ifdef CONFIG_CFS_BANDWIDTH
+	return (unsigned long)group->my_q;
+#else
+	return 0;
+#endif
+}
+
+/* It and its ancestors go with the entities above the task's. Under the runqueue lock. */
+static inline const struct cgroup_subsys_state *cgperf_cpu_css(const struct task_struct *task)
+{
+#ifdef CONFIG_CFS_BANDWIDTH
+	return task_css_check(task, cpu_cgrp_id, true);
+#else
+	return NULL;
+#endif
+}
+
+/*
+ * The group above a runnable task that cpu.max has taken off the queue, or NULL. From
+ * Linux 6.18 on the task's own entity is taken off instead, and its nearest group is named.
+ */
+static inline const struct sched_entity *cgperf_dequeued_group(const struct task_struct *task)
+{
+	const struct sched_entity *se = &task->se;
+
 #ifdef CONFIG_SCHED_CLASS_EXT
 	if (task->scx.flags & SCX_TASK_QUEUED)
-		return false;
+		return NULL;
 #endif
-	return READ_ONCE(task->on_rq) && task->prio >= MAX_RT_PRIO;
+	if (!READ_ONCE(task->on_rq) || task->prio < MAX_RT_PRIO)
+		return NULL;
+	if (!se->on_rq)
+		return cgperf_parent_entity(se);
+	while ((se = cgperf_parent_entity(se)) && se->on_rq)
+		;
+	return se;
+}
+
+static inline unsigned long cgperf_first_argument(struct pt_regs *regs)
+{
+#ifdef CONFIG_HAVE_FUNCTION_ARG_ACCESS_API
+	return regs_get_kernel_argument(regs, 0);
+#else
+	return 0;
+#endif
 }
 
 #endif

@@ -94,25 +94,34 @@ static bool holds_leader(const struct cgperf_counters *counters, const struct pe
 	return false;
 }
 
+/* If one of @fds is the cause of an error, sets *@refused to its index. */
 struct cgperf_counters *cgperf_counters_borrow(const s32 *fds, unsigned int n, unsigned int cpu,
-					       struct netlink_ext_ack *extack)
+					       int *refused, struct netlink_ext_ack *extack)
 {
 	struct cgperf_counters *counters = cgperf_alloc(struct_size(counters, slot, n));
-	int err = 0;
+	unsigned int i;
+	int err;
 
 	if (!counters)
 		return ERR_PTR(-ENOMEM);
 	counters->end = counters->slot + n;
-	for (unsigned int i = 0; i < n && !err; i++)
+	for (i = 0; i < n; i++) {
 		err = borrow(&counters->slot[i], fds[i], cpu, extack);
-	for (unsigned int i = 0; i < n && !err; i++)
-		if (counters->slot[i].event && !holds_leader(counters, counters->slot[i].event))
+		if (err)
+			goto fail;
+	}
+	for (i = 0; i < n; i++) {
+		if (counters->slot[i].event && !holds_leader(counters, counters->slot[i].event)) {
 			err = refuse(extack, "an event is lent without its group's leader");
-	if (err) {
-		cgperf_counters_return(counters);
-		return ERR_PTR(err);
+			goto fail;
+		}
 	}
 	return counters;
+
+fail:
+	*refused = i;
+	cgperf_counters_return(counters);
+	return ERR_PTR(err);
 }
 
 /* Their CPU must be done with them. Takes NULL. */

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Lent counters, and reading them at a context switch. */
 #ifndef _CGPERF_COUNTER_H
 #define _CGPERF_COUNTER_H
 
@@ -17,7 +18,7 @@ enum cgperf_reading {
 
 struct cgperf_counter {
 	struct perf_event *event;
-	u64 last;		/* its value when the open slice began */
+	u64 last;		/* its value when it was last read */
 	enum cgperf_reading reading;
 	struct file *file;
 };
@@ -25,6 +26,7 @@ struct cgperf_counter {
 /* The counters that one observer has lent for one CPU, by slot. */
 struct cgperf_counters {
 	struct cgperf_counter *end;
+	u64 rebased;		/* times that one stepped back */
 	struct cgperf_counter slot[];
 };
 
@@ -34,7 +36,7 @@ struct cgperf_counters {
  * off the PMU. @now is local_clock(), which is also what cpu-clock counts.
  */
 static __always_inline void cgperf_counters_charge(struct cgperf_counters *counters, u64 *total,
-						   u64 now, u64 *rebased)
+						   u64 now)
 {
 	struct cgperf_counter *counter = counters->slot;
 
@@ -62,12 +64,12 @@ static __always_inline void cgperf_counters_charge(struct cgperf_counters *count
 		if (likely(step >= 0))
 			*total += step;
 		else
-			WRITE_ONCE(*rebased, *rebased + 1);
+			WRITE_ONCE(counters->rebased, counters->rebased + 1);
 	} while (total++, ++counter != counters->end);
 }
 
 struct cgperf_counters *cgperf_counters_borrow(const s32 *fds, unsigned int n, unsigned int cpu,
-					       struct netlink_ext_ack *extack);
+					       int *refused, struct netlink_ext_ack *extack);
 void cgperf_counters_return(struct cgperf_counters *counters);
 enum cgperf_counter_state cgperf_counter_state(const struct cgperf_counter *counter);
 

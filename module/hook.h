@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Probes on tracepoints that the kernel does not export. */
 #ifndef _CGPERF_HOOK_H
 #define _CGPERF_HOOK_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* /proc/cgperf, for regions. */
 #ifndef _CGPERF_IOCTL_H
 #define _CGPERF_IOCTL_H
 

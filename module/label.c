@@ -1,52 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What a thread says of itself, by prctl or by entering a region. It only chooses
- * the label that it is counted under, so it needs no privilege.
+ * The label that a thread gives itself, by prctl or by entering a region. It cannot
+ * stop being counted that way, so it needs no privilege.
  */
 
 #include <linux/irq_work.h>
 #include <linux/kprobes.h>
-#include <linux/moduleparam.h>
 #include <linux/sched/signal.h>
 
 #include "label.h"
-#include "slice.h"
+#include "switch.h"
 
-bool cgperf_sees_prctl __read_mostly = true;
-module_param_named(prctl, cgperf_sees_prctl, bool, 0444);
-MODULE_PARM_DESC(prctl, "Follow prctl(PR_TASK_PERF_EVENTS_*) with two kprobes (default on)");
+bool cgperf_sees_prctl __ro_after_init;
 
-static noinline struct cgperf_mark *first_speech(const void *subject)
+static noinline struct cgperf_tag *make_permanent(const void *subject)
 {
-	struct cgperf_mark *mark;
+	struct cgperf_tag *tag;
 	unsigned long flags;
 
-	raw_spin_lock_irqsave(&cgperf_marks_lock, flags);
-	mark = cgperf_mark_need(subject);
-	if (mark)
-		WRITE_ONCE(mark->spoke, true);
-	raw_spin_unlock_irqrestore(&cgperf_marks_lock, flags);
-	return mark;
+	raw_spin_lock_irqsave(&cgperf_tags_lock, flags);
+	tag = cgperf_tag_need(subject);
+	if (tag)
+		WRITE_ONCE(tag->permanent, true);
+	raw_spin_unlock_irqrestore(&cgperf_tags_lock, flags);
+	return tag;
 }
 
-/* The mark of the calling thread or its process, which then lasts as long as they do. */
-static __always_inline struct cgperf_mark *speaker(const void *subject)
+/* The tag of the calling thread or its process, which then lasts as long as they do. */
+static __always_inline struct cgperf_tag *own_tag(const void *subject)
 {
-	struct cgperf_mark *mark = cgperf_mark_find(subject);
+	struct cgperf_tag *tag = cgperf_tag_find(subject);
 
-	return likely(mark && READ_ONCE(mark->spoke)) ? mark : first_speech(subject);
+	return likely(tag && READ_ONCE(tag->permanent)) ? tag : make_permanent(subject);
 }
 
 /* Runs with preemption off, which serves as RCU. */
-static __always_inline void say(enum cgperf_word word)
+static __always_inline void set_word(enum cgperf_word word)
 {
-	struct cgperf_mark *thread = speaker(current), *process;
+	struct cgperf_tag *thread = own_tag(current), *process;
 	u8 before;
 
 	if (unlikely(!thread))
 		return;
 	if (unlikely(!thread->process))
-		thread->process = speaker(current->signal);
+		thread->process = own_tag(current->signal);
 	process = thread->process;
 	if (unlikely(!process))
 		return;
@@ -55,10 +52,10 @@ static __always_inline void say(enum cgperf_word word)
 	else
 		WRITE_ONCE(thread->word, word);
 	before = xchg(&process->word, word);
-	cgperf_slice_renew(!before && word == CGPERF_WORD_ENABLED ? CGPERF_CAUSE_FIRST_ENABLE :
+	cgperf_switch_renew(!before && word == CGPERF_WORD_ENABLED ? CGPERF_CAUSE_FIRST_ENABLE :
 								    CGPERF_CAUSE_OTHER);
 	if (static_branch_unlikely(&cgperf_process_scope_wanted) && before != word)
-		cgperf_slice_kick_siblings();
+		cgperf_switch_kick_siblings();
 }
 
 /* A kprobe that is a bare int3 counts as an NMI. The interrupt comes as soon as it returns. */
@@ -70,14 +67,14 @@ struct deferred {
 
 static DEFINE_PER_CPU(struct deferred, deferred);
 
-static void say_deferred(struct irq_work *work)
+static void set_word_deferred(struct irq_work *work)
 {
 	const struct deferred *what = container_of(work, struct deferred, work);
 
 	if (what->thread == current)
-		say(what->word);
+		set_word(what->word);
 	else
-		atomic_long_inc(&cgperf_marks_lost);
+		atomic_long_inc(&cgperf_tags_lost);
 }
 
 static struct kprobe enable_probe;
@@ -89,14 +86,14 @@ static notrace int on_prctl(struct kprobe *probe, struct pt_regs *regs)
 	struct deferred *later;
 
 	if (likely(!in_nmi())) {
-		say(word);
+		set_word(word);
 		return 0;
 	}
 	later = this_cpu_ptr(&deferred);
 	later->thread = current;
 	later->word = word;
 	if (!irq_work_queue(&later->work))
-		atomic_long_inc(&cgperf_marks_lost);
+		atomic_long_inc(&cgperf_tags_lost);
 	return 0;
 }
 
@@ -112,72 +109,72 @@ static struct kprobe disable_probe = {
 
 static struct kprobe *probes[] = { &enable_probe, &disable_probe };
 
-static struct cgperf_mark *current_mark(void)
+static struct cgperf_tag *current_tag(void)
 {
-	struct cgperf_mark *mark;
+	struct cgperf_tag *tag;
 
 	rcu_read_lock();
-	mark = speaker(current);
+	tag = own_tag(current);
 	rcu_read_unlock();
-	return mark;
+	return tag;
 }
 
 /* Takes over a reference to @region, which may be NULL. */
-static void enter(struct cgperf_mark *mark, struct cgperf_region *region, enum cgperf_cause cause)
+static void enter(struct cgperf_tag *tag, struct cgperf_region *region, enum cgperf_cause cause)
 {
-	struct cgperf_region *old = mark->region;
+	struct cgperf_region *old = tag->region;
 
 	if (!old)
-		WRITE_ONCE(mark->inner_word, CGPERF_WORD_ENABLED);
-	WRITE_ONCE(mark->region, region);
-	cgperf_slice_renew(cause);
+		WRITE_ONCE(tag->inner_word, CGPERF_WORD_ENABLED);
+	WRITE_ONCE(tag->region, region);
+	cgperf_switch_renew(cause);
 	cgperf_region_put(old);
 }
 
 int cgperf_label_begin(const char *name)
 {
 	struct cgperf_region *region;
-	struct cgperf_mark *mark;
+	struct cgperf_tag *tag;
 
 	if (!*name || strchr(name, '/'))
 		return -EINVAL;
-	mark = current_mark();
-	if (!mark)
+	tag = current_tag();
+	if (!tag)
 		return -ENOMEM;
 	/* Inside a region that could not be entered, no path would be the true one. */
-	region = mark->failed_begins ? ERR_PTR(mark->begin_error) :
-				       cgperf_region_open(mark->region, name);
+	region = tag->failed_begins ? ERR_PTR(tag->begin_error) :
+				       cgperf_region_open(tag->region, name);
 	if (IS_ERR(region)) {
-		mark->failed_begins++;
-		mark->begin_error = PTR_ERR(region);
+		tag->failed_begins++;
+		tag->begin_error = PTR_ERR(region);
 		return PTR_ERR(region);
 	}
-	enter(mark, region, CGPERF_CAUSE_BEGIN);
+	enter(tag, region, CGPERF_CAUSE_BEGIN);
 	return 0;
 }
 
 int cgperf_label_end(void)
 {
-	struct cgperf_mark *mark = current_mark();
+	struct cgperf_tag *tag = current_tag();
 
-	if (!mark || (!mark->region && !mark->failed_begins))
+	if (!tag || (!tag->region && !tag->failed_begins))
 		return -ENOENT;
-	if (mark->failed_begins)
-		mark->failed_begins--;
+	if (tag->failed_begins)
+		tag->failed_begins--;
 	else
-		enter(mark, cgperf_region_get(mark->region->outer), CGPERF_CAUSE_OTHER);
+		enter(tag, cgperf_region_get(tag->region->outer), CGPERF_CAUSE_OTHER);
 	return 0;
 }
 
-/* All else works without the kprobes, and CGPERF_CMD_INFO tells. */
-void __init cgperf_labels_init(void)
+/* Returns whether the prctl is seen. All else works without, and CGPERF_CMD_INFO tells. */
+bool __init cgperf_labels_init(bool use_kprobes)
 {
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu)
-		per_cpu(deferred, cpu).work = IRQ_WORK_INIT_HARD(say_deferred);
-	if (cgperf_sees_prctl && register_kprobes(probes, ARRAY_SIZE(probes)))
-		cgperf_sees_prctl = false;
+		per_cpu(deferred, cpu).work = IRQ_WORK_INIT_HARD(set_word_deferred);
+	cgperf_sees_prctl = use_kprobes && !register_kprobes(probes, ARRAY_SIZE(probes));
+	return cgperf_sees_prctl;
 }
 
 void cgperf_labels_exit(void)

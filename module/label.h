@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The prctl, and entering and leaving regions. */
 #ifndef _CGPERF_LABEL_H
 #define _CGPERF_LABEL_H
 
@@ -8,7 +9,7 @@ extern bool cgperf_sees_prctl;
 
 int cgperf_label_begin(const char *name);
 int cgperf_label_end(void);
-void cgperf_labels_init(void);
+bool cgperf_labels_init(bool use_kprobes);
 void cgperf_labels_exit(void);
 
 #endif

@@ -9,9 +9,9 @@
 #include "netlink.h"
 #include "observer.h"
 #include "reply.h"
+#include "throttle.h"
 
-#define ALL_FLAGS (CGPERF_F_REGIONS | CGPERF_F_PROCESS_SCOPE | CGPERF_F_INHERIT | \
-		   CGPERF_F_KEEP_REMOVED | CGPERF_F_WAITS)
+#define ALL_FLAGS (2 * CGPERF_F_BLAME - 1)
 
 #define fail(extack, err, why) ({ NL_SET_ERR_MSG(extack, why); -(err); })
 
@@ -80,6 +80,11 @@ static int explain(struct netlink_ext_ack *extack, int err)
 		return fail(extack, ENOTCONN, "the socket is not an observer");
 	case -EPERM:
 		return fail(extack, EPERM, "needs CAP_PERFMON in the initial user namespace");
+	case -EALREADY:
+		return fail(extack, EALREADY, "the socket observes already; use another");
+	case -EUSERS:
+		return fail(extack, EUSERS, "there are " __stringify(CGPERF_MAX_OBSERVERS)
+					    " observers already; end one");
 	case -EDQUOT:
 		return fail(extack, EDQUOT, "this user has too many regions in use");
 	case -ENAMETOOLONG:
@@ -126,12 +131,11 @@ static int assign_task(struct nlattr *const *attrs, const struct cgperf_assignme
 	return cgperf_assign_thread(get_u32(attrs[CGPERF_A_TID]), what);
 }
 
-static bool observes_cpu(const struct cgperf_ledger *ledger, u32 cpu)
+static bool observes_cpu(const struct cgperf_totals *totals, u32 cpu)
 {
-	return cpu < nr_cpu_ids && cpumask_test_cpu(cpu, &ledger->cpus);
+	return cpu < nr_cpu_ids && cpumask_test_cpu(cpu, &totals->cpus);
 }
 
-/* The message has room for any reply but a dump, so puts into it cannot fail. */
 static struct sk_buff *new_reply(struct genl_info *info, void **header)
 {
 	struct sk_buff *reply = alloc_skb(NLMSG_GOODSIZE, GFP_KERNEL);
@@ -151,30 +155,45 @@ static int send_reply(struct genl_info *info, struct sk_buff *reply, void *heade
 	return genlmsg_reply(reply, info);
 }
 
+static u32 features(void)
+{
+	return CGPERF_FEATURE_VOLUNTARY | (cgperf_sees_prctl ? CGPERF_FEATURE_PRCTL : 0) |
+	       (IS_ENABLED(CONFIG_SCHED_INFO) ? CGPERF_FEATURE_WAITS : 0) |
+	       (static_key_enabled(&cgperf_throttles_guessed) ? 0 : CGPERF_FEATURE_UNTHROTTLE);
+}
+
+static int put_limits(struct sk_buff *reply)
+{
+	struct nlattr *nest = nla_nest_start(reply, CGPERF_A_LIMITS);
+
+	if (!nest ||
+	    nla_put_u64_64bit(reply, CGPERF_A_LIMIT_BYTES, READ_ONCE(cgperf_max_bytes),
+			      CGPERF_A_LIMIT_PAD) ||
+	    nla_put_u32(reply, CGPERF_A_LIMIT_OBSERVERS, CGPERF_MAX_OBSERVERS) ||
+	    nla_put_u32(reply, CGPERF_A_LIMIT_COUNTERS, CGPERF_MAX_COUNTERS) ||
+	    nla_put_u32(reply, CGPERF_A_LIMIT_REMOVED, CGPERF_MAX_REMOVED) ||
+	    nla_put_u32(reply, CGPERF_A_LIMIT_REGIONS, CGPERF_REGIONS_PER_USER))
+		return -EMSGSIZE;
+	nla_nest_end(reply, nest);
+	return 0;
+}
+
 static int do_info(struct sk_buff *skb, struct genl_info *info)
 {
 	void *header;
 	struct sk_buff *reply = new_reply(info, &header);
-	struct nlattr *nest;
+	int err;
 
 	if (!reply)
 		return explain(info->extack, -ENOMEM);
-	nla_put_string(reply, CGPERF_A_VERSION, CGPERF_VERSION);
-	nla_put_u32(reply, CGPERF_A_FEATURES,
-		    (cgperf_sees_prctl ? CGPERF_FEATURE_PRCTL : 0) |
-		    (IS_ENABLED(CONFIG_SCHED_INFO) ? CGPERF_FEATURE_WAITS : 0));
-	if (may_observe(skb))
-		nla_put_u64_64bit(reply, CGPERF_A_BYTES, cgperf_bytes(), CGPERF_A_PAD);
-
-	nest = nla_nest_start(reply, CGPERF_A_LIMITS);
-	nla_put_u64_64bit(reply, CGPERF_A_LIMIT_BYTES, READ_ONCE(cgperf_max_bytes),
-			  CGPERF_A_LIMIT_PAD);
-	nla_put_u32(reply, CGPERF_A_LIMIT_OBSERVERS, CGPERF_MAX_OBSERVERS);
-	nla_put_u32(reply, CGPERF_A_LIMIT_COUNTERS, CGPERF_MAX_COUNTERS);
-	nla_put_u32(reply, CGPERF_A_LIMIT_REMOVED, CGPERF_MAX_REMOVED);
-	nla_put_u32(reply, CGPERF_A_LIMIT_REGIONS, CGPERF_REGIONS_PER_USER);
-	nla_nest_end(reply, nest);
-	return send_reply(info, reply, header, 0);
+	err = nla_put_string(reply, CGPERF_A_VERSION, CGPERF_VERSION) ?:
+	      nla_put_u32(reply, CGPERF_A_FEATURES, features()) ?:
+	      nla_put_u32(reply, CGPERF_A_FLAGS, ALL_FLAGS) ?: put_limits(reply);
+	if (!err && may_observe(skb)) {
+		cgperf_observers_flush();
+		err = nla_put_u64_64bit(reply, CGPERF_A_BYTES, cgperf_bytes(), CGPERF_A_PAD);
+	}
+	return send_reply(info, reply, header, err);
 }
 
 static int parse_cpus(const struct nlattr *attr, struct cpumask *cpus,
@@ -201,7 +220,7 @@ static int parse_cpus(const struct nlattr *attr, struct cpumask *cpus,
 
 static int do_observe(struct sk_buff *skb, struct genl_info *info)
 {
-	struct cgperf_terms terms = {
+	struct cgperf_config config = {
 		.kind = get_u32(info->attrs[CGPERF_A_OWNER_KIND]),
 		.flags = get_u32(info->attrs[CGPERF_A_FLAGS]),
 		.nr_counters = get_u32(info->attrs[CGPERF_A_NR_COUNTERS]),
@@ -211,36 +230,59 @@ static int do_observe(struct sk_buff *skb, struct genl_info *info)
 
 	if (!may_observe(skb))
 		return explain(info->extack, -EPERM);
-	if (terms.flags & CGPERF_F_WAITS && terms.kind != CGPERF_OWNER_CGROUP)
+	if (config.flags & CGPERF_F_WAITS && config.kind != CGPERF_OWNER_CGROUP)
 		return fail(info->extack, EINVAL, "waits are kept only for cgroups");
-	if (terms.flags & CGPERF_F_WAITS && !IS_ENABLED(CONFIG_SCHED_INFO))
+	if (config.flags & CGPERF_F_WAITS && !IS_ENABLED(CONFIG_SCHED_INFO))
 		return fail(info->extack, EOPNOTSUPP, "waits need a kernel with CONFIG_SCHED_INFO");
+	if (config.flags & CGPERF_F_BLAME && !(config.flags & CGPERF_F_WAITS))
+		return fail(info->extack, EINVAL, "CGPERF_F_BLAME needs CGPERF_F_WAITS");
+	if (config.flags & CGPERF_F_CPU_TIMES && !(config.flags & CGPERF_F_SUM_CPUS))
+		return fail(info->extack, EINVAL, "CGPERF_F_CPU_TIMES needs CGPERF_F_SUM_CPUS");
 	if (!zalloc_cpumask_var(&cpus, GFP_KERNEL))
 		return explain(info->extack, -ENOMEM);
 	err = parse_cpus(info->attrs[CGPERF_A_CPUS], cpus, info->extack) ?:
-	      cgperf_observer_create(skb, &terms, cpus, info->extack);
+	      cgperf_observer_create(skb, &config, cpus);
 	free_cpumask_var(cpus);
 	return explain(info->extack, err);
 }
 
+static void name_refused_slot(struct genl_info *info, u32 slot)
+{
+	void *header;
+	struct sk_buff *reply = new_reply(info, &header);
+
+	if (reply)
+		send_reply(info, reply, header, nla_put_u32(reply, CGPERF_A_SLOT, slot));
+}
+
 static int do_lend(struct sk_buff *skb, struct genl_info *info)
 {
-	struct cgperf_ledger *ledger = cgperf_observer_ledger(skb);
+	struct cgperf_totals *totals = cgperf_observer_totals(skb);
 	const struct nlattr *fds = info->attrs[CGPERF_A_COUNTER_FDS];
 	const u32 cpu = get_u32(info->attrs[CGPERF_A_CPU]);
+	struct cgperf_counters *counters;
+	int err, refused = -1;
 
-	if (!ledger)
+	if (!totals)
 		return explain(info->extack, -ENOTCONN);
 	if (!fds || !info->attrs[CGPERF_A_CPU])
 		return fail(info->extack, EINVAL, "lending needs a CPU and descriptors");
-	if (nla_len(fds) != ledger->terms.nr_counters * sizeof(s32))
+	if (nla_len(fds) != totals->config.nr_counters * sizeof(s32))
 		return fail(info->extack, EINVAL, "there must be one descriptor for each slot");
-	if (!observes_cpu(ledger, cpu))
+	if (!observes_cpu(totals, cpu))
 		return fail(info->extack, ENODEV, "the CPU is not observed");
-	return explain(info->extack, cgperf_ledger_lend(ledger, cpu, nla_data(fds), info->extack));
+
+	counters = cgperf_counters_borrow(nla_data(fds), totals->config.nr_counters, cpu, &refused,
+					  info->extack);
+	if (refused >= 0 && info->nlhdr->nlmsg_flags & NLM_F_ECHO)
+		name_refused_slot(info, refused);
+	err = PTR_ERR_OR_ZERO(counters) ?: cgperf_observer_lend(totals, cpu, counters);
+	if (err == -ENODEV)
+		return fail(info->extack, ENODEV, "the CPU is offline");
+	return explain(info->extack, err);
 }
 
-static int watch_cgroup(struct cgperf_ledger *ledger, struct genl_info *info)
+static int watch_cgroup(struct cgperf_totals *totals, struct genl_info *info)
 {
 	struct cgroup *cgroup = get_cgroup(info->attrs, info->extack);
 	struct sk_buff *reply;
@@ -250,10 +292,9 @@ static int watch_cgroup(struct cgperf_ledger *ledger, struct genl_info *info)
 	if (IS_ERR(cgroup))
 		return explain(info->extack, PTR_ERR(cgroup));
 	reply = new_reply(info, &header);
-	if (reply) {
-		nla_put_u64_64bit(reply, CGPERF_A_CGROUP_ID, cgroup_id(cgroup), CGPERF_A_PAD);
-		err = cgperf_ledger_watch(ledger, cgroup);
-	}
+	if (reply)
+		err = nla_put_u64_64bit(reply, CGPERF_A_CGROUP_ID, cgroup_id(cgroup), CGPERF_A_PAD) ?:
+		      cgperf_observer_watch(totals, cgroup);
 	cgroup_put(cgroup);
 	return send_reply(info, reply, header, err);
 }
@@ -261,39 +302,41 @@ static int watch_cgroup(struct cgperf_ledger *ledger, struct genl_info *info)
 static int do_watch(struct sk_buff *skb, struct genl_info *info)
 {
 	struct cgperf_assignment what = { .on_exec = info->attrs[CGPERF_A_ON_EXEC] };
-	struct cgperf_ledger *ledger = cgperf_observer_ledger(skb);
+	struct cgperf_totals *totals = cgperf_observer_totals(skb);
 
-	if (!ledger)
+	if (!totals)
 		return explain(info->extack, -ENOTCONN);
 	if (count_targets(info->attrs) != 1)
 		return fail(info->extack, EINVAL, "name one cgroup, process or thread");
-	if (ledger->terms.kind == CGPERF_OWNER_CGROUP) {
+	if (totals->config.kind == CGPERF_OWNER_CGROUP) {
 		if (!names_cgroup(info->attrs) || what.on_exec)
 			return fail(info->extack, EINVAL, "this observer watches only cgroups");
-		return watch_cgroup(ledger, info);
+		return watch_cgroup(totals, info);
 	}
 	if (names_cgroup(info->attrs))
 		return fail(info->extack, EINVAL, "this observer watches only tasks");
-	what.watch = ledger->terms.bit;
+	what.watch = totals->config.bit;
 	return explain(info->extack, assign_task(info->attrs, &what));
 }
 
-static int parse_query(const struct cgperf_ledger *ledger, struct nlattr *const *attrs,
+static int parse_query(const struct cgperf_totals *totals, struct nlattr *const *attrs,
 		       struct cgperf_query *query, struct netlink_ext_ack *extack)
 {
 	struct cgroup *cgroup;
 
 	*query = (struct cgperf_query){ .cpu = -1 };
-	if (!ledger)
+	if (!totals)
 		return -ENOTCONN;
 	if (attrs[CGPERF_A_CPU]) {
 		query->cpu = nla_get_u32(attrs[CGPERF_A_CPU]);
-		if (!observes_cpu(ledger, query->cpu))
+		if (!observes_cpu(totals, query->cpu))
 			return fail(extack, EINVAL, "the CPU is not observed");
+		if (totals->config.flags & CGPERF_F_SUM_CPUS)
+			return fail(extack, EINVAL, "this observer's rows are sums over its CPUs");
 	}
 	if (!names_cgroup(attrs))
 		return 0;
-	if (ledger->terms.kind != CGPERF_OWNER_CGROUP)
+	if (totals->config.kind != CGPERF_OWNER_CGROUP)
 		return fail(extack, EINVAL, "this observer counts tasks, not cgroups");
 	if (attrs[CGPERF_A_CGROUP_ID] && attrs[CGPERF_A_CGROUP_FD])
 		return fail(extack, EINVAL, "name the cgroup by id or by descriptor, not both");
@@ -316,17 +359,17 @@ static void put_query(const struct cgperf_query *query)
 
 static int do_read(struct sk_buff *skb, struct genl_info *info)
 {
-	struct cgperf_ledger *ledger = cgperf_observer_ledger(skb);
+	struct cgperf_totals *totals = cgperf_observer_totals(skb);
 	struct cgperf_query query;
 	struct sk_buff *reply;
 	void *header;
 	int err;
 
-	err = parse_query(ledger, info->attrs, &query, info->extack);
+	err = parse_query(totals, info->attrs, &query, info->extack);
 	if (err)
 		return explain(info->extack, err);
 	reply = new_reply(info, &header);
-	err = reply ? cgperf_reply_sum(ledger, &query, reply) : -ENOMEM;
+	err = reply ? cgperf_reply_sum(totals, &query, reply) : -ENOMEM;
 	put_query(&query);
 	return send_reply(info, reply, header, err);
 }
@@ -334,7 +377,7 @@ static int do_read(struct sk_buff *skb, struct genl_info *info)
 /* Not a start callback, which has neither the attributes nor an extack in every kernel. */
 static int prepare_dump(struct netlink_callback *cb)
 {
-	struct cgperf_ledger *ledger = cgperf_observer_ledger(cb->skb);
+	struct cgperf_totals *totals = cgperf_observer_totals(cb->skb);
 	struct nlattr *attrs[ARRAY_SIZE(read_policy)];
 	struct sk_buff_head *queue;
 	struct cgperf_query query;
@@ -344,7 +387,7 @@ static int prepare_dump(struct netlink_callback *cb)
 			    cb->extack);
 	if (err)
 		return err;
-	if (ledger && attrs[CGPERF_A_CPU])
+	if (totals && attrs[CGPERF_A_CPU])
 		return fail(cb->extack, EINVAL, "a dump covers all of the observer's CPUs");
 	queue = kmalloc(sizeof(*queue), GFP_KERNEL);
 	if (!queue)
@@ -352,8 +395,8 @@ static int prepare_dump(struct netlink_callback *cb)
 	skb_queue_head_init(queue);
 	cb->args[0] = (long)queue;
 
-	err = parse_query(ledger, attrs, &query, cb->extack) ?:
-	      cgperf_reply_dump(ledger, &query, &family, cb, queue);
+	err = parse_query(totals, attrs, &query, cb->extack) ?:
+	      cgperf_reply_dump(totals, &query, &family, cb, queue);
 	put_query(&query);
 	return err;
 }

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The generic netlink family. */
 #ifndef _CGPERF_NETLINK_H
 #define _CGPERF_NETLINK_H
 

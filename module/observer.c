@@ -3,191 +3,236 @@
  * The life of an observer: from CGPERF_CMD_OBSERVE until its socket is released.
  * Requests and dumps run only in system calls on that socket, which hold it open,
  * so they need no reference to the observer. The observer holds the module.
+ *
+ * Starting and stopping one patches code and waits for grace periods. That is done in
+ * the background, where it delays neither drains nor the release of other sockets.
  */
 
 #include <linux/module.h>
 #include <net/sock.h>
-#include <trace/events/cgroup.h>
 
-#include "hook.h"
+#include "assign.h"
+#include "drain.h"
 #include "memory.h"
 #include "observer.h"
-#include "slice.h"
+#include "switch.h"
+#include "worker.h"
 
 struct observer {
 	struct list_head list;
 	struct sock *sk;	/* held, since a port id is free again before we hear of it */
 	u32 portid;
-	struct cgperf_ledger *ledger;
+	unsigned long released;
+	struct cgperf_totals *totals;
 };
 
-static DEFINE_MUTEX(lock);	/* for the coming and going of observers */
+/* The arguments of a request that a workqueue carries out. */
+struct request {
+	const struct sk_buff *skb;
+	const struct cgperf_config *config;
+	const struct cpumask *cpus;
+	struct cgperf_totals *totals;
+	struct cgroup *cgroup;
+	struct cgperf_counters *counters;
+	unsigned int cpu;
+};
+
+static DEFINE_MUTEX(lock);	/* for the coming and going of observers; only workers take it */
 static LIST_HEAD(observers);	/* read under RCU */
 u64 cgperf_observer_bits, cgperf_inheriting_bits;
 
-/* The ledger of the socket that sent @request, or NULL. */
-struct cgperf_ledger *cgperf_observer_ledger(const struct sk_buff *request)
+/* The totals of the socket that sent @request, or NULL. Its sender may read the config. */
+struct cgperf_totals *cgperf_observer_totals(const struct sk_buff *request)
 {
-	struct cgperf_ledger *ledger = NULL;
+	struct cgperf_totals *totals = NULL;
 	const struct observer *observer;
 
 	rcu_read_lock();
 	list_for_each_entry_rcu(observer, &observers, list)
 		if (observer->sk == NETLINK_CB(request).sk)
-			ledger = observer->ledger;
+			totals = observer->totals;
 	rcu_read_unlock();
-	return ledger;
+	return totals;
 }
 
-void cgperf_observers_note_removal(enum cgperf_owner_kind kind, u64 id)
+static int add_totals(void *totals)
 {
-	const struct observer *observer;
-
-	rcu_read_lock();
-	list_for_each_entry_rcu(observer, &observers, list)
-		if (observer->ledger->terms.kind == kind)
-			cgperf_ledger_note_removal(observer->ledger, id);
-	rcu_read_unlock();
+	return cgperf_drain_add(totals);
 }
 
-static void on_rmdir(void *unused, struct cgroup *cgroup, const char *path)
+static int remove_totals(void *totals)
 {
-	if (cgroup->root == &cgrp_dfl_root)
-		cgperf_observers_note_removal(CGPERF_OWNER_CGROUP, cgroup_id(cgroup));
+	cgperf_drain_remove(totals);
+	return 0;
 }
 
-static struct cgperf_hook hooks[] = {
-	CGPERF_HOOK(cgroup_rmdir, on_rmdir),
-	{}
-};
-
-static int start(struct observer *observer)
+static int start(struct observer *observer, const struct request *request)
 {
-	struct cgperf_ledger *ledger = observer->ledger;
-	unsigned int cpu;
+	struct cgperf_config config = *request->config;
 	int err;
 
 	lockdep_assert_held(&lock);
-	err = cgperf_slices_get(&ledger->terms);
+	config.bit = BIT_ULL(ffz(cgperf_observer_bits));
+	observer->totals = cgperf_totals_create(&config, request->cpus);
+	if (!observer->totals)
+		return -ENOMEM;
+	err = cgperf_switch_get(&config);
 	if (err)
-		return err;
+		goto destroy;
+	/* Removals must be noted from before it has an entry. */
+	WRITE_ONCE(cgperf_observer_bits, cgperf_observer_bits | config.bit);
+	err = cgperf_call(cgperf_worker, add_totals, observer->totals);
+	if (err)
+		goto put;
 
-	WRITE_ONCE(cgperf_observer_bits, cgperf_observer_bits | ledger->terms.bit);
-	if (ledger->terms.flags & CGPERF_F_INHERIT)
-		WRITE_ONCE(cgperf_inheriting_bits, cgperf_inheriting_bits | ledger->terms.bit);
-
-	/* Removals must reach it before it has rows, and requests only once it has taps. */
-	mutex_lock(&ledger->lock);
+	if (config.flags & CGPERF_F_INHERIT)
+		WRITE_ONCE(cgperf_inheriting_bits, cgperf_inheriting_bits | config.bit);
+	observer->sk = NETLINK_CB(request->skb).sk;
+	observer->portid = NETLINK_CB(request->skb).portid;
+	sock_hold(observer->sk);
 	list_add_rcu(&observer->list, &observers);
-	for_each_cpu(cpu, &ledger->cpus)
-		cgperf_slice_add_tap(ledger->taps[cpu]);
-	cgperf_ledger_update(ledger);
-	cgperf_ledger_unlock(ledger);
 	return 0;
+
+put:
+	WRITE_ONCE(cgperf_observer_bits, cgperf_observer_bits & ~config.bit);
+	cgperf_switch_put(&config);
+destroy:
+	cgperf_totals_destroy(observer->totals);
+	return err;
 }
 
 static void stop(struct observer *observer)
 {
-	struct cgperf_ledger *ledger = observer->ledger;
-	unsigned int cpu;
+	const struct cgperf_config config = observer->totals->config;
 
 	lockdep_assert_held(&lock);
-	cgperf_ledger_close(ledger);
 	list_del_rcu(&observer->list);
-	for_each_cpu(cpu, &ledger->cpus)
-		cgperf_slice_remove_tap(ledger->taps[cpu]);
-	WRITE_ONCE(cgperf_observer_bits, cgperf_observer_bits & ~ledger->terms.bit);
-	WRITE_ONCE(cgperf_inheriting_bits, cgperf_inheriting_bits & ~ledger->terms.bit);
-	cgperf_slices_put(&ledger->terms);
-}
+	cgperf_call(cgperf_worker, remove_totals, observer->totals);
+	cgperf_totals_destroy(observer->totals);
+	WRITE_ONCE(cgperf_observer_bits, cgperf_observer_bits & ~config.bit);
+	WRITE_ONCE(cgperf_inheriting_bits, cgperf_inheriting_bits & ~config.bit);
+	cgperf_switch_put(&config);
 
-static void destroy(struct observer *observer)
-{
-	if (observer->ledger)
-		cgperf_ledger_destroy(observer->ledger);
+	/* Afterwards no request sees the observer, and no fork hands its bit on. */
+	synchronize_rcu();
+	cgperf_tags_unwatch(config.bit);
 	sock_put(observer->sk);
 	cgperf_free(observer, sizeof(*observer));
-	module_put(THIS_MODULE);
+	cgperf_regions_trim();
 }
 
-static int create(const struct sk_buff *request, struct cgperf_terms *terms,
-		  const struct cpumask *cpus, struct netlink_ext_ack *extack)
+static void stop_released(void)
 {
-	struct observer *observer;
-	int err;
+	struct observer *observer, *next;
 
-	if (cgperf_observer_ledger(request)) {
-		NL_SET_ERR_MSG(extack, "the socket observes already; use another");
-		return -EALREADY;
-	}
-	if (cgperf_observer_bits == U64_MAX) {
-		NL_SET_ERR_MSG(extack, "there are " __stringify(CGPERF_MAX_OBSERVERS)
-				       " observers already; end one");
-		return -EUSERS;
-	}
-	if (!try_module_get(THIS_MODULE)) {
-		NL_SET_ERR_MSG(extack, "the module is being unloaded");
-		return -ENODEV;
-	}
-	observer = cgperf_alloc(sizeof(*observer));
-	if (!observer) {
-		module_put(THIS_MODULE);
-		return -ENOMEM;
-	}
-	observer->sk = NETLINK_CB(request).sk;
-	observer->portid = NETLINK_CB(request).portid;
-	sock_hold(observer->sk);
-
-	terms->bit = BIT_ULL(ffz(cgperf_observer_bits));
-	observer->ledger = cgperf_ledger_create(terms, cpus);
-	err = observer->ledger ? start(observer) : -ENOMEM;
-	if (err)
-		destroy(observer);
-	return err;
+	list_for_each_entry_safe(observer, next, &observers, list)
+		if (test_bit(0, &observer->released))
+			stop(observer);
 }
 
-/* Makes an observer of the socket that sent @request, and fills in terms->bit. */
-int cgperf_observer_create(const struct sk_buff *request, struct cgperf_terms *terms,
-			   const struct cpumask *cpus, struct netlink_ext_ack *extack)
+static int create(void *data)
 {
+	const struct request *request = data;
+	struct observer *observer = NULL;
 	int err;
 
 	mutex_lock(&lock);
-	err = create(request, terms, cpus, extack);
+	stop_released();
+	if (cgperf_observer_totals(request->skb)) {
+		err = -EALREADY;
+	} else if (cgperf_observer_bits == U64_MAX) {
+		err = -EUSERS;
+	} else {
+		observer = cgperf_alloc(sizeof(*observer));
+		err = observer ? start(observer, request) : -ENOMEM;
+	}
 	mutex_unlock(&lock);
+	if (err)
+		cgperf_free(observer, sizeof(*observer));
 	return err;
 }
 
-/* The result stays valid only for a holder of the lock. */
-static struct observer *find_released(u32 portid)
+/* Makes an observer of the socket that sent @request. */
+int cgperf_observer_create(const struct sk_buff *request, const struct cgperf_config *config,
+			   const struct cpumask *cpus)
 {
-	struct observer *observer, *found = NULL;
+	int err;
 
-	rcu_read_lock();
-	list_for_each_entry_rcu(observer, &observers, list)
-		if (observer->portid == portid && sock_flag(observer->sk, SOCK_DEAD))
-			found = observer;
-	rcu_read_unlock();
-	return found;
+	if (!try_module_get(THIS_MODULE))
+		return -ENODEV;
+	err = cgperf_call(cgperf_background, create, &(struct request){ request, config, cpus });
+	if (err)
+		module_put(THIS_MODULE);
+	return err;
 }
 
-/* Hears of every netlink socket of the machine, so strangers must not wait for the lock. */
+static int watch(void *data)
+{
+	const struct request *request = data;
+
+	return cgperf_totals_watch(request->totals, request->cgroup);
+}
+
+int cgperf_observer_watch(struct cgperf_totals *totals, struct cgroup *cgroup)
+{
+	const struct cgperf_config *config = &totals->config;
+
+	/* A tag tells the CPUs where to read counters. */
+	if (config->flags & CGPERF_F_WATCHED_COUNTS && config->nr_counters) {
+		const int err = cgperf_assign_cgroup_watch(cgroup, config->bit);
+
+		if (err)
+			return err;
+	}
+	return cgperf_call(cgperf_worker, watch,
+			   &(struct request){ .totals = totals, .cgroup = cgroup });
+}
+
+static int lend(void *data)
+{
+	struct request *request = data;
+
+	return cgperf_drain_lend(request->totals, request->cpu, &request->counters);
+}
+
+/* Takes over @counters, even if it fails. */
+int cgperf_observer_lend(struct cgperf_totals *totals, unsigned int cpu,
+			 struct cgperf_counters *counters)
+{
+	struct request request = { .totals = totals, .counters = counters, .cpu = cpu };
+	const int err = cgperf_call(cgperf_worker, lend, &request);
+
+	cgperf_counters_return(request.counters);
+	return err;
+}
+
+static void release(struct work_struct *work)
+{
+	mutex_lock(&lock);
+	stop_released();
+	mutex_unlock(&lock);
+}
+
+static DECLARE_WORK(release_work, release);
+
+/* Every netlink socket of the machine is released through this chain, so it does not wait. */
 static int on_release(struct notifier_block *block, unsigned long event, void *data)
 {
 	const struct netlink_notify *notify = data;
 	struct observer *observer;
 
-	if (event != NETLINK_URELEASE || notify->protocol != NETLINK_GENERIC ||
-	    !find_released(notify->portid))
+	if (event != NETLINK_URELEASE || notify->protocol != NETLINK_GENERIC)
 		return NOTIFY_DONE;
-
-	mutex_lock(&lock);
-	while ((observer = find_released(notify->portid))) {
-		stop(observer);
-		destroy(observer);
+	rcu_read_lock();
+	list_for_each_entry_rcu(observer, &observers, list) {
+		if (observer->portid != notify->portid || !sock_flag(observer->sk, SOCK_DEAD) ||
+		    test_and_set_bit(0, &observer->released))
+			continue;
+		queue_work(cgperf_background, &release_work);
+		/* The module can be unloaded as soon as close() returns, and then waits. */
+		module_put(THIS_MODULE);
 	}
-	mutex_unlock(&lock);
-	cgperf_regions_trim();
+	rcu_read_unlock();
 	return NOTIFY_DONE;
 }
 
@@ -195,20 +240,18 @@ static struct notifier_block notifier = { .notifier_call = on_release };
 
 int __init cgperf_observers_init(void)
 {
-	int err = netlink_register_notifier(&notifier);
+	return netlink_register_notifier(&notifier);
+}
 
-	if (err)
-		return err;
-	err = cgperf_hooks_attach(hooks);
-	if (err)
-		netlink_unregister_notifier(&notifier);
-	return err;
+/* Waits until the observers whose sockets are closed have given up their memory. */
+void cgperf_observers_flush(void)
+{
+	flush_work(&release_work);
 }
 
 void cgperf_observers_exit(void)
 {
-	cgperf_hooks_detach(hooks);
 	/* This waits for the on_release() that dropped the last reference to the module. */
 	netlink_unregister_notifier(&notifier);
-	tracepoint_synchronize_unregister();
+	cgperf_observers_flush();
 }

@@ -1,37 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* A stock of objects for contexts that may not allocate. */
 #ifndef _CGPERF_POOL_H
 #define _CGPERF_POOL_H
 
+#include <linux/irq_work.h>
 #include <linux/llist.h>
-#include <linux/rtmutex.h>
 #include <linux/spinlock.h>
-#include <linux/workqueue.h>
 
 struct cgperf_pool {
 	size_t size;		/* of one object */
-	unsigned int level;	/* how many the worker keeps in stock */
-	unsigned int low;	/* with fewer than this, the worker is woken */
-	/* Optional; called after a refill, and again later if it fails. It waits for no lock. */
-	int (*tend)(struct cgperf_pool *pool);
+	/* Queued when the stock runs low. One for each CPU, as any other may be stalled. */
+	struct irq_work __percpu *running_low;
+	unsigned int low;	/* what counts as low */
 
-	raw_spinlock_t lock;	/* protects the next two */
+	raw_spinlock_t lock;	/* protects the rest */
 	struct llist_head stock;
 	unsigned int count;
-
-	struct rt_mutex serving;
-	struct cgperf_waker *wakers;	/* by CPU */
-	struct delayed_work refill;
-	struct list_head list;	/* of all pools */
 };
 
-extern struct workqueue_struct *cgperf_workqueue;
-
-int cgperf_pool_init(struct cgperf_pool *pool);
-void cgperf_pool_destroy(struct cgperf_pool *pool);
-void cgperf_pool_retry(struct cgperf_pool *pool);
+void cgperf_pool_init(struct cgperf_pool *pool, size_t size, struct irq_work __percpu *running_low,
+		      void (*function)(struct irq_work *work));
+void cgperf_pool_sync(struct cgperf_pool *pool);
+int cgperf_pool_resize(struct cgperf_pool *pool, unsigned int count);
 void *cgperf_pool_take(struct cgperf_pool *pool);
+void cgperf_pool_give(struct cgperf_pool *pool, void *object);
 void *cgperf_stock_pop(struct llist_head *stock);
-int cgperf_pools_init(void);
-void cgperf_pools_exit(void);
 
 #endif

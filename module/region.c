@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The names of regions. Each path is stored once for each user, so that a label
- * can be compared as one word. A path that no thread and no row uses stays
+ * can be compared as one number. A path that no thread and no row uses stays
  * cached until its user needs the room, many have gathered, or an observer ends.
  */
 
@@ -26,8 +26,9 @@ struct quota {
 /* So many misses of the cache, by all users, and the unused paths are freed. */
 #define TRIM_PERIOD 16384
 
-static DEFINE_MUTEX(lock);	/* for quotas, and for changes to regions */
-static unsigned int nr_misses;
+/* For quotas, and changes to regions. It spins, so that a starved user cannot hold it long. */
+static DEFINE_RAW_SPINLOCK(lock);
+static atomic_t nr_misses;
 static DEFINE_HASHTABLE(regions, 10);
 static DEFINE_HASHTABLE(quotas, 6);
 
@@ -60,7 +61,8 @@ static struct cgperf_region *find(kuid_t user, const struct cgperf_region *outer
 	return region;
 }
 
-static void trim(struct quota *quota)
+/* Moves the user's unused regions to @unused, for free_regions(). */
+static void trim(struct quota *quota, struct list_head *unused)
 {
 	struct cgperf_region *region, *next;
 
@@ -69,15 +71,24 @@ static void trim(struct quota *quota)
 		if (!refcount_dec_if_one(&region->refs))
 			continue;
 		hash_del_rcu(&region->hash);
-		list_del(&region->of_user);
+		list_move(&region->of_user, unused);
 		quota->count--;
 		cgperf_region_put(region->outer);
+	}
+}
+
+static void free_regions(const struct list_head *unused)
+{
+	struct cgperf_region *region, *next;
+
+	list_for_each_entry_safe(region, next, unused, of_user) {
 		cgperf_uncharge(struct_size(region, path, strlen(region->path) + 1));
 		kvfree_rcu(region, rcu);
 	}
 }
 
-static struct quota *quota_of(kuid_t user)
+/* If @user has no quota yet, *@blank becomes that, and is set to NULL. */
+static struct quota *quota_of(kuid_t user, struct quota **blank)
 {
 	struct quota *quota;
 
@@ -86,44 +97,56 @@ static struct quota *quota_of(kuid_t user)
 		if (uid_eq(quota->user, user))
 			return quota;
 
-	quota = cgperf_alloc(sizeof(*quota));
-	if (!quota)
-		return NULL;
+	quota = *blank;
+	*blank = NULL;
 	quota->user = user;
 	INIT_LIST_HEAD(&quota->regions);
 	hash_add(quotas, &quota->hash, __kuid_val(user));
 	return quota;
 }
 
-static struct cgperf_region *create(kuid_t user, struct cgperf_region *outer, const char *name)
+/* Returns @region, or an error. */
+static struct cgperf_region *insert(struct cgperf_region *region, struct quota *quota,
+				    struct list_head *unused)
 {
-	const size_t prefix = outer ? strlen(outer->path) + 1 : 0;
-	const size_t size = prefix + strlen(name) + 1;
-	struct cgperf_region *region;
-	struct quota *quota;
-
-	if (size > CGPERF_PATH_MAX + 1)
-		return ERR_PTR(-ENAMETOOLONG);
-	quota = quota_of(user);
-	if (!quota)
-		return ERR_PTR(-ENOMEM);
 	if (quota->count == CGPERF_REGIONS_PER_USER)
-		trim(quota);
+		trim(quota, unused);
 	if (quota->count == CGPERF_REGIONS_PER_USER)
 		return ERR_PTR(-EDQUOT);
-	region = cgperf_alloc(struct_size(region, path, size));
-	if (!region)
-		return ERR_PTR(-ENOMEM);
-
-	snprintf(region->path, size, "%s%s%s", outer ? outer->path : "", outer ? "/" : "", name);
-	region->name = region->path + prefix;
-	region->outer = cgperf_region_get(outer);
-	region->user = user;
+	cgperf_region_get(region->outer);
 	region->row_bytes = &quota->row_bytes;
 	refcount_set(&region->refs, 2);
 	list_add(&region->of_user, &quota->regions);
 	quota->count++;
-	hash_add_rcu(regions, &region->hash, hash_of(user, outer, name));
+	hash_add_rcu(regions, &region->hash, hash_of(region->user, region->outer, region->name));
+	return region;
+}
+
+static struct cgperf_region *create(kuid_t user, struct cgperf_region *outer, const char *name)
+{
+	const size_t prefix = outer ? strlen(outer->path) + 1 : 0;
+	const size_t size = prefix + strlen(name) + 1;
+	struct cgperf_region *new, *region = ERR_PTR(-ENOMEM);
+	struct quota *blank;
+	LIST_HEAD(unused);
+
+	if (size > CGPERF_PATH_MAX + 1)
+		return ERR_PTR(-ENAMETOOLONG);
+	new = cgperf_alloc(struct_size(new, path, size));
+	blank = cgperf_alloc(sizeof(*blank));
+	if (new && blank) {
+		snprintf(new->path, size, "%s%s%s", outer ? outer->path : "", outer ? "/" : "", name);
+		new->name = new->path + prefix;
+		new->outer = outer;
+		new->user = user;
+		raw_spin_lock(&lock);
+		region = find(user, outer, name) ?: insert(new, quota_of(user, &blank), &unused);
+		raw_spin_unlock(&lock);
+	}
+	if (region != new)
+		cgperf_free(new, struct_size(new, path, size));
+	cgperf_free(blank, sizeof(*blank));
+	free_regions(&unused);
 	return region;
 }
 
@@ -132,41 +155,51 @@ struct cgperf_region *cgperf_region_open(struct cgperf_region *outer, const char
 {
 	const kuid_t user = current_payer();
 	struct cgperf_region *region = find(user, outer, name);
-	bool due;
 
 	if (region)
 		return region;
-	mutex_lock(&lock);
-	region = find(user, outer, name) ?: create(user, outer, name);
-	due = !(++nr_misses % TRIM_PERIOD);
-	mutex_unlock(&lock);
-	if (due)
+	if (!(atomic_inc_return(&nr_misses) % TRIM_PERIOD))
 		cgperf_regions_trim();
-	return region;
+	return create(user, outer, name);
+}
+
+/* Returns whether it freed any region of the users in @bucket. */
+static bool trim_bucket(struct hlist_head *bucket)
+{
+	struct hlist_node *next;
+	struct quota *quota;
+	HLIST_HEAD(empty);
+	LIST_HEAD(unused);
+	bool any;
+
+	raw_spin_lock(&lock);
+	hlist_for_each_entry_safe(quota, next, bucket, hash) {
+		trim(quota, &unused);
+		if (!quota->count) {
+			hlist_del(&quota->hash);
+			hlist_add_head(&quota->hash, &empty);
+		}
+	}
+	raw_spin_unlock(&lock);
+
+	any = !list_empty(&unused);
+	free_regions(&unused);
+	hlist_for_each_entry_safe(quota, next, &empty, hash)
+		cgperf_free(quota, sizeof(*quota));
+	return any;
 }
 
 /* Frees every path that is not in use. */
 void cgperf_regions_trim(void)
 {
-	struct hlist_node *next;
-	struct quota *quota;
-	unsigned int bucket;
-	bool progress;
+	bool progress = true;
 
-	mutex_lock(&lock);
-	do {	/* one user's region may lie inside another's */
+	/* One user's region may lie inside another's, as deep as a path is long. */
+	for (int round = 0; progress && round <= CGPERF_PATH_MAX / 2; round++) {
 		progress = false;
-		hash_for_each_safe(quotas, bucket, next, quota, hash) {
-			const unsigned int before = quota->count;
-
-			trim(quota);
-			progress |= quota->count != before;
-			if (!quota->count) {
-				hash_del(&quota->hash);
-				cgperf_free(quota, sizeof(*quota));
-			}
+		for (size_t i = 0; i < HASH_SIZE(quotas); i++) {
+			progress |= trim_bucket(&quotas[i]);
 			cond_resched();
 		}
-	} while (progress);
-	mutex_unlock(&lock);
+	}
 }

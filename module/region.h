@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Regions, and the labels that name them. */
 #ifndef _CGPERF_REGION_H
 #define _CGPERF_REGION_H
 
@@ -21,14 +22,26 @@ struct cgperf_region {
 	struct list_head of_user;
 	struct rcu_head rcu;
 	char path[];
-};
+} __aligned(16);
 
-/* A label is a region's address, or 0, with the word in the low bits. */
-#define CGPERF_LABEL_WORD 3UL
+/*
+ * A label is a region's address, or 0, with the thread's word in the lowest two bits. In
+ * an entry, the next two hold the word of its process, if that has one and it matters.
+ */
+#define CGPERF_LABEL_WORD		3UL
+#define CGPERF_LABEL_PROCESS_SHIFT	2
+#define CGPERF_LABEL_WORDS		15UL
 
 static inline struct cgperf_region *cgperf_label_region(unsigned long label)
 {
-	return (struct cgperf_region *)(label & ~CGPERF_LABEL_WORD);
+	return (struct cgperf_region *)(label & ~CGPERF_LABEL_WORDS);
+}
+
+static inline u8 cgperf_label_word(unsigned long label, bool process_scope)
+{
+	const u8 process_word = label >> CGPERF_LABEL_PROCESS_SHIFT & CGPERF_LABEL_WORD;
+
+	return process_scope && process_word ? process_word : label & CGPERF_LABEL_WORD;
 }
 
 /* These two work in any context, and take NULL. */

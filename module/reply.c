@@ -1,299 +1,357 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The answers to CGPERF_CMD_READ. A dump is encoded whole under the ledger's
- * lock and then handed out from a queue, so a slow or stopped reader sees no fold
- * half done and holds nothing up. The queue is charged to the reader's cgroup.
+ * The answers to CGPERF_CMD_READ. The worker encodes a dump whole, and netlink hands it
+ * out from a queue. So a slow or stopped reader sees no fold half done, and holds nothing
+ * up. The queue is charged to the reader's memory cgroup.
  */
 
+#include <linux/memcontrol.h>
+#include <linux/pid_namespace.h>
+#include <linux/sched/mm.h>
 #include <linux/slab.h>
 
+#include "drain.h"
 #include "reply.h"
-
-/* More than any one record: a row with every counter, a full path, and waits. */
-#define RECORD_MAX (CGPERF_MAX_COUNTERS * sizeof(u64) + CGPERF_PATH_MAX + \
-		    sizeof(struct cgperf_waits) + 256)
+#include "worker.h"
 
 struct reply {
-	struct cgperf_ledger *ledger;
-	struct cgperf_row *copy;
-	struct sk_buff *skb;	/* with room for RECORD_MAX, so no put below can fail */
+	struct cgperf_totals *totals;
+	const struct cgperf_query *query;
+	struct sk_buff *skb;
 	/* For dumps: */
 	const struct genl_family *family;
 	const struct netlink_callback *cb;
 	struct sk_buff_head *queue;
-	void *header;
+	struct pid_namespace *pid_ns;
+	struct mem_cgroup *memcg;
 };
 
-static void put_summary(const struct reply *reply)
+/* What one message of a dump is about. */
+struct subject {
+	const struct cgperf_owner *owner;
+	struct cgperf_row *row;
+	unsigned int cpu;		/* of lent counters */
+	unsigned int first_cpu_time;	/* of a row; from the second message on, not 0 */
+};
+
+/* Each puts the content of one nest, and returns 0 unless that does not fit. */
+typedef int put_fn(const struct reply *reply, const struct subject *subject);
+
+static int put_summary(const struct reply *reply, const struct subject *unused)
 {
-	const struct cgperf_ledger *ledger = reply->ledger;
-	struct nlattr *nest = nla_nest_start(reply->skb, CGPERF_A_SUMMARY);
+	const struct cgperf_totals *totals = reply->totals;
 	u64 value[CGPERF_A_SUMMARY_MAX + 1] = {
-		[CGPERF_A_SUMMARY_CLOCK] = ktime_get_ns(),
-		[CGPERF_A_SUMMARY_MISPLACED] = ledger->misplaced,
-		[CGPERF_A_SUMMARY_LOST] = atomic_long_read(&cgperf_marks_lost) -
-					  ledger->lost_before,
-		[CGPERF_A_SUMMARY_OVERFLOW] = ledger->overflow,
+		[CGPERF_A_SUMMARY_CLOCK] = totals->drained,
+		[CGPERF_A_SUMMARY_MISPLACED] = totals->misplaced,
+		[CGPERF_A_SUMMARY_LOST] = atomic_long_read(&cgperf_tags_lost) - totals->lost_before,
+		[CGPERF_A_SUMMARY_REBASED] = totals->rebased,
+		[CGPERF_A_SUMMARY_OVERFLOW] = totals->overflow,
 	};
 	unsigned int cpu;
 
-	for_each_cpu(cpu, &ledger->cpus) {
-		value[CGPERF_A_SUMMARY_MISPLACED] += READ_ONCE(ledger->taps[cpu]->misplaced);
-		value[CGPERF_A_SUMMARY_REBASED] += READ_ONCE(ledger->taps[cpu]->rebased);
-	}
+	for_each_cpu(cpu, &totals->cpus)
+		if (totals->counters[cpu])
+			value[CGPERF_A_SUMMARY_REBASED] += READ_ONCE(totals->counters[cpu]->rebased);
 	for (int type = CGPERF_A_SUMMARY_CLOCK; type <= CGPERF_A_SUMMARY_MAX; type++)
-		nla_put_u64_64bit(reply->skb, type, value[type], CGPERF_A_SUMMARY_PAD);
-	nla_nest_end(reply->skb, nest);
+		if (nla_put_u64_64bit(reply->skb, type, value[type], CGPERF_A_SUMMARY_PAD))
+			return -EMSGSIZE;
+	return 0;
 }
 
-static void put_lent(const struct reply *reply, const struct cgperf_tap *tap)
+static int put_lent(const struct reply *reply, const struct subject *subject)
 {
-	struct nlattr *nest = nla_nest_start(reply->skb, CGPERF_A_LENT);
+	const struct cgperf_counters *counters = reply->totals->counters[subject->cpu];
+	const unsigned int nr = reply->totals->config.nr_counters;
 	u8 states[CGPERF_MAX_COUNTERS];
 
-	for (unsigned int i = 0; i < tap->terms.nr_counters; i++)
-		states[i] = cgperf_counter_state(&tap->counters->slot[i]);
-	nla_put_u32(reply->skb, CGPERF_A_LENT_CPU, tap->cpu);
-	nla_put(reply->skb, CGPERF_A_LENT_STATES, tap->terms.nr_counters, states);
-	nla_nest_end(reply->skb, nest);
+	for (unsigned int i = 0; i < nr; i++)
+		states[i] = cgperf_counter_state(&counters->slot[i]);
+	return nla_put_u32(reply->skb, CGPERF_A_LENT_CPU, subject->cpu) ?:
+	       nla_put(reply->skb, CGPERF_A_LENT_STATES, nr, states);
 }
 
-static void put_owner(const struct reply *reply, const struct cgperf_owner *owner, bool removed)
+static int put_owner(const struct reply *reply, const struct subject *subject)
 {
+	const struct cgperf_owner *owner = subject->owner;
+	const struct cgperf_tag *thread = owner->thread;
 	struct sk_buff *skb = reply->skb;
-	struct nlattr *nest = nla_nest_start(skb, CGPERF_A_OWNER);
 	char comm[TASK_COMM_LEN];
 
-	nla_put_u64_64bit(skb, CGPERF_A_OWNER_ID, owner->key.id, CGPERF_A_OWNER_PAD);
-	if (owner->parent)
-		nla_put_u64_64bit(skb, CGPERF_A_OWNER_PARENT, owner->parent->key.id,
-				  CGPERF_A_OWNER_PAD);
-	if (removed)
-		nla_put_flag(skb, CGPERF_A_OWNER_REMOVED);
-	if (cgperf_owner_is_thread(reply->ledger, owner)) {
-		cgperf_mark_comm(owner->thread, comm);
-		nla_put_string(skb, CGPERF_A_OWNER_NAME, comm);
-		nla_put_u32(skb, CGPERF_A_OWNER_PID, pid_vnr(owner->thread->pid));
-		nla_put_u32(skb, CGPERF_A_OWNER_TID, pid_vnr(owner->thread->tid));
-	} else {
-		nla_put_string(skb, CGPERF_A_OWNER_NAME, owner->name);
+	if (nla_put_u64_64bit(skb, CGPERF_A_OWNER_ID, owner->id, CGPERF_A_OWNER_PAD) ||
+	    (owner->parent &&
+	     nla_put_u64_64bit(skb, CGPERF_A_OWNER_PARENT, owner->parent->id, CGPERF_A_OWNER_PAD)) ||
+	    (owner->removed_in_reply && nla_put_flag(skb, CGPERF_A_OWNER_REMOVED)))
+		return -EMSGSIZE;
+	if (!thread)
+		return nla_put_string(skb, CGPERF_A_OWNER_NAME, owner->name);
+	cgperf_tag_comm(thread, comm);
+	return nla_put_string(skb, CGPERF_A_OWNER_NAME, comm) ?:
+	       nla_put_u32(skb, CGPERF_A_OWNER_PID, pid_nr_ns(thread->pid, reply->pid_ns)) ?:
+	       nla_put_u32(skb, CGPERF_A_OWNER_TID, pid_nr_ns(thread->tid, reply->pid_ns));
+}
+
+/* For an array of a row's 64-bit figures. An empty one is left out. */
+#define put_array(skb, type, array, nr) \
+	((nr) ? nla_put_64bit(skb, type, (nr) * sizeof(*(array)), array, CGPERF_A_ROW_PAD) : 0)
+
+static int put_shares(struct sk_buff *skb, int type, const struct cgperf_shares *shares)
+{
+	struct cgperf_blame blame[CGPERF_MAX_BLAMED];
+	unsigned int nr = 0;
+
+	for (unsigned int i = 0; i < shares->nr; i++) {
+		const struct cgperf_owner *culprit = shares->share[i].culprit;
+
+		if (shares->share[i].time)
+			blame[nr++] = (struct cgperf_blame){
+				culprit->id, culprit->parent ? culprit->parent->id : 0,
+				shares->share[i].time
+			};
 	}
-	nla_nest_end(skb, nest);
+	return put_array(skb, type, blame, nr);
 }
 
-static void put_totals(struct sk_buff *skb, int type, const u64 *totals, size_t n)
+static int put_waits(struct sk_buff *skb, const struct cgperf_row_waits *waits)
 {
-	if (n)
-		nla_put_64bit(skb, type, n * sizeof(*totals), totals, CGPERF_A_ROW_PAD);
+	size_t nr = CGPERF_WAIT_BUCKETS;
+
+	while (nr && !waits->histogram[nr - 1])
+		nr--;
+	return put_array(skb, CGPERF_A_ROW_WAIT, &waits->time, 1) ||
+	       put_array(skb, CGPERF_A_ROW_WAIT_THROTTLED, &waits->throttled, 1) ||
+	       put_array(skb, CGPERF_A_ROW_WAIT_HISTOGRAM, waits->histogram, nr) ||
+	       put_array(skb, CGPERF_A_ROW_NEIGHBORS, waits->neighbors.neighbor,
+			 waits->neighbors.nr) ||
+	       put_shares(skb, CGPERF_A_ROW_BLAME, &waits->blame) ||
+	       put_shares(skb, CGPERF_A_ROW_QUOTAS, &waits->quotas);
 }
 
-static void put_waits(struct sk_buff *skb, const struct cgperf_waits *waits, bool neighbors)
+/* Without an owner, the row is a sum. */
+static int put_row(const struct reply *reply, const struct subject *subject)
 {
-	size_t n = CGPERF_WAIT_BUCKETS;
-
-	put_totals(skb, CGPERF_A_ROW_WAIT, &waits->time, 1);
-	put_totals(skb, CGPERF_A_ROW_WAIT_THROTTLED, &waits->throttled, 1);
-	while (n && !waits->histogram[n - 1])
-		n--;
-	put_totals(skb, CGPERF_A_ROW_WAIT_HISTOGRAM, waits->histogram, n);
-
-	for (n = 0; neighbors && n < CGPERF_NEIGHBORS && waits->neighbor[n].id; n++)
-		;
-	if (n)
-		nla_put_64bit(skb, CGPERF_A_ROW_NEIGHBORS, n * sizeof(waits->neighbor[0]),
-			      waits->neighbor, CGPERF_A_ROW_PAD);
-}
-
-static void put_row(const struct reply *reply, struct cgperf_row *row, bool is_sum)
-{
-	const struct cgperf_region *region = cgperf_label_region(row->key.label);
-	const struct cgperf_terms *terms = &reply->ledger->terms;
+	const struct cgperf_config *config = &reply->totals->config;
+	struct cgperf_row *row = subject->row;
+	const struct cgperf_region *region = cgperf_label_region(row->label);
+	const struct cgperf_row_waits *waits = cgperf_row_waits(row, config);
+	const u32 word = row->label & CGPERF_LABEL_WORD;
+	const unsigned int nr_times = min(row->nr_cpu_times - subject->first_cpu_time,
+					  (unsigned int)CGPERF_MAX_CPU_TIMES);
 	struct sk_buff *skb = reply->skb;
-	struct nlattr *nest = nla_nest_start(skb, CGPERF_A_ROW);
 
-	if (!is_sum)
-		nla_put_u32(skb, CGPERF_A_ROW_CPU, row->cpu);
-	if (row->key.label & CGPERF_LABEL_WORD)
-		nla_put_u32(skb, CGPERF_A_ROW_WORD, row->key.label & CGPERF_LABEL_WORD);
-	if (region)
-		nla_put_string(skb, CGPERF_A_ROW_REGION, region->path);
-	if (row->flags & CGPERF_ROW_FOLDED)
-		nla_put_flag(skb, CGPERF_A_ROW_FOLDED);
-	if (row->flags & CGPERF_ROW_FIRST_ENABLE)
-		nla_put_flag(skb, CGPERF_A_ROW_FIRST_ENABLE);
-	put_totals(skb, CGPERF_A_ROW_TIME, &row->total[CGPERF_TIME], 1);
-	put_totals(skb, CGPERF_A_ROW_SWITCHES, &row->total[CGPERF_SWITCHES], 1);
-	put_totals(skb, CGPERF_A_ROW_CALLS, &row->total[CGPERF_CALLS], !!row->total[CGPERF_CALLS]);
-	put_totals(skb, CGPERF_A_ROW_COUNTS, &row->total[CGPERF_COUNTS], terms->nr_counters);
-	if (terms->flags & CGPERF_F_WAITS)
-		put_waits(skb, cgperf_row_waits(row, terms), !(row->flags & CGPERF_ROW_FOLDED));
-	nla_nest_end(skb, nest);
+	if ((subject->owner && !(config->flags & CGPERF_F_SUM_CPUS) &&
+	     nla_put_u32(skb, CGPERF_A_ROW_CPU, row->cpu)) ||
+	    (word && nla_put_u32(skb, CGPERF_A_ROW_WORD, word)) ||
+	    (region && nla_put_string(skb, CGPERF_A_ROW_REGION, region->path)) ||
+	    (row->folded && nla_put_flag(skb, CGPERF_A_ROW_FOLDED)) ||
+	    put_array(skb, CGPERF_A_ROW_CPU_TIMES, row->cpu_times + subject->first_cpu_time, nr_times))
+		return -EMSGSIZE;
+	if (subject->first_cpu_time)
+		return 0;
+	return (row->first_enable && nla_put_flag(skb, CGPERF_A_ROW_FIRST_ENABLE)) ||
+	       put_array(skb, CGPERF_A_ROW_TIME, &row->total[CGPERF_TIME], 1) ||
+	       put_array(skb, CGPERF_A_ROW_SWITCHES, &row->total[CGPERF_SWITCHES], 1) ||
+	       put_array(skb, CGPERF_A_ROW_VOLUNTARY, &row->total[CGPERF_VOLUNTARY], 1) ||
+	       put_array(skb, CGPERF_A_ROW_CALLS, &row->total[CGPERF_CALLS],
+			 row->total[CGPERF_CALLS] ? 1 : 0) ||
+	       put_array(skb, CGPERF_A_ROW_COUNTS, &row->total[CGPERF_COUNTS], config->nr_counters) ||
+	       (waits && put_waits(skb, waits));
 }
 
-/* Takes the lock, brings the rows up to date, and chooses the owners that @query covers. */
-static int begin(struct reply *reply, const struct cgperf_query *query, bool only_watched)
+static int put_nest(const struct reply *reply, int type, put_fn *put, const struct subject *subject)
 {
-	struct cgperf_ledger *ledger = reply->ledger;
+	struct nlattr *nest = nla_nest_start(reply->skb, type);
+
+	if (!nest || put(reply, subject))
+		return -EMSGSIZE;
+	nla_nest_end(reply->skb, nest);
+	return 0;
+}
+
+/* Brings the rows up to date, and chooses the owners that the query covers. */
+static int choose_owners(const struct reply *reply, bool only_watched)
+{
+	const struct cgperf_query *query = reply->query;
+	struct cgperf_totals *totals = reply->totals;
 	const struct cgperf_owner *top;
 	struct cgperf_owner *owner;
 
-	reply->copy = kmalloc(ledger->pool.size, GFP_KERNEL);
-	mutex_lock(&ledger->lock);
-	if (!reply->copy)
-		return -ENOMEM;
-	cgperf_ledger_update(ledger);
-
-	only_watched &= !query->id && ledger->has_watches;
-	top = query->id ? cgperf_ledger_find(ledger, query->id) : ledger->root;
+	cgperf_drain_read(totals);
+	only_watched &= !query->id && totals->has_watches;
+	top = query->id ? cgperf_owner_find(&totals->owners, query->id) : totals->root;
 	if (!top && (!query->cgroup || cgperf_cgroup_removed(query->cgroup)))
 		return -ENOENT;
-	list_for_each_entry(owner, &ledger->list, list) {
+	cgperf_for_each_owner(owner, &totals->owners) {
 		owner->chosen = (only_watched ? owner->watched : owner == top) ||
 				(owner->parent && owner->parent->chosen);
+		owner->removed_in_reply = cgperf_owner_removed(owner);
 		cond_resched();
 	}
 	return 0;
 }
 
-/* Also after begin() has failed. */
-static void end(const struct reply *reply)
+static int sum_up(void *data)
 {
-	cgperf_ledger_unlock(reply->ledger);
-	kfree(reply->copy);
-}
-
-/* @skb must be a fresh one of NLMSG_GOODSIZE. */
-int cgperf_reply_sum(struct cgperf_ledger *ledger, const struct cgperf_query *query,
-		     struct sk_buff *skb)
-{
-	struct cgperf_row *sum = kzalloc(ledger->pool.size, GFP_KERNEL);
-	struct reply reply = { .ledger = ledger, .skb = skb };
+	const struct reply *reply = data;
+	const struct cgperf_config *config = &reply->totals->config;
+	struct cgperf_row *row, *sum = kzalloc(cgperf_row_size(config), GFP_KERNEL);
 	const struct cgperf_owner *owner;
-	int err;
+	int err = sum ? choose_owners(reply, false) : -ENOMEM;
 
-	BUILD_BUG_ON((RECORD_MAX + 256) / NLMSG_GOODSIZE);
-	if (!sum)
-		return -ENOMEM;
-	err = begin(&reply, query, false);
 	if (err)
 		goto out;
-
-	put_summary(&reply);
-	list_for_each_entry(owner, &ledger->list, list) {
+	cgperf_for_each_owner(owner, &reply->totals->owners) {
 		if (!owner->chosen)
 			continue;
-		for (const struct cgperf_row *row = owner->rows; row; row = row->next) {
-			if (query->cpu >= 0 && row->cpu != query->cpu)
-				continue;
-			cgperf_row_copy(reply.copy, row, &ledger->terms);
-			cgperf_row_add(sum, reply.copy, &ledger->terms);
-		}
+		cgperf_for_each_row(row, owner)
+			if (reply->query->cpu < 0 || row->cpu == reply->query->cpu)
+				cgperf_row_add(sum, row, config);
 		cond_resched();
 	}
-	put_row(&reply, sum, true);
+	err = put_nest(reply, CGPERF_A_SUMMARY, put_summary, NULL) ?:
+	      put_nest(reply, CGPERF_A_ROW, put_row, &(struct subject){ .row = sum });
 out:
-	end(&reply);
 	kfree(sum);
 	return err;
 }
 
-/* Ends the open message, if any, and opens the next, with room for a record. */
-static int next_message(struct reply *reply)
+int cgperf_reply_sum(struct cgperf_totals *totals, const struct cgperf_query *query,
+		     struct sk_buff *skb)
+{
+	return cgperf_call(cgperf_worker, sum_up, &(struct reply){ totals, query, skb });
+}
+
+static int put_message(const struct reply *reply, int type, put_fn *put,
+		       const struct subject *subject)
 {
 	const struct netlink_callback *cb = reply->cb;
+	void *header = genlmsg_put(reply->skb, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq,
+				   reply->family, NLM_F_MULTI, CGPERF_CMD_READ);
 
-	if (reply->header)
-		genlmsg_end(reply->skb, reply->header);
-	/* Any buffer that netlink offers a dump takes one of ours whole. */
-	if (!reply->skb || reply->skb->len + RECORD_MAX > NLMSG_GOODSIZE) {
-		cond_resched();
-		reply->skb = alloc_skb(NLMSG_GOODSIZE, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
-		if (!reply->skb)
-			return -ENOMEM;
-		__skb_queue_tail(reply->queue, reply->skb);
+	/* Any buffer that netlink offers a dump must take one of ours whole. */
+	if (!header || put_nest(reply, type, put, subject) || reply->skb->len > NLMSG_GOODSIZE) {
+		genlmsg_cancel(reply->skb, header);
+		return -EMSGSIZE;
 	}
-	reply->header = genlmsg_put(reply->skb, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq,
-				    reply->family, NLM_F_MULTI, CGPERF_CMD_READ);
+	genlmsg_end(reply->skb, header);
 	return 0;
 }
 
-static int dump_row(struct reply *reply, struct cgperf_row *row)
+/* Appends a message to the queue. */
+static int dump_message(struct reply *reply, int type, put_fn *put, const struct subject *subject)
 {
-	const struct cgperf_terms *terms = &reply->ledger->terms;
+	struct mem_cgroup *old;
 
-	cgperf_row_copy(reply->copy, row, terms);
-	if (!memchr_inv(reply->copy->total, 0, reply->ledger->pool.size - sizeof(*row)))
+	if (reply->skb && !put_message(reply, type, put, subject))
 		return 0;
-	if (next_message(reply))
+	cond_resched();
+	/* The worker must not be drawn into the reader's OOM. */
+	old = set_active_memcg(reply->memcg);
+	reply->skb = alloc_skb(NLMSG_GOODSIZE,
+			       GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
+	set_active_memcg(old);
+	if (!reply->skb)
 		return -ENOMEM;
-	put_row(reply, reply->copy, false);
-
-	for (int i = 0; terms->flags & CGPERF_F_WAITS && i < CGPERF_NEIGHBORS; i++)
-		WRITE_ONCE(cgperf_row_waits(row, terms)->dumped[i],
-			   cgperf_row_waits(reply->copy, terms)->neighbor[i].time);
-	return 0;
+	__skb_queue_tail(reply->queue, reply->skb);
+	return put_message(reply, type, put, subject);
 }
 
-/* Leaves `chosen` set on the removed owners that the reader has no more use for. */
-static int dump_owners(struct reply *reply, const struct cgperf_query *query)
+static void prepare_blame(struct cgperf_totals *totals, struct cgperf_row *row)
 {
-	struct cgperf_owner *owner;
+	struct cgperf_row_waits *waits = cgperf_row_waits(row, &totals->config);
 
-	list_for_each_entry(owner, &reply->ledger->list, list) {
-		const bool removed = READ_ONCE(owner->removed);
-
-		if (!owner->chosen) {
-			owner->chosen = removed && !query->id;
-			continue;
-		}
-		owner->chosen = removed;
-		if (next_message(reply))
-			return -ENOMEM;
-		put_owner(reply, owner, removed);
-		for (struct cgperf_row *row = owner->rows; row; row = row->next)
-			if (dump_row(reply, row))
-				return -ENOMEM;
+	cgperf_shares_settle(&waits->blame);
+	cgperf_shares_settle(&waits->quotas);
+	if (totals->config.flags & CGPERF_F_BLAME)
+		return;
+	if (row->folded) {
+		cgperf_shares_clear(&waits->blame);
+		cgperf_neighbors_clear(&waits->neighbors);
+	} else if (cgperf_neighbors_update(&waits->neighbors, &waits->blame)) {
+		totals->misplaced++;
 	}
-	return 0;
 }
 
-static int dump(struct reply *reply, const struct cgperf_query *query)
+static int dump_owner(struct reply *reply, const struct cgperf_owner *owner)
 {
-	struct cgperf_ledger *ledger = reply->ledger;
-	struct cgperf_owner *owner;
-	unsigned int cpu;
+	const struct cgperf_config *config = &reply->totals->config;
+	struct subject subject = { owner };
+	int err = dump_message(reply, CGPERF_A_OWNER, put_owner, &subject);
+	struct cgperf_row *row;
 
-	if (next_message(reply))
-		return -ENOMEM;
-	put_summary(reply);
-	for_each_cpu(cpu, &ledger->cpus) {
-		if (!ledger->taps[cpu]->counters)
+	cgperf_for_each_row(row, owner) {
+		if (!memchr_inv(row->total, 0, cgperf_row_size(config) - sizeof(*row)))
 			continue;
-		if (next_message(reply))
-			return -ENOMEM;
-		put_lent(reply, ledger->taps[cpu]);
+		if (config->flags & CGPERF_F_WAITS)
+			prepare_blame(reply->totals, row);
+		subject = (struct subject){ owner, row };
+		do {
+			err = err ?: dump_message(reply, CGPERF_A_ROW, put_row, &subject);
+			subject.first_cpu_time += CGPERF_MAX_CPU_TIMES;
+		} while (subject.first_cpu_time < row->nr_cpu_times);
 	}
-	if (dump_owners(reply, query))
-		return -ENOMEM;
-	genlmsg_end(reply->skb, reply->header);
+	return err;
+}
 
-	list_for_each_entry(owner, &ledger->list, list) {
-		if (owner->chosen && !owner->shown) {
+/* Once the dump is whole, forgets what the reader is to see only once. */
+static void commit_dump(const struct reply *reply)
+{
+	const struct cgperf_config *config = &reply->totals->config;
+	struct cgperf_owner *owner;
+	struct cgperf_row *row;
+
+	cgperf_for_each_owner(owner, &reply->totals->owners) {
+		/* A reader of what it watches has no use for the removed owners outside that. */
+		if (owner->removed_in_reply && !owner->shown && (owner->chosen || !reply->query->id)) {
 			owner->shown = true;
-			cgperf_ledger_retire_soon(ledger);
+			cgperf_drain_fold_soon();
 		}
+		if (!owner->chosen || !(config->flags & CGPERF_F_BLAME))
+			continue;
+		cgperf_for_each_row(row, owner) {
+			cgperf_shares_clear(&cgperf_row_waits(row, config)->blame);
+			cgperf_shares_clear(&cgperf_row_waits(row, config)->quotas);
+		}
+		cond_resched();
 	}
-	return 0;
+}
+
+static int dump(void *data)
+{
+	struct reply *reply = data;
+	const struct cgperf_totals *totals = reply->totals;
+	const struct cgperf_owner *owner;
+	unsigned int cpu;
+	int err;
+
+	err = choose_owners(reply, true) ?: dump_message(reply, CGPERF_A_SUMMARY, put_summary, NULL);
+	for_each_cpu(cpu, &totals->cpus)
+		if (!err && totals->counters[cpu])
+			err = dump_message(reply, CGPERF_A_LENT, put_lent,
+					   &(struct subject){ .cpu = cpu });
+	cgperf_for_each_owner(owner, &totals->owners)
+		if (!err && owner->chosen)
+			err = dump_owner(reply, owner);
+	if (!err)
+		commit_dump(reply);
+	return err;
 }
 
 /* Fills @queue, which the caller purges even on failure. */
-int cgperf_reply_dump(struct cgperf_ledger *ledger, const struct cgperf_query *query,
+int cgperf_reply_dump(struct cgperf_totals *totals, const struct cgperf_query *query,
 		      const struct genl_family *family, const struct netlink_callback *cb,
 		      struct sk_buff_head *queue)
 {
-	struct reply reply = { .ledger = ledger, .family = family, .cb = cb, .queue = queue };
-	int err = begin(&reply, query, true) ?: dump(&reply, query);
+	struct reply reply = {
+		.totals = totals,
+		.query = query,
+		.family = family,
+		.cb = cb,
+		.queue = queue,
+		.pid_ns = task_active_pid_ns(current),
+		.memcg = get_mem_cgroup_from_mm(current->mm),
+	};
+	const int err = cgperf_call(cgperf_worker, dump, &reply);
 
-	end(&reply);
+	mem_cgroup_put(reply.memcg);
 	return err;
 }

@@ -1,21 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The answers to CGPERF_CMD_READ. */
 #ifndef _CGPERF_REPLY_H
 #define _CGPERF_REPLY_H
 
 #include <net/genetlink.h>
 
-#include "ledger.h"
+#include "totals.h"
 
 /* What a READ covers. */
 struct cgperf_query {
 	u64 id;			/* of a cgroup, or 0 for the default */
-	struct cgroup *cgroup;	/* held; NULL if only the ledger may remember it */
+	struct cgroup *cgroup;	/* held; NULL if only the totals may remember it */
 	int cpu;		/* for a sum; -1 is all */
 };
 
-int cgperf_reply_sum(struct cgperf_ledger *ledger, const struct cgperf_query *query,
+int cgperf_reply_sum(struct cgperf_totals *totals, const struct cgperf_query *query,
 		     struct sk_buff *skb);
-int cgperf_reply_dump(struct cgperf_ledger *ledger, const struct cgperf_query *query,
+int cgperf_reply_dump(struct cgperf_totals *totals, const struct cgperf_query *query,
 		      const struct genl_family *family, const struct netlink_callback *cb,
 		      struct sk_buff_head *queue);
 

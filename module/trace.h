@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The tracepoint that tells samplers which label is in force. */
 #undef TRACE_SYSTEM
 #define TRACE_SYSTEM cgperf
 

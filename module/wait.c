@@ -1,194 +1,279 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Run-queue waits. When a task gets the CPU, its wait is laid over the CPU's
- * recent turns, and each turn's cgroup is blamed for the overlap. The part that
- * a group of the task spent throttled is nobody's fault. The scheduler tells of
- * neither end of a throttle, so one is seen when a task leaves the CPU or wakes
- * below a dequeued group, and is over when a task below that group next runs.
+ * Run-queue waits, and the samples that tell who caused them.
  *
- * The usual wait is booked inline, in wait.h; this file can book any.
+ * How long. When a task gets the CPU, the scheduler has yet to add the stretch since
+ * last_queued to its run_delay, but has added any earlier ones of the same wait, as
+ * before a migration. So the wait is
+ *
+ *	(now - last_queued) + (run_delay - the run delay booked so far).
+ *
+ * The second term is usually a little below 0: we read the clock later in a switch
+ * than the scheduler does, and this takes the last wait's excess off the next.
+ *
+ * Who. The wait is cut into spans. A throttled span is booked exactly, on the cgroup
+ * whose limit it was. Any other was spent behind the turns of one CPU. Walking all of
+ * those would cost more the more crowded the CPU is, so points are picked instead, and
+ * each is looked up in that CPU's ring of turns:
+ *
+ *	turns	| batch    | db  | batch      | web
+ *	wait	    |-----o-------o-------o---|		batch 2 samples, db 1
+ *
+ * A sample stands for a quantum of wait. A span of several quanta gets as many evenly
+ * spaced points, and shorter spans get one each time that they add up to a quantum,
+ * with some jitter lest the points fall in step with the load. The quantum follows how
+ * much the entry has waited lately, so that a cgroup gets about one sample in each
+ * SAMPLE_PERIOD whether it waits much or little. The drain scales an entry's samples
+ * to its exact unthrottled wait.
  */
 
-#include <linux/mm.h>
 #include <linux/sched/clock.h>
+#include <trace/events/cgroup.h>
 #include <trace/events/sched.h>
 
 #include "hook.h"
+#include "memory.h"
 #include "wait.h"
 
-DEFINE_PER_CPU(struct cgperf_history, cgperf_history);
+#define DELAYS_BYTES	(sizeof(u64) << CGPERF_DELAY_SLOT_BITS)
 
-/* The caller holds the runqueue lock of @task's CPU, which may be another. */
-void cgperf_wait_note_throttle(const struct task_struct *task, const struct sched_entity *group)
+#define SAMPLE_PERIOD	(5 * NSEC_PER_MSEC)
+/* With many entries the period is longer, so that a CPU takes one sample in this time. */
+#define CPU_PERIOD	(200 * NSEC_PER_USEC)
+#define MIN_QUANTUM	(100 * NSEC_PER_USEC)
+#define MAX_QUANTUM	NSEC_PER_SEC
+#define MAX_POINTS	16
+/* A histogram's 32-bit buckets cannot overflow in this time. */
+#define MAX_BUFFER_AGE	(600ULL * NSEC_PER_SEC)
+
+struct booking {
+	struct cgperf_buffer *buffer;
+	struct cgperf_entry_waits *waits;
+};
+
+DEFINE_STATIC_KEY_FALSE(cgperf_waits_wanted);
+u64 *cgperf_booked_delays __read_mostly;
+static DEFINE_PER_CPU(u64, random_state);
+
+/* A linear congruential generator, as the kernel's own takes locks. */
+static u64 random_below(u64 limit)
 {
-	struct cgperf_history *history = per_cpu_ptr(&cgperf_history, task_cpu(task));
-	struct cgperf_throttle *entry = history->throttle;
+	const u64 state = __this_cpu_read(random_state) * 6364136223846793005ULL + 1;
 
-	for (int i = 1; i < CGPERF_THROTTLES && entry->group != group; i++)
-		if (history->throttle[i].group == group || history->throttle[i].seen < entry->seen)
-			entry = &history->throttle[i];
-	history->last_throttle = cpu_clock(task_cpu(task));
-	*entry = (struct cgperf_throttle){ .group = group, .seen = history->last_throttle };
+	__this_cpu_write(random_state, state);
+	return mul_u64_u32_shr(limit, state >> 32, 32);
 }
 
-/* When the last throttle that held @task back after @since ended, or 0. */
-static u64 throttle_end(struct cgperf_history *history, const struct task_struct *task, u64 since,
-			u64 now)
+static void add_sample(struct cgperf_buffer *buffer, struct cgperf_sample **list, u64 id, u64 time)
 {
-	const struct sched_entity *se = &task->se;
-	u64 end = 0;
+	struct cgperf_sample *sample = *list;
 
-	while ((se = cgperf_parent_entity(se))) {
-		for (int i = 0; i < CGPERF_THROTTLES; i++) {
-			struct cgperf_throttle *entry = &history->throttle[i];
-
-			if (entry->group != se || entry->seen < since)
-				continue;
-			if (!entry->ended)
-				entry->ended = now;
-			end = max(end, entry->ended);
-		}
+	if (sample && sample->id == id) {
+		sample->time += time;
+		return;
 	}
-	return end;
-}
-
-/* The first wait seen of @task. Of one that ran before, only the part on this CPU is known. */
-static u64 first_wait(const struct task_struct *task, u64 queued, u64 now)
-{
-	const u64 delay = cgperf_wait_unbooked(task, 0, queued, now);
-
-	if (cgperf_marks_plentiful()) {
-		struct cgperf_mark *mark;
-
-		raw_spin_lock(&cgperf_marks_lock);
-		mark = cgperf_mark_make(task, NULL);
-		if (mark) {
-			mark->waited = delay;
-			mark->timed = true;
-		}
-		raw_spin_unlock(&cgperf_marks_lock);
+	sample = cgperf_buffer_alloc(buffer, sizeof(*sample));
+	if (sample) {
+		*sample = (struct cgperf_sample){ *list, id, time };
+		*list = sample;
 	}
-	return cgperf_sched_info(task, pcount) ? max_t(s64, now - queued, 0) : delay;
 }
 
-/* Once for each switch to @task, whose mark may be NULL. */
-void cgperf_wait_measure(struct cgperf_wait *wait, struct cgperf_history *history,
-			 const struct task_struct *task, struct cgperf_mark *mark, u64 now)
+/* Chooses the quantum anew, now that @weight more of the wait is being sampled. */
+static void update_quantum(const struct cgperf_buffer *buffer, struct cgperf_entry_waits *waits,
+			   u64 start, u64 end, u64 weight)
 {
-	const u64 queued = cgperf_sched_info(task, last_queued) ?: now;
-	u64 end = 0;
+	const u64 period = max_t(u64, SAMPLE_PERIOD, buffer->nr_entries * CPU_PERIOD);
+	const u64 old = waits->quantum;
+	s64 elapsed;
 
-	if (mark && mark->timed) {
-		wait->time = cgperf_wait_unbooked(task, mark->waited, queued, now);
-		mark->waited += wait->time;
-	} else {
-		wait->time = first_wait(task, queued, now);
+	if (!old)
+		waits->recent_since = start;
+	waits->recent += weight;
+	elapsed = end - waits->recent_since;
+	/* "Lately" is between a half and a whole second. */
+	if (elapsed > NSEC_PER_SEC) {
+		waits->recent = mul_u64_u64_div_u64(waits->recent, NSEC_PER_SEC / 2, elapsed);
+		elapsed = NSEC_PER_SEC / 2;
+		waits->recent_since = end - elapsed;
 	}
-	if (history->last_throttle >= queued)
-		end = throttle_end(history, task, queued, now);
-	wait->since = max(queued, now - wait->time);
-	wait->throttled = end > wait->since ? end - wait->since : 0;
-	wait->since += wait->throttled;
+	waits->quantum = clamp_t(u64, mul_u64_u64_div_u64(waits->recent, period,
+							  max_t(s64, elapsed, period)),
+				 MIN_QUANTUM, MAX_QUANTUM);
+	/* The next sample stays the same fraction of a quantum away. */
+	waits->until_sample = old ? div64_s64(waits->until_sample * waits->quantum, old) :
+				    random_below(waits->quantum);
 }
 
-/* The slot of @id, if need be the first empty one; NULL if others have them all. */
-static __always_inline struct cgperf_neighbor *find_neighbor(struct cgperf_waits *waits, u64 id)
+/*
+ * For an unthrottled span of which cgperf_wait_sample_due() has said so. It was spent in the
+ * queue of @cpu; -1 if that is not known.
+ */
+void cgperf_wait_sample(struct cgperf_buffer *buffer, struct cgperf_entry_waits *waits,
+			u64 start, u64 end, int cpu)
 {
-	struct cgperf_neighbor *slot = waits->neighbor;
+	const u64 length = end - start, weight = max(length, waits->quantum);
+	u64 points, step, time;
 
-	for (; slot != waits->neighbor + CGPERF_NEIGHBORS; slot++) {
-		if (unlikely(!slot->id)) {
-			*slot = (struct cgperf_neighbor){ .id = id };
-			WRITE_ONCE(waits->dumped[slot - waits->neighbor], 0);
-		}
-		if (slot->id == id)
-			return slot;
+	if (length < waits->quantum)
+		waits->until_sample += waits->quantum / 2 + random_below(waits->quantum);
+	update_quantum(buffer, waits, start, end, weight);
+
+	points = clamp_t(u64, length / waits->quantum, 1, MAX_POINTS);
+	step = length / points;
+	time = start + random_below(step);
+	for (unsigned int i = 0; i < points; i++, time += step)
+		add_sample(buffer, &waits->blame, cpu < 0 ? 0 : cgperf_turn_at(cpu, time),
+			   weight / points);
+
+	if ((s64)(end - buffer->start) > (s64)MAX_BUFFER_AGE)
+		cgperf_buffer_ask_for_drain(buffer);
+}
+
+static void book_span(const struct cgperf_span *span, void *context)
+{
+	const u64 length = span->end - span->start;
+	const struct booking *to = context;
+
+	if (span->kind == CGPERF_SPAN_THROTTLED) {
+		to->waits->throttled += length;
+		add_sample(to->buffer, &to->waits->quotas, span->cgroup, length);
+	} else if (cgperf_wait_sample_due(to->waits, length)) {
+		cgperf_wait_sample(to->buffer, to->waits, span->start, span->end,
+				   span->kind == CGPERF_SPAN_QUEUED ? span->cpu : -1);
 	}
-	return NULL;
 }
 
-/* Gives @newcomer the slot of whoever has gained least since the last dump. */
-static void evict(struct cgperf_waits *waits, const struct cgperf_neighbor *newcomer)
+/* Names the wait that @task is in. It cannot be mistaken for a queue's address. */
+static u64 wait_key(const struct task_struct *task)
 {
-	s64 least = S64_MAX;
-	int weakest = 0;
+	return (u64)(u32)cgperf_sched_info(task, pcount) << 24 | task->pid;
+}
 
-	for (int i = 0; i < CGPERF_NEIGHBORS; i++) {
-		const s64 gain = waits->neighbor[i].time - READ_ONCE(waits->dumped[i]);
+/*
+ * Visits the spans that the wait of @task, which began at @start, has left on other CPUs,
+ * up to @limit in all. Returns their sum. @visit may be NULL.
+ */
+static u64 visit_migrations(const struct task_struct *task, u64 start, u64 limit,
+			    cgperf_span_fn *visit, void *context)
+{
+	struct cgperf_span_cursor cursor;
+	struct cgperf_span span;
+	u64 sum = 0;
 
-		if (gain < least) {
-			least = gain;
-			weakest = i;
-		}
+	cgperf_span_seek(&cursor, wait_key(task), start);
+	while (sum < limit && cgperf_span_next(&cursor, &span)) {
+		span.start = span.end - min(span.end - span.start, limit - sum);
+		sum += span.end - span.start;
+		if (visit)
+			visit(&span, context);
 	}
-	waits->neighbor[weakest] = *newcomer;
-	WRITE_ONCE(waits->dumped[weakest], 0);
+	return sum;
 }
 
-void cgperf_wait_book(struct cgperf_row *row, const struct cgperf_terms *terms,
-		      const struct cgperf_wait *wait, const struct cgperf_history *history, u64 now)
+/* Books the spans of a wait that may have been throttled, or have an @earlier part. */
+void cgperf_wait_split(struct cgperf_buffer *buffer, struct cgperf_entry_waits *waits,
+		       const struct task_struct *task, u64 wait, s64 earlier, u64 now)
 {
-	struct cgperf_waits *waits = cgperf_row_waits(row, terms);
-	const unsigned int latest = history->latest - history->turn;
-	struct cgperf_neighbor newcomer = {};
+	struct booking to = { buffer, waits };
 
-	raw_write_seqcount_begin(&row->seq);
-	cgperf_wait_count(waits, wait->time);
-	waits->throttled += wait->throttled;
-	for (unsigned int age = 0; age < CGPERF_TURNS && now > wait->since; age++) {
-		const struct cgperf_turn *turn = &history->turn[(latest + age) % CGPERF_TURNS];
-		const u64 time = now - max(turn->since, wait->since);
-		struct cgperf_neighbor *slot = turn->id ? find_neighbor(waits, turn->id) : NULL;
-
-		now -= time;
-		if (!slot) {
-			/* Of those without a slot, only the longest turn gets one. */
-			if (turn->id && time > newcomer.time)
-				newcomer = (struct cgperf_neighbor){ turn->id, time };
-			continue;
-		}
-		slot->time += time;
-		if (!age) {
-			/* The next wait looks at the front first. */
-			swap(waits->dumped[slot - waits->neighbor], waits->dumped[0]);
-			swap(*slot, waits->neighbor[0]);
-		}
-	}
-	if (newcomer.id)
-		evict(waits, &newcomer);
-	raw_write_seqcount_end(&row->seq);
+	wait = min(wait, now);
+	if (earlier > 0)
+		wait -= visit_migrations(task, now - wait, min_t(u64, earlier, wait), book_span, &to);
+	cgperf_throttle_split(task, now - wait, now, book_span, &to);
 }
 
-static notrace void on_wakeup(void *unused, struct task_struct *task)
+static void log_span(const struct cgperf_span *span, void *task)
 {
-	const struct sched_entity *group = cgperf_throttler(task);
+	cgperf_span_log(wait_key(task), span, local_clock());
+}
 
-	/* A task that wakes itself before it has slept comes here without the lock. */
-	if (unlikely(group) && task != current)
-		cgperf_wait_note_throttle(task, group);
+/* The task still has its old CPU and groups, and the scheduler has added its wait there. */
+static notrace void on_migrate(void *unused, struct task_struct *task, int to_cpu)
+{
+	const s64 unbooked = cgperf_delay_unbooked(task);
+	u64 now, wait;
+
+	if (likely(unbooked <= 0))
+		return;
+	now = local_clock();
+	wait = min_t(u64, unbooked, now);
+	wait -= visit_migrations(task, now - wait, wait, NULL, NULL);
+	cgperf_throttle_split(task, now - wait, now, log_span, task);
+}
+
+/* A pid changes hands at a fork, and when a thread other than the leader calls exec. */
+static void on_newtask(void *unused, struct task_struct *child, cgperf_clone_flags flags)
+{
+	cgperf_delay_book(child, 0);
+}
+
+static void on_exec(void *unused, struct task_struct *task, pid_t old_pid,
+		    struct linux_binprm *bprm)
+{
+	if (task->pid != old_pid)
+		cgperf_delay_book(task, 0);
+}
+
+static void on_rmdir(void *unused, struct cgroup *cgroup, const char *path)
+{
+	if (cgroup->root == &cgrp_dfl_root)
+		cgperf_turns_note_rmdir(cgroup_id(cgroup), cgroup_id(cgroup_parent(cgroup)));
 }
 
 static struct cgperf_hook hooks[] = {
-	CGPERF_HOOK(sched_wakeup, on_wakeup),
-	CGPERF_HOOK(sched_wakeup_new, on_wakeup),
+	CGPERF_HOOK(sched_migrate_task, on_migrate),
+	CGPERF_HOOK(task_newtask, on_newtask),
+	CGPERF_HOOK(sched_process_exec, on_exec),
+	CGPERF_HOOK(cgroup_rmdir, on_rmdir),
 	{}
 };
 
-/* No CPU may be accounting for waits yet. */
+/* Begins a turn if the running task has changed its cgroup. Interrupts are off. */
+void cgperf_wait_renew(void)
+{
+	if (static_branch_unlikely(&cgperf_waits_wanted))
+		cgperf_turn_note(current->pid ? cgroup_id(task_dfl_cgroup(current)) : 0,
+				 local_clock());
+}
+
+static void destroy_tables(void)
+{
+	tracepoint_synchronize_unregister();
+	/* Where probes run under SRCU, that has not covered kprobes and interrupts. */
+	synchronize_rcu();
+	cgperf_spans_destroy();
+	cgperf_turns_destroy();
+	cgperf_free(cgperf_booked_delays, DELAYS_BYTES);
+}
+
 int cgperf_waits_start(void)
 {
-	unsigned int cpu;
+	int err;
 
-	for_each_possible_cpu(cpu) {
-		struct cgperf_history *history = per_cpu_ptr(&cgperf_history, cpu);
+	cgperf_booked_delays = cgperf_alloc(DELAYS_BYTES);
+	if (!cgperf_booked_delays)
+		return -ENOMEM;
+	err = cgperf_turns_create() ?: cgperf_spans_create() ?: cgperf_hooks_attach(hooks);
+	if (err)
+		goto destroy;
+	err = cgperf_throttles_start();
+	if (err)
+		goto detach;
+	static_branch_enable(&cgperf_waits_wanted);
+	return 0;
 
-		memset(history, 0, sizeof(*history));
-		history->latest = history->turn;
-	}
-	return cgperf_hooks_attach(hooks);
+detach:
+	cgperf_hooks_detach(hooks);
+destroy:
+	destroy_tables();
+	return err;
 }
 
 void cgperf_waits_stop(void)
 {
+	static_branch_disable(&cgperf_waits_wanted);
+	cgperf_throttles_stop();
 	cgperf_hooks_detach(hooks);
+	destroy_tables();
 }

@@ -1,119 +1,96 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* What each context switch does for waits. wait.c has the model, and the rarer steps. */
 #ifndef _CGPERF_WAIT_H
 #define _CGPERF_WAIT_H
 
-#include <linux/percpu.h>
-
+#include "buffer.h"
 #include "compat.h"
-#include "mark.h"
-#include "row.h"
+#include "throttle.h"
+#include "turn.h"
 
-#define CGPERF_TURNS		32
-#define CGPERF_THROTTLES	16
+/*
+ * The run delay of each task, as far as it has been booked, is in a table without a lock.
+ * The low bits of the pid choose a slot, which holds the delay above the pid's other bits.
+ */
+#define CGPERF_DELAY_SLOT_BITS	15
+#define CGPERF_DELAY_PID_BITS	8
 
-/* What has lately happened on one CPU. */
-struct cgperf_history {
-	/* A ring, newest first, of who took the CPU; 0 is idle. The CPU's own. */
-	struct cgperf_turn {
-		u64 id, since;
-	} turn[CGPERF_TURNS];
-	struct cgperf_turn *latest;
+DECLARE_STATIC_KEY_FALSE(cgperf_waits_wanted);
+extern u64 *cgperf_booked_delays;
 
-	/* Groups that were seen throttled. Under the CPU's runqueue lock. */
-	u64 last_throttle;
-	struct cgperf_throttle {
-		const struct sched_entity *group;	/* only ever compared */
-		u64 seen, ended;
-	} throttle[CGPERF_THROTTLES];
-};
+static __always_inline u64 *cgperf_delay_slot(const struct task_struct *task)
+{
+	/* An odd factor keeps slots apart, and parts the cache lines of neighbouring pids. */
+	return &cgperf_booked_delays[task->pid * 9U % BIT(CGPERF_DELAY_SLOT_BITS)];
+}
 
-DECLARE_PER_CPU(struct cgperf_history, cgperf_history);
+/* Never 0, which is an empty slot. */
+static __always_inline u8 cgperf_delay_owner(const struct task_struct *task)
+{
+	BUILD_BUG_ON((PID_MAX_LIMIT - 1) >> CGPERF_DELAY_SLOT_BITS >= U8_MAX);
+	return (task->pid >> CGPERF_DELAY_SLOT_BITS) + 1;
+}
 
-/* A wait that has just ended. */
-struct cgperf_wait {
-	u64 time, throttled;
-	u64 since;	/* from then on, whoever held this CPU is to blame */
-};
+/* Notes that all of the task's run delay is booked, and @more. */
+static __always_inline void cgperf_delay_book(const struct task_struct *task, s64 more)
+{
+	WRITE_ONCE(*cgperf_delay_slot(task),
+		   (cgperf_sched_info(task, run_delay) + more) << CGPERF_DELAY_PID_BITS |
+		   cgperf_delay_owner(task));
+}
 
-void cgperf_wait_note_throttle(const struct task_struct *task, const struct sched_entity *group);
-void cgperf_wait_measure(struct cgperf_wait *wait, struct cgperf_history *history,
-			 const struct task_struct *task, struct cgperf_mark *mark, u64 now);
-void cgperf_wait_book(struct cgperf_row *row, const struct cgperf_terms *terms,
-		      const struct cgperf_wait *wait, const struct cgperf_history *history, u64 now);
+/* Negative if we are ahead of the scheduler; 0 if another task has taken the slot. */
+static __always_inline s64 cgperf_delay_unbooked(const struct task_struct *task)
+{
+	const u64 slot = READ_ONCE(*cgperf_delay_slot(task));
+
+	if (unlikely((u8)slot != cgperf_delay_owner(task)))
+		return 0;
+	return (s64)((cgperf_sched_info(task, run_delay) << CGPERF_DELAY_PID_BITS) -
+		     (slot - (u8)slot)) >> CGPERF_DELAY_PID_BITS;
+}
+
+void cgperf_wait_sample(struct cgperf_buffer *buffer, struct cgperf_entry_waits *waits,
+			u64 start, u64 end, int cpu);
+void cgperf_wait_split(struct cgperf_buffer *buffer, struct cgperf_entry_waits *waits,
+		       const struct task_struct *task, u64 wait, s64 earlier, u64 now);
+
+/* Whether it is the turn of an unthrottled stretch of @length to be sampled. */
+static __always_inline bool cgperf_wait_sample_due(struct cgperf_entry_waits *waits, u64 length)
+{
+	return length >= waits->quantum || (waits->until_sample -= length) < 0;
+}
+
+/* At the switch to @next, whose entry has @waits. That is NULL if nobody here wants them. */
+static __always_inline void cgperf_wait_switch(struct cgperf_buffer *buffer,
+					       struct cgperf_entry_waits *waits,
+					       struct task_struct *next, u64 now)
+{
+	const u64 queued = cgperf_sched_info(next, last_queued) ?: now;
+	s64 earlier;
+	u64 wait;
+
+	if (static_branch_unlikely(&cgperf_throttles_guessed))
+		cgperf_throttle_guess(current, next, now);
+	if (unlikely(!next->pid))
+		return cgperf_turn_note(0, now);
+	cgperf_turn_note(cgroup_id(task_dfl_cgroup(next)), now);
+
+	earlier = cgperf_delay_unbooked(next);
+	wait = max_t(s64, now - queued + earlier, 0);
+	cgperf_delay_book(next, wait - earlier);
+	if (unlikely(!waits))
+		return;
+	waits->time += wait;
+	waits->histogram[min_t(unsigned long, __fls(wait | 1), CGPERF_WAIT_BUCKETS - 1)]++;
+	if (unlikely(earlier > 0 || READ_ONCE(cgperf_last_unthrottle) > queued))
+		cgperf_wait_split(buffer, waits, next, wait, earlier, now);
+	else if (unlikely(cgperf_wait_sample_due(waits, wait)))
+		cgperf_wait_sample(buffer, waits, now - wait, now, smp_processor_id());
+}
+
+void cgperf_wait_renew(void);
 int cgperf_waits_start(void);
 void cgperf_waits_stop(void);
-
-/* The group of @task in which cpu.max holds it back, or NULL. */
-static __always_inline const struct sched_entity *cgperf_throttler(const struct task_struct *task)
-{
-	const struct sched_entity *se = &task->se;
-
-	if (likely(!cgperf_parent_entity(se)))
-		return NULL;
-	if (!se->on_rq)
-		return unlikely(cgperf_throttled_alone(task)) ? cgperf_parent_entity(se) : NULL;
-	while ((se = cgperf_parent_entity(se)))
-		if (unlikely(!se->on_rq))
-			return se;
-	return NULL;
-}
-
-static __always_inline void cgperf_wait_note_turn(struct cgperf_history *history, u64 id, u64 now)
-{
-	struct cgperf_turn *turn = history->latest;
-
-	if (turn->id == id)
-		return;
-	if (unlikely(turn == history->turn))
-		turn += CGPERF_TURNS;
-	*--turn = (struct cgperf_turn){ id, now };
-	history->latest = turn;
-}
-
-/*
- * The scheduler has yet to add the stretch since last_queued to run_delay, but
- * has added any before a migration. Booking the growth of the sum includes those,
- * and makes good at the next wait how far @now is ahead of the runqueue's clock.
- */
-static __always_inline u64 cgperf_wait_unbooked(const struct task_struct *task, u64 waited,
-						u64 queued, u64 now)
-{
-	return max_t(s64, cgperf_sched_info(task, run_delay) + (now - queued) - waited, 0);
-}
-
-static __always_inline void cgperf_wait_count(struct cgperf_waits *waits, u64 time)
-{
-	waits->time += time;
-	waits->histogram[min_t(unsigned long, __fls(time | 1), CGPERF_WAIT_BUCKETS - 1)]++;
-}
-
-/*
- * Measures and books the usual wait: no throttle, and all of it behind the cgroup
- * that @row waited for last time. For any other it does nothing and says so.
- */
-static __always_inline bool cgperf_wait_book_plain(struct cgperf_row *row,
-						   const struct cgperf_terms *terms,
-						   const struct cgperf_history *history,
-						   const struct task_struct *task,
-						   struct cgperf_mark *mark, u64 now)
-{
-	const struct cgperf_turn *turn = history->latest;
-	struct cgperf_waits *waits = cgperf_row_waits(row, terms);
-	const u64 queued = cgperf_sched_info(task, last_queued);
-	u64 time;
-
-	if (unlikely(history->last_throttle >= queued || turn->since > queued ||
-		     turn->id != waits->neighbor[0].id || cgperf_throttler(current)))
-		return false;
-	time = cgperf_wait_unbooked(task, mark->waited, queued, now);
-	mark->waited += time;
-
-	raw_write_seqcount_begin(&row->seq);
-	cgperf_wait_count(waits, time);
-	/* A wait behind the idle task lands in an empty slot, which is wiped when taken. */
-	waits->neighbor[0].time += min(time, now - queued);
-	raw_write_seqcount_end(&row->seq);
-	return true;
-}
 
 #endif

@@ -5,5 +5,5 @@
 
 . selftests/full/support/module.sh
 
-check "every allocation fails in turn" module_test '-k checked' allocation POOL_STRIDE=1
+check "every allocation fails in turn" module_test '-k checked' allocation
 finish

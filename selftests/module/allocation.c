@@ -9,6 +9,7 @@
 #include "support/fixture.h"
 
 #define FAILSLAB "/sys/kernel/debug/failslab/"
+#define COMPACT (CGPERF_F_SUM_CPUS | CGPERF_F_CPU_TIMES | CGPERF_F_WAITS | CGPERF_F_BLAME)
 
 static bool has_failslab(void)
 {
@@ -42,12 +43,13 @@ static void aim_at_the_module(void)
 	failslab_set("verbose", 0);
 }
 
-static void arm(int turn)
+/* Fails the allocation number @turn, or the first that takes the module past @bytes. */
+static void arm_at(int turn, __u64 bytes)
 {
 	__u64 count;
 
 	if (!has_failslab()) {
-		module_set_max_bytes(module_bytes() + 64 * (turn - 1));
+		module_set_max_bytes(bytes);
 		return;
 	}
 	if (failslab_get("verbose"))
@@ -57,6 +59,11 @@ static void arm(int turn)
 	failslab_set("interval", (count > 1 ? count : 0) + turn);
 	failslab_set("times", 1);
 	failslab_set("probability", 100);
+}
+
+static void arm(int turn)
+{
+	arm_at(turn, has_failslab() ? 0 : module_bytes() + 64 * (turn - 1));
 }
 
 /* Returns whether a fault is known to have struck. */
@@ -92,10 +99,10 @@ TEST_F(module, observe_fails_cleanly)
 	do {
 		const int sock = client_open();
 
-		turn = next_turn(turn, 24, 270, setting("POOL_STRIDE", 16));
-		arm(turn);
-		error = request(sock, OBSERVE, U32(CPUS, BIT(1)),
-				U32(FLAGS, has_failslab() ? CGPERF_F_WAITS : 0));
+		/* Its first allocations are small, and its last are large. */
+		turn++;
+		arm_at(turn, bytes + 32 * turn * turn * turn);
+		error = request(sock, OBSERVE, U32(CPUS, BIT(1)), U32(FLAGS, CGPERF_F_WAITS));
 		struck = disarm();
 		ASSERT_TRUE(!error || error == -ENOMEM);
 		ASSERT_EQ(request(sock, READ), error ? -ENOTCONN : 0);
@@ -144,8 +151,6 @@ static bool request_under_fault(int turn, int *refusals)
 	survive(request(cgroups, READ), (void)0);
 	survive(try_dump(NULL, threads), (void)0);
 	struck = refused || disarm();
-	/* Room for rows that the fault denied is made at the next read, or else a while later. */
-	must(!request(cgroups, READ));
 
 	must(!run(worker, enter_cgroup, "a/b"));
 	run(worker, work, 1);
@@ -180,17 +185,18 @@ TEST_F(module, other_requests_fail_cleanly)
 	wait_for(!close(observe()) && module_bytes() <= bytes);
 }
 
-/* What the module allocates unasked: rows, owners, marks. Returns whether a fault struck. */
+/* What the module allocates unasked: rows, owners, tags, blame. Returns whether a fault struck. */
 static bool count_under_fault(enum cgperf_owner_kind kind, int turn)
 {
-	const int sock = observe_units(kind, 0);
+	const int sock = observe_units(kind, kind == CGPERF_OWNER_CGROUP ? COMPACT : 0);
 	const __u64 leaf = cgroup_make("a/b/c");
 	struct worker *worker = worker_start("", 1), *thread;
 	struct reply reply = {};
 	bool struck;
 
 	must(kind == CGPERF_OWNER_CGROUP || !request(sock, WATCH, U32(PID, worker->pid)));
-	arm(turn);
+	/* These leave the last sixteenth of the limit to requests. */
+	arm_at(turn, (module_bytes() + 256 * (turn - 1)) / 15 * 16);
 	must(!cgroup_move("a/b/c", worker->pid));
 	run(worker, set_enabled, false);
 	thread = worker_thread(worker);

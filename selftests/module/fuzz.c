@@ -64,7 +64,7 @@ static size_t plausible(int type, __u32 *value, int cpu)
 		break;
 	case CGPERF_A_FLAGS:
 	case CGPERF_A_CPUS:
-		*value = below(type == CGPERF_A_FLAGS ? 32 : 16);
+		*value = below(type == CGPERF_A_FLAGS ? 512 : 16);
 		break;
 	default:
 		*value = below(3);

@@ -157,8 +157,8 @@ TEST_F(module, disabled_group_stands_still_and_is_reported)
 	EXPECT_GT(read_sum(sock, a).counts[1], clock);
 }
 
-/* No switch marks the moment here, so the clock must follow the event and not the slice. */
-TEST_F(module, clock_disabled_within_a_slice_matches_its_stock_value)
+/* No switch marks the moment here, so the clock must follow the event and not the task. */
+TEST_F(module, clock_disabled_within_a_turn_matches_its_stock_value)
 {
 	struct worker *worker = worker_start("a", 1);
 	const struct perf_event_attr attr = {
@@ -178,6 +178,54 @@ TEST_F(module, clock_disabled_within_a_slice_matches_its_stock_value)
 		usleep(200000);
 		EXPECT_NEAR(read_sum(sock).counts[0], counter_value(fd), 5, 0);
 	}
+}
+
+TEST_F(module, refused_counter_is_named_on_request)
+{
+	const int sock = observe(U32(NR_COUNTERS, 3));
+	const int fds[] = {
+		unit_counter(1), -1, software_counter(PERF_COUNT_SW_CONTEXT_SWITCHES, 1, -1)
+	};
+	const struct attribute *offer = ATTRIBUTES(U32(CPU, 1), RAW(COUNTER_FDS, fds, sizeof(fds)));
+
+	EXPECT_EQ(reply_ask(&self->reply, sock, CGPERF_CMD_LEND, NLM_F_ECHO, offer), -EINVAL);
+	EXPECT_EQ(self->reply.slot, 2);
+	EXPECT_EQ(reply_ask(&self->reply, sock, CGPERF_CMD_LEND, 0, offer), -EINVAL);
+	EXPECT_EQ(self->reply.slot, -1);
+}
+
+/* task-clock is read through its PMU, as hardware counters are. A kprobe counts the reads. */
+TEST_F(module, watched_counts_are_read_only_at_the_watched_cgroups_switches)
+{
+	const char *kprobe = file_read("/sys/bus/event_source/devices/kprobe/type");
+	const struct perf_event_attr attr = {
+		.type = atoi(kprobe), .kprobe_func = (__u64)"task_clock_event_read"
+	};
+	const int reads = *kprobe ? event_open(attr, -1, 1, -1, 0) : -1;
+	const int fds[] = { unit_counter(1), software_counter(PERF_COUNT_SW_TASK_CLOCK, 1, -1) };
+	struct worker *inner = worker_start("foo/inner", 1), *other = worker_start("other", 1);
+	const int sock = observe(U32(FLAGS, CGPERF_F_WATCHED_COUNTS), U32(NR_COUNTERS, 2));
+	struct total foo;
+
+	if (reads < 0)
+		SKIP(return, "needs CONFIG_KPROBE_EVENTS");
+	ASSERT_EQ(request(sock, WATCH, U64(CGROUP_ID, cgroup_id("foo"))), 0);
+	ASSERT_EQ(lend(sock, 1, fds, 2), 0);
+	dump(&self->reply, sock);
+	for (int i = 0; i < 10; i++) {
+		run(inner, work, 1);
+		for (int j = 0; j < 20; j++) {
+			run(other, work, 100);
+			worker_settle(other);
+		}
+	}
+	run(worker_start("foo/new", 1), work, 5);
+	dump(&self->reply, sock, U64(CGROUP_ID, cgroup_id("")));
+	foo = sum(&self->reply, cgroup_id("foo"));
+	EXPECT_EQ(foo.units, 15);
+	EXPECT_EQ(sum(&self->reply, cgroup_id("other")).units, 0);
+	EXPECT_GE(sum(&self->reply, cgroup_id("other")).switches, 200);
+	EXPECT_BETWEEN(counter_value(reads), 10, 2 * foo.switches + 10);
 }
 
 TEST_HARNESS_MAIN

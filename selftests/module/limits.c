@@ -49,7 +49,7 @@ static long visit_cgroups(long count)
 	return 0;
 }
 
-/* The module's worker may be late: the read does its adopting, and the 0 stops its refill. */
+/* The read makes the rows that are due, and the 0 stops a refill that is under way. */
 static __u64 limit_to_present_size(int sock)
 {
 	__u64 bytes;
@@ -71,6 +71,7 @@ TEST_F(module, at_the_byte_limit_an_ancestor_is_charged_and_that_is_shown)
 	run(worker, work, 1);
 	limit = limit_to_present_size(sock);
 	run(worker, visit_cgroups, 400);
+	ASSERT_EQ(request(sock, READ), 0);
 	EXPECT_LE(module_bytes(), limit);
 	module_set_max_bytes(1 << 28);
 	dump(&self->reply, sock);
@@ -90,13 +91,10 @@ TEST_F(module, at_the_byte_limit_rows_leave_freed_memory_to_requests)
 	limit_to_present_size(sock);
 	run(worker, visit_cgroups, 400);
 	module_set_max_bytes(module_bytes() + 4096);
-	/* For long enough that the worker tries its pool again. */
-	worker_post(worker, nap, 10000);
-	wait_for(worker->progress > 30);
+	ASSERT_EQ(request(sock, READ), 0);
 	EXPECT_EQ(request(sock, WATCH, U64(CGROUP_ID, cgroup_make("new"))), 0);
 }
 
-/* One of the watches fills the table of owners, and the read after it cannot grow that. */
 TEST_F(module, rows_are_made_again_after_a_read_at_the_byte_limit)
 {
 	struct worker *worker = worker_start("", 1);
@@ -105,18 +103,59 @@ TEST_F(module, rows_are_made_again_after_a_read_at_the_byte_limit)
 	worker_post(worker, nap, 5000);
 	for (char name[] = "a"; *name <= 'z'; ++*name) {
 		const struct attribute cgroup = U64(CGROUP_ID, cgroup_make(name));
-		__u64 bytes;
 
 		ASSERT_EQ(request(sock, WATCH, cgroup), 0);
-		bytes = module_bytes();
 		module_set_max_bytes(0);
 		ASSERT_EQ(request(sock, READ), 0);
 		module_set_max_bytes(1 << 28);
 		ASSERT_EQ(cgroup_move(name, worker->pid), 0);
-		/* Another read would make the room itself. */
-		wait_for(module_bytes() != bytes);
 		wait_for(read_sum(sock, cgroup).time);
 	}
+}
+
+/* Under the limit, no chunks can be had for a buffer that is full. */
+TEST_F(module, full_buffer_charges_an_ancestor_and_that_is_shown)
+{
+	struct worker *worker = worker_start("top", 1);
+	const __u64 top = cgroup_id("top");
+	int sock;
+
+	/* Room for two buffers on each CPU, and little else. */
+	module_set_max_bytes(module_bytes() + GUEST_CPUS * 65536 + 32768);
+	sock = observe_units(CGPERF_OWNER_CGROUP, 0);
+	ASSERT_EQ(request(sock, WATCH, U64(CGROUP_ID, top)), 0);
+	run(worker, work, 1);
+	ASSERT_EQ(request(sock, READ), 0);
+	run(worker, work, 1);
+	run(worker, visit_cgroups, 300);
+	dump(&self->reply, sock, U64(CGROUP_ID, cgroup_id("")));
+	EXPECT_GT(self->reply.summary[CGPERF_A_SUMMARY_MISPLACED], 0);
+	EXPECT_EQ(sum(&self->reply).units, 302);
+}
+
+TEST_F(module, default_byte_limit_grows_with_the_machine)
+{
+	const __u64 memory = number_after(file_read("/proc/meminfo"), "MemTotal:", 0) << 10;
+
+	EXPECT_NEAR(module_limit(CGPERF_A_LIMIT_BYTES), ((256 + 2 * GUEST_CPUS) << 20) + memory / 256,
+		    0, 1 << 20);
+}
+
+TEST_F(module, every_observer_can_lend_all_its_counters)
+{
+	struct worker *worker = worker_start("a", 1);
+	const int fd = unit_counter(1);
+	int fds[MAX_SLOTS], socks[64];
+
+	for (int i = 0; i < MAX_SLOTS; i++)
+		fds[i] = fd;
+	for (int i = 0; i < 64; i++) {
+		socks[i] = observe(U32(CPUS, BIT(1)), U32(NR_COUNTERS, MAX_SLOTS));
+		ASSERT_EQ(lend(socks[i], 1, fds, MAX_SLOTS), 0);
+		run(worker, work, 1);
+	}
+	for (int i = 0; i < 64; i++)
+		EXPECT_EQ(read_sum(socks[i], U64(CGROUP_ID, cgroup_id("a"))).counts[2 * i], 64 - i);
 }
 
 TEST_F(module, depth_has_no_limit_of_its_own)

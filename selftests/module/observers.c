@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Observers beside each other, and how they end. */
 #include <sched.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 
 #include "support/fixture.h"
@@ -101,6 +102,31 @@ TEST_F(module, observer_holds_the_module_until_its_last_descriptor_closes)
 	message_send(copy, &message);
 	close(copy);
 	wait_for(!module_unload());
+}
+
+static long times_slept(void)
+{
+	struct rusage usage;
+
+	must(!getrusage(RUSAGE_THREAD, &usage));
+	return usage.ru_nvcsw;
+}
+
+/* The module hears of it in a notifier chain, behind which other netlink sockets would wait. */
+TEST_F(module, closing_an_observer_does_not_sleep)
+{
+	int sleeps = 0;
+
+	for (int i = 0; i < 5; i++) {
+		const int sock = observe(U32(FLAGS, CGPERF_F_WAITS));
+		const long before = times_slept();
+
+		close(sock);
+		sleeps += times_slept() != before;
+	}
+	/* The rest of close() may meet a lock now and then. */
+	EXPECT_LT(sleeps, 3);
+	EXPECT_EQ(module_unload(), 0);
 }
 
 static int bound_like(const struct sockaddr_nl *address, int protocol)

@@ -1,13 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A real-time task that never sleeps starves the module's thread on its CPU, but nobody else. */
-#include <glob.h>
-#include <poll.h>
+/* Neither a task that takes a whole CPU nor one that gets none holds up an observer. */
 #include <sched.h>
-#include <sys/mman.h>
 
 #include "support/fixture.h"
-
-#define WORKQUEUE_CPUS "/sys/devices/virtual/workqueue/cpumask"
 
 static struct worker *real_time_worker(void)
 {
@@ -30,65 +25,75 @@ TEST_F(module, unloading_gets_past_a_real_time_task_that_spins)
 	worker_stop(worker);
 }
 
-static pid_t find_thread(const char *comm)
+static void pass_region(long number)
 {
-	glob_t tasks;
-	pid_t tid = 0;
+	char name[24];
 
-	must(!glob("/proc/[0-9]*", 0, NULL, &tasks));
-	for (char **task = tasks.gl_pathv; *task && !tid; task++)
-		if (!strcmp(file_read("%s/comm", *task), comm))
-			tid = atoi(*task + strlen("/proc/"));
-	globfree(&tasks);
-	must(tid);
-	return tid;
+	snprintf(name, sizeof(name), "%ld", number);
+	must(!begin_region((long)name) && !end_region(0));
 }
 
-/* Uses up rows until the stand-in refills their pool, wakes when it allocates, and spins. */
-static long preempt_stand_in(long tid)
+/* Needs more entries than the CPU's own buffer holds. */
+static long flood_and_spin(long regions)
 {
-	const struct perf_event_attr attr = {
-		.type = PERF_TYPE_TRACEPOINT,
-		.config = tracepoint_id("kmem/kmalloc"),
-		.sample_period = 1,
-		.wakeup_events = 1,
-	};
-	struct pollfd allocated = { event_open(attr, tid, -1, -1, 0), POLLIN };
-	int regions = 0;
-	char name[16];
-
-	must(mmap(NULL, 2 * getpagesize(), PROT_READ, MAP_SHARED, allocated.fd, 0) != MAP_FAILED);
-	do {
-		do {
-			snprintf(name, sizeof(name), "%d", regions);
-			must(!begin_region((long)name) && !end_region(0));
-		} while (++regions % 80);
-	} while (!poll(&allocated, 1, 1000));
+	while (regions--)
+		pass_region(regions);
 	return spin(0);
 }
 
-TEST_F(module, observers_get_past_a_stand_in_that_is_preempted)
+TEST_F(module, observers_get_past_a_real_time_task_that_fills_its_buffer)
 {
-	const pid_t stand_in = find_thread("cgperf/1\n");
 	struct worker *worker;
-	char cpus[32];
 	int sock;
 
 	if (kernel_is_realtime())
 		SKIP(return, "on PREEMPT_RT such a task starves RCU");
 	sock = observe(U32(CPUS, BIT(1)), U32(FLAGS, CGPERF_F_REGIONS));
 	worker = real_time_worker();
-	/* The module's worker is late, since it may run only behind the real-time task. */
-	snprintf(cpus, sizeof(cpus), "%.31s", file_read(WORKQUEUE_CPUS));
-	ASSERT_EQ(file_write("2", WORKQUEUE_CPUS), 0);
-	worker_post(worker, preempt_stand_in, stand_in);
+	worker_post(worker, flood_and_spin, 1000);
 	worker_see_progress(worker);
-	ASSERT_EQ(file_write(cpus, WORKQUEUE_CPUS), 0);
 
 	EXPECT_EQ(request(observe(U32(CPUS, BIT(2))), READ), 0);
-	EXPECT_EQ(request(sock, READ), 0);
+	dump(&self->reply, sock);
+	EXPECT_EQ(sum(&self->reply).calls, 1000);
+	EXPECT_FALSE(is_degraded(&self->reply));
 	worker_stop(worker);
-	wait_for(sched_getscheduler(stand_in) == SCHED_FIFO);
+}
+
+/* Each name is new, and from the 1,025th on needs the room of an old one. */
+static long name_regions(long unused)
+{
+	while (!this_worker->stop)
+		pass_region(this_worker->progress++);
+	return 0;
+}
+
+static long read_often(long unused)
+{
+	for (const int sock = observe(); !this_worker->stop; this_worker->progress++)
+		must(!try_dump(NULL, sock));
+	return 0;
+}
+
+TEST_F(module, starved_user_and_reader_hold_up_no_observer)
+{
+	struct worker *starved[] = { worker_start("a", 1), worker_start("a", 1) };
+
+	run(starved[0], become_user, NOBODY);
+	worker_post(starved[0], name_regions, 0);
+	worker_post(starved[1], read_often, 0);
+	for (int i = 0; i < 2; i++) {
+		worker_see_progress(starved[i]);
+		ASSERT_EQ(sched_setscheduler(starved[i]->tid, SCHED_IDLE, &(struct sched_param){}), 0);
+	}
+	for (int i = 0; i < 4; i++)
+		worker_post(worker_start("a", 1), spin, 0);
+	for (int i = 0; i < 10; i++) {
+		const int sock = observe(U32(FLAGS, CGPERF_F_REGIONS));
+
+		EXPECT_GT(read_sum(sock, U64(CGROUP_ID, cgroup_id("a"))).time, 0);
+		close(sock);
+	}
 }
 
 TEST_HARNESS_MAIN

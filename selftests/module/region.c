@@ -214,8 +214,8 @@ TEST_F(module, one_user_cannot_fill_the_memory_with_rows)
 		for (size_t row = 0; row < self->reply.nr_rows; row++)
 			rows += !strncmp(self->reply.rows[row].region, "name", 4);
 	}
-	/* A row is one cache line, or two with lockdep. */
-	EXPECT_TRUE(rows * 64 == quota || rows * 128 == quota) TH_LOG("%ld rows", rows);
+	/* Such a row takes 96 bytes. */
+	EXPECT_EQ(rows, quota / 96 + 1);
 }
 
 TEST_F(module, names_that_nobody_observes_make_room_for_others)
@@ -230,6 +230,16 @@ TEST_F(module, names_that_nobody_observes_make_room_for_others)
 	/* The cache of names is emptied when an observer ends. */
 	close(observe());
 	wait_for(module_bytes() <= bytes);
+}
+
+TEST_F(module, observer_who_does_not_tell_regions_apart_keeps_no_name_in_use)
+{
+	const long limit = module_limit(CGPERF_A_LIMIT_REGIONS);
+	struct worker *user = worker_start("", 1);
+
+	observe();
+	observe(U32(OWNER_KIND, CGPERF_OWNER_TASKS), U32(FLAGS, CGPERF_F_REGIONS));
+	EXPECT_EQ(run(user, use_names, limit + 10), limit + 10);
 }
 
 TEST_HARNESS_MAIN

@@ -119,7 +119,7 @@ TEST_F(module, keep_removed_holds_a_cgroup_for_one_dump)
 	EXPECT_EQ(sum(&self->reply, cgroup_id("a"), FOLDED).units, 5);
 }
 
-/* The child's row is folded twice. KASAN tells if it is left behind in a table. */
+/* The child's row is folded twice. KASAN tells if it is left behind in a tree. */
 TEST_F(module, child_and_parent_are_folded_in_one_batch)
 {
 	const int sock = observe_units(CGPERF_OWNER_CGROUP, CGPERF_F_KEEP_REMOVED);

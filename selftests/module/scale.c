@@ -124,7 +124,7 @@ static long leave_cpu(long unused)
 	return 0;
 }
 
-/* They wake all at once, and are more than the module has rows in stock for. */
+/* They wake all at once, and are more than a CPU's buffer holds. */
 static void count_crowd(struct __test_metadata *_metadata, struct reply *reply, bool spread)
 {
 	const long count = SCALE < 1000 ? 1000 : SCALE;

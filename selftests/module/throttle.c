@@ -6,7 +6,7 @@
 FIXTURE_VARIANT(module) {
 	const char *cgroup;
 	int tasks;
-	bool hog, nested_controller;
+	bool hog, nested_controller, without_kprobes;
 };
 
 FIXTURE_VARIANT_ADD(module, alone) { "a", 1 };
@@ -14,11 +14,8 @@ FIXTURE_VARIANT_ADD(module, hog) { "a", 1, true };
 FIXTURE_VARIANT_ADD(module, threads) { "a", 3, true };
 FIXTURE_VARIANT_ADD(module, parent) { "a/b", 1, true };
 FIXTURE_VARIANT_ADD(module, parent_with_controller) { "a/b", 2, true, true };
-
-static __u64 throttled_so_far(void)
-{
-	return number_after(file_read(CGROUPS "a/cpu.stat"), "throttled_usec", 0) * 1000;
-}
+FIXTURE_VARIANT_ADD(module, alone_without_kprobes) { "a", 1, .without_kprobes = true };
+FIXTURE_VARIANT_ADD(module, hog_without_kprobes) { "a", 3, true, .without_kprobes = true };
 
 TEST_F(module, throttled_time_matches_cpu_stat_and_blames_nobody)
 {
@@ -28,6 +25,12 @@ TEST_F(module, throttled_time_matches_cpu_stat_and_blames_nobody)
 	struct total total;
 	int sock;
 
+	if (variant->without_kprobes) {
+		module_remove();
+		ASSERT_EQ(module_load_with("prctl=0"), 0);
+	}
+	ASSERT_EQ(ask(&self->reply, client_open(), INFO), 0);
+	EXPECT_EQ(!(self->reply.features & CGPERF_FEATURE_UNTHROTTLE), variant->without_kprobes);
 	ASSERT_EQ(file_write("+cpu", CGROUPS "cgroup.subtree_control"), 0);
 	if (variant->nested_controller)
 		ASSERT_EQ(file_write("+cpu", CGROUPS "a/cgroup.subtree_control"), 0);
@@ -45,7 +48,7 @@ TEST_F(module, throttled_time_matches_cpu_stat_and_blames_nobody)
 		worker_see_progress(workers[i]);
 	}
 	ASSERT_EQ(file_write("20000 100000", CGROUPS "a/cpu.max"), 0);
-	wait_for(throttled_so_far() > 500 * MS);
+	wait_for(cgroup_throttled("a") > 500 * MS);
 	ASSERT_EQ(file_write("max", CGROUPS "a/cpu.max"), 0);
 	for (int i = 0; i < variant->tasks; i++) {
 		worker_stop(workers[i]);
@@ -54,13 +57,13 @@ TEST_F(module, throttled_time_matches_cpu_stat_and_blames_nobody)
 	}
 
 	/* cpu.stat counts the time once, however many tasks wait. */
-	throttled = throttled_so_far() * variant->tasks;
+	throttled = cgroup_throttled("a") * variant->tasks;
 	dump(&self->reply, sock);
 	total = sum(&self->reply, id);
 	EXPECT_NEAR(total.wait, delay, 2, 0);
-	/* A throttle is seen to end only when its group runs again, which a hog delays. */
+	/* Without kprobes a throttle seems to last until its group runs, which a hog delays. */
 	EXPECT_BETWEEN(total.throttled, throttled * 0.95,
-		       variant->hog ? total.wait - 1 : throttled * 1.1);
+		       variant->hog && variant->without_kprobes ? total.wait - 1 : throttled * 1.1);
 	EXPECT_LE(blame(&self->reply, id, 0), total.wait - total.throttled);
 	EXPECT_EQ(blame(&self->reply, id, hog) > 0, variant->hog);
 	EXPECT_EQ(sum(&self->reply, hog).throttled, 0);

@@ -197,4 +197,36 @@ TEST_F(module, switches_match_getrusage)
 	EXPECT_NEAR(read_sum(sock, U64(CGROUP_ID, cgroup_id("a"))).switches, switches, 0, 4);
 }
 
+static __u64 status_figure(const struct worker *worker, const char *name)
+{
+	worker_settle(worker);
+	return number_after(file_read("/proc/%d/status", worker->tid), name, 0);
+}
+
+TEST_F(module, voluntary_switches_match_the_kernels)
+{
+	struct worker *workers[] = { worker_start("a", 1), worker_start("a", 1) };
+	__u64 voluntary = 0, involuntary = 0;
+	struct total total;
+	int sock;
+
+	for (int i = 0; i < 2; i++) {
+		voluntary -= status_figure(workers[i], "\nvoluntary_ctxt_switches:");
+		involuntary -= status_figure(workers[i], "nonvoluntary_ctxt_switches:");
+	}
+	sock = observe();
+	worker_post(workers[0], nap, 1000);
+	worker_post(workers[1], spin, 0);
+	wait_for(workers[0]->progress > 100);
+	for (int i = 0; i < 2; i++) {
+		worker_stop(workers[i]);
+		voluntary += status_figure(workers[i], "\nvoluntary_ctxt_switches:");
+		involuntary += status_figure(workers[i], "nonvoluntary_ctxt_switches:");
+	}
+	total = read_sum(sock, U64(CGROUP_ID, cgroup_id("a")));
+	EXPECT_GT(involuntary, 0);
+	EXPECT_EQ(total.voluntary, voluntary);
+	EXPECT_EQ(total.switches - total.voluntary, involuntary);
+}
+
 TEST_HARNESS_MAIN

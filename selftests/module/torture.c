@@ -118,7 +118,7 @@ static void fork_and_kill_tasks(void)
 	rest(100);
 }
 
-/* Wants new rows faster than the module's worker files them. */
+/* Fills a CPU's buffer. */
 static void flood_regions(void)
 {
 	const int file = open(CGPERF_REGION_FILE, O_RDONLY);
@@ -141,6 +141,14 @@ static void move_tasks(void)
 	rest(30);
 }
 
+static void set_quotas(void)
+{
+	file_write("+cpu", CGROUPS "cgroup.subtree_control");
+	file_write("+cpu", CGROUPS "%ld/cgroup.subtree_control", below(2));
+	file_write(below(2) ? "max" : "5000 20000", CGROUPS "%s/cpu.max", some_cgroup());
+	rest(1000);
+}
+
 static void set_labels(void)
 {
 	const struct attribute targets[] = {
@@ -158,9 +166,11 @@ static void set_labels(void)
 static void observe_and_audit(void)
 {
 	const int kind = below(2) ? CGPERF_OWNER_CGROUP : 1 + below(2);
-	const __u32 flags = below(kind == CGPERF_OWNER_CGROUP ? 32 : 16);
+	__u32 flags = below(kind == CGPERF_OWNER_CGROUP ? 32 : 16);
 	struct audit audit;
 
+	if (flags & CGPERF_F_WAITS && below(2))
+		flags |= CGPERF_F_BLAME;
 	while (!audit_start(&audit, kind, flags, below(16) | 1))
 		wait_for(!shared->unloading);
 	for (int left = 2 + below(60); left && !shared->unloading; left--) {
@@ -176,6 +186,32 @@ static void observe_and_audit(void)
 		shared->audits++;
 	}
 	audit_end(&audit);
+	wait_for(!shared->unloading);
+}
+
+/* As the exporter and top do. The audit cannot, since it needs rows by CPU. */
+static void observe_sums(void)
+{
+	const __u32 flags = CGPERF_F_SUM_CPUS | CGPERF_F_CPU_TIMES | CGPERF_F_WAITS |
+			    CGPERF_F_BLAME | CGPERF_F_WATCHED_COUNTS | below(16);
+	const int sock = client_try_open(), fd = software_counter(PERF_COUNT_SW_CPU_CLOCK, 0, -1);
+	struct reply reply = {};
+	__u64 time = 0;
+
+	if (sock >= 0 && !request(sock, OBSERVE, U32(FLAGS, flags), U32(NR_COUNTERS, 1))) {
+		must(!lend(sock, 0, &fd, 1));
+		for (int left = below(20); left && !shared->unloading; left--) {
+			request(sock, WATCH, U64(CGROUP_ID, cgroup_id(some_cgroup())));
+			rest(500);
+			dump(&reply, sock, U64(CGROUP_ID, cgroup_id("")));
+			must(sum(&reply).time >= time);
+			time = sum(&reply).time;
+		}
+	}
+	close(sock);
+	close(fd);
+	reply_free(&reply);
+	rest(500);
 	wait_for(!shared->unloading);
 }
 
@@ -246,6 +282,7 @@ static const struct {
 	ACTOR(keep_cpu_0_busy), ACTOR(make_and_remove_cgroups), ACTOR(fork_and_kill_tasks),
 	ACTOR(move_tasks), ACTOR(set_labels), ACTOR(observe_and_audit), ACTOR(observe_and_audit),
 	ACTOR(kill_observers), ACTOR(unplug_cpus), ACTOR(reload_module), ACTOR(flood_regions),
+	ACTOR(set_quotas), ACTOR(observe_sums),
 };
 
 static void start_actor(size_t index)

@@ -203,7 +203,8 @@ enum cgperf_word {
 #define CGPERF_F_CPU_TIMES	(1U << 6)
 /*
  * Read lent counters only at switches into or out of a watched cgroup's subtree, or
- * a watched thread. The counts in the rows of other cgroups mean nothing.
+ * a watched thread; for a cgroup, from the READ after its WATCH on. The rows of other
+ * cgroups get no counts.
  */
 #define CGPERF_F_WATCHED_COUNTS	(1U << 7)
 /* With CGPERF_F_WAITS: CGPERF_A_ROW_BLAME and _QUOTAS in place of _NEIGHBORS. */
@@ -268,8 +269,8 @@ enum cgperf_summary_attr {
 	CGPERF_A_SUMMARY_UNSPEC,
 	CGPERF_A_SUMMARY_PAD,
 	CGPERF_A_SUMMARY_CLOCK,		/* CLOCK_MONOTONIC when the CPUs had answered */
-	CGPERF_A_SUMMARY_MISPLACED,	/* times that no row could be had, so that an ancestor
-					 * was charged or a region left out
+	CGPERF_A_SUMMARY_MISPLACED,	/* times that there was no room, so that an ancestor
+					 * was charged, or a region or some blame left out
 					 */
 	CGPERF_A_SUMMARY_LOST,		/* labels and watches, anyone's, that were not
 					 * recorded for want of memory

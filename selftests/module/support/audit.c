@@ -58,11 +58,21 @@ static void check_growth(struct total before, struct total after)
 {
 	at_most(before.time, after.time);
 	at_most(before.switches, after.switches);
+	at_most(after.voluntary, after.switches);
 	at_most(before.calls, after.calls);
 	at_most(before.wait, after.wait);
 	at_most(after.throttled, after.wait);
 	for (int slot = 0; slot < SLOTS; slot++)
 		at_most(before.counts[slot], after.counts[slot]);
+}
+
+static void check_blame(const struct reply *reply, __u64 id)
+{
+	const struct total own = sum(reply, id, OWN), folded = sum(reply, id, FOLDED);
+
+	at_most(blame(reply, id, 0), own.wait - own.throttled);
+	at_most(share_of(reply, id, 0), own.wait - own.throttled + folded.wait - folded.throttled);
+	at_most(quota_of(reply, id, 0), own.throttled + folded.throttled);
 }
 
 static void check_owners(const struct audit *audit, const struct reply *reply)
@@ -77,6 +87,7 @@ static void check_owners(const struct audit *audit, const struct reply *reply)
 
 		must(!i || reply->owners[i].parent);
 		check_growth(sum(&audit->last, id), sum(reply, id));
+		check_blame(reply, id);
 	}
 	/* The module's own sum for a parent, against the rows that were dumped below it. */
 	if (audit->of_cgroups && some && !ask(&parent, audit->sock, READ, U64(CGROUP_ID, some->id)))

@@ -4,6 +4,7 @@
  *
  *  - no owner's total falls;
  *  - a parent is never less than its children;
+ *  - no more is blamed than was waited;
  *  - no CPU is charged more than the wall time;
  *  - nothing is lost: CPU 0, which the caller keeps busy, is charged all of the wall time and
  *    all that a stock counter saw there.

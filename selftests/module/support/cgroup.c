@@ -84,3 +84,8 @@ __u64 cgroups_dying(void)
 {
 	return number_after(file_read(CGROUPS "cgroup.stat"), "nr_dying_descendants", 0);
 }
+
+__u64 cgroup_throttled(const char *name)
+{
+	return number_after(file_read(CGROUPS "%s/cpu.stat", name), "throttled_usec", 0) * 1000;
+}

@@ -23,6 +23,7 @@ void cgroup_remove(const char *name);
 void cgroup_remove_all(void);
 /* From cpu.stat, in nanoseconds. */
 __u64 cgroup_usage(const char *name);
+__u64 cgroup_throttled(const char *name);
 __u64 cgroups_dying(void);
 
 #endif

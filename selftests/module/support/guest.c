@@ -108,12 +108,17 @@ void unpin(void)
 
 int module_load(void)
 {
+	return module_load_with("");
+}
+
+int module_load_with(const char *parameters)
+{
 	const int fd = open(getenv("MODULE") ?: "", O_RDONLY | O_CLOEXEC);
 	int error;
 
 	need_guest();
 	must(fd >= 0);
-	error = syscall(SYS_finit_module, fd, "", 0) ? -errno : 0;
+	error = syscall(SYS_finit_module, fd, parameters, 0) ? -errno : 0;
 	close(fd);
 	return error;
 }
@@ -166,7 +171,7 @@ void guest_reset(void)
 	for (int cpu = 1; cpu < GUEST_CPUS; cpu++)
 		must(!cpu_set_online(cpu, true));
 	cgroup_remove_all();
-	/* Or the next test would find the pools half used, and take their refill for growth. */
+	/* Or the next test would find the pool of tags half used, and take its refill for growth. */
 	module_remove();
 	must(!module_load());
 }

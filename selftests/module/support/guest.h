@@ -36,6 +36,7 @@ static inline void let_other_cpus_run(void)
 }
 
 int module_load(void);
+int module_load_with(const char *parameters);
 int module_unload(void);
 void module_remove(void);
 unsigned int module_users(void);

@@ -89,12 +89,16 @@ static void decode_row(struct reply *reply, const struct nlattr *nest)
 		.first_enable = table[CGPERF_A_ROW_FIRST_ENABLE],
 		.time = number(table[CGPERF_A_ROW_TIME], 8),
 		.switches = number(table[CGPERF_A_ROW_SWITCHES], 8),
+		.voluntary = number(table[CGPERF_A_ROW_VOLUNTARY], 8),
 		.calls = number(table[CGPERF_A_ROW_CALLS], 8),
 		.wait = number(table[CGPERF_A_ROW_WAIT], 8),
 		.throttled = number(table[CGPERF_A_ROW_WAIT_THROTTLED], 8),
 		.counts = table[CGPERF_A_ROW_COUNTS],
 		.histogram = table[CGPERF_A_ROW_WAIT_HISTOGRAM],
 		.neighbors = table[CGPERF_A_ROW_NEIGHBORS],
+		.blame = table[CGPERF_A_ROW_BLAME],
+		.quotas = table[CGPERF_A_ROW_QUOTAS],
+		.cpu_times = table[CGPERF_A_ROW_CPU_TIMES],
 	};
 	if (reply->nr_owners)
 		reply->owners[reply->nr_owners - 1].nr_rows++;
@@ -108,6 +112,8 @@ static void decode_message(struct reply *reply, const struct message *message)
 			 message->header.nlmsg_len - offsetof(struct message, attributes));
 	reply->version = text(table[CGPERF_A_VERSION]);
 	reply->features = number(table[CGPERF_A_FEATURES], 4);
+	reply->flags = number(table[CGPERF_A_FLAGS], 4);
+	reply->slot = table[CGPERF_A_SLOT] ? (int)number(table[CGPERF_A_SLOT], 4) : -1;
 	reply->bytes = number(table[CGPERF_A_BYTES], 8);
 	reply->cgroup_id = number(table[CGPERF_A_CGROUP_ID], 8);
 	if (table[CGPERF_A_LIMITS])
@@ -165,6 +171,7 @@ int reply_receive(struct reply *reply, int sock)
 	int error;
 
 	reply_free(reply);
+	reply->slot = -1;
 	error = stream_receive(sock, &reply->stream);
 	most = reply->stream.size / offsetof(struct message, attributes) + 1;
 	reply->owners = malloc(most * sizeof(*reply->owners));

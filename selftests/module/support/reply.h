@@ -15,8 +15,8 @@ struct row {
 	int cpu, word;
 	const char *region;
 	bool folded, first_enable;
-	__u64 time, switches, calls, wait, throttled;
-	const struct nlattr *counts, *histogram, *neighbors;
+	__u64 time, switches, voluntary, calls, wait, throttled;
+	const struct nlattr *counts, *histogram, *neighbors, *blame, *quotas, *cpu_times;
 };
 
 struct owner {
@@ -32,7 +32,8 @@ struct owner {
 struct reply {
 	struct stream stream;
 	const char *version;
-	__u32 features;
+	__u32 features, flags;
+	int slot;		/* or -1 */
 	__u64 bytes, cgroup_id;
 	__u64 limits[CGPERF_A_LIMIT_MAX + 1], summary[CGPERF_A_SUMMARY_MAX + 1];
 	const __u8 *states[GUEST_CPUS];
@@ -54,7 +55,7 @@ struct total {
 		__u64 counts[MAX_SLOTS];
 		__u64 units;		/* see observe_units() */
 	};
-	__u64 time, switches, calls, wait, throttled, histogram[CGPERF_WAIT_BUCKETS];
+	__u64 time, switches, voluntary, calls, wait, throttled, histogram[CGPERF_WAIT_BUCKETS];
 	bool first_enable;
 };
 
@@ -74,6 +75,9 @@ const struct owner *find_owner(const struct reply *reply, __u64 id);
 bool is_degraded(const struct reply *reply);
 /* How long @owner waited behind @neighbor or, given 0, behind anyone. */
 __u64 blame(const struct reply *reply, __u64 owner, __u64 neighbor);
+/* Likewise with CGPERF_F_BLAME, for all the rows of @owner: behind a neighbour, or a quota. */
+__u64 share_of(const struct reply *reply, __u64 owner, __u64 neighbor);
+__u64 quota_of(const struct reply *reply, __u64 owner, __u64 limited);
 
 struct total reply_sum(const struct reply *reply, const struct filter *filter);
 #define sum(reply, ...) reply_sum(reply, &(struct filter){ __VA_ARGS__ })

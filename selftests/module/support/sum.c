@@ -27,6 +27,7 @@ static void add_rows(struct total *total, const struct row *rows, size_t nr_rows
 			continue;
 		total->time += row->time;
 		total->switches += row->switches;
+		total->voluntary += row->voluntary;
 		total->calls += row->calls;
 		total->wait += row->wait;
 		total->throttled += row->throttled;
@@ -95,4 +96,34 @@ __u64 blame(const struct reply *reply, __u64 id, __u64 neighbor)
 		}
 	}
 	return time;
+}
+
+static __u64 add_shares(const struct reply *reply, __u64 id, __u64 culprit, bool quotas)
+{
+	const struct owner *owner = find_owner(reply, id);
+	struct cgperf_blame share;
+	__u64 time = 0;
+
+	for (size_t i = 0; owner && i < owner->nr_rows; i++) {
+		const struct row *row = &reply->rows[owner->first_row + i];
+		const struct nlattr *shares = quotas ? row->quotas : row->blame;
+
+		must(payload_size(shares) <= CGPERF_MAX_BLAMED * sizeof(share));
+		for (size_t at = 0; at < payload_size(shares); at += sizeof(share)) {
+			memcpy(&share, payload(shares) + at, sizeof(share));
+			if (!culprit || share.id == culprit)
+				time += share.time;
+		}
+	}
+	return time;
+}
+
+__u64 share_of(const struct reply *reply, __u64 owner, __u64 neighbor)
+{
+	return add_shares(reply, owner, neighbor, false);
+}
+
+__u64 quota_of(const struct reply *reply, __u64 owner, __u64 limited)
+{
+	return add_shares(reply, owner, limited, true);
 }

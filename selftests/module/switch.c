@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The switch probe has a path for each of these cases. All must give the kernel's figures. */
+/* Whatever observers ask of the switch probe, it must give the kernel's figures. */
 #include <sched.h>
 
 #include "support/fixture.h"

@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * From samples to shares of blame. A row has room for a few culprits, but none of its
+ * wait is dropped for that: when the room runs out the smallest share goes to the parent
+ * of its cgroup, and so does the share of a cgroup that has been removed. Forty small
+ * jobs thus end up as their slice, while a hog beside them keeps its name.
+ */
+
+#include "blame.h"
+#include "memory.h"
+#include "turn.h"
+
+#define MERGE_BITS 5
+
+/* Makes the times of @samples add up to no more than @total, and merges most repeats. */
+void cgperf_samples_scale(struct cgperf_sample **samples, u64 total)
+{
+	struct cgperf_sample *seen[1 << MERGE_BITS], *sample;
+	u64 sum = 0;
+
+	memset_p((void **)seen, NULL, ARRAY_SIZE(seen));
+	for (struct cgperf_sample **link = samples; (sample = *link);) {
+		struct cgperf_sample **same = &seen[hash_64(sample->id, MERGE_BITS)];
+
+		sum += sample->time;
+		if (*same && (*same)->id == sample->id) {
+			(*same)->time += sample->time;
+			*link = sample->next;
+		} else {
+			*same = sample;
+			link = &sample->next;
+		}
+	}
+	for (sample = *samples; sample && sum; sample = sample->next)
+		sample->time = mul_u64_u64_div_u64(sample->time, total, sum);
+}
+
+/* The owner of the cgroup @id or of an ancestor; NULL if that cannot be told any more. */
+static struct cgperf_owner *find_culprit(struct rb_root *owners, u64 id)
+{
+	for (; id; id = cgperf_removed_cgroups_parent(id)) {
+		struct cgperf_owner *owner = cgperf_owner_find(owners, id);
+		struct cgroup *cgroup;
+
+		if (owner)
+			return owner;
+		/* It may have run only on CPUs that have not been drained, or are not observed. */
+		cgroup = cgroup_get_from_id(id);
+		if (IS_ERR_OR_NULL(cgroup))
+			continue;
+		/* The owner of a removed one may have been folded, and must not come back. */
+		if (!cgperf_cgroup_removed(cgroup))
+			owner = cgperf_owner_of_cgroup(owners, cgroup, false);
+		cgroup_put(cgroup);
+		if (owner)
+			return owner;
+	}
+	return NULL;
+}
+
+static struct cgperf_share *find_share(const struct cgperf_shares *shares,
+				       const struct cgperf_owner *culprit)
+{
+	for (struct cgperf_share *share = shares->share; share != shares->share + shares->nr; share++)
+		if (share->culprit == culprit)
+			return share;
+	return NULL;
+}
+
+/* The smallest share that can go to a parent, other than that of @spared. The list is full. */
+static struct cgperf_share *smallest_share(const struct cgperf_shares *shares,
+					   const struct cgperf_owner *spared)
+{
+	struct cgperf_share *smallest = NULL;
+	u64 least = U64_MAX;
+
+	for (struct cgperf_share *share = shares->share; share != shares->share + shares->nr; share++) {
+		if (share->time <= least && share->culprit != spared && share->culprit->parent) {
+			least = share->time;
+			smallest = share;
+		}
+	}
+	return smallest;
+}
+
+static void move_up(struct cgperf_share *share)
+{
+	struct cgperf_owner *child = share->culprit;
+
+	share->culprit = child->parent;
+	share->culprit->refs++;
+	cgperf_owner_put(child);
+}
+
+/* Takes over the reference of @new. Each round moves one share up the tree, so this ends. */
+static int add_share(struct cgperf_shares *shares, struct cgperf_share new)
+{
+	struct cgperf_share *share;
+	bool moved = false;
+
+	while (!(share = find_share(shares, new.culprit)) && shares->nr == CGPERF_MAX_BLAMED) {
+		share = smallest_share(shares, new.culprit->parent);
+		/* A parent always gets a place, or small shares would rise to the root. */
+		if (moved || !new.culprit->parent || share->time < new.time)
+			swap(*share, new);
+		move_up(&new);
+		moved = true;
+	}
+	if (share) {
+		share->time += new.time;
+		cgperf_owner_put(new.culprit);
+		return 0;
+	}
+	share = cgperf_make_room(shares->share, shares->nr, sizeof(*share));
+	if (!share) {
+		cgperf_owner_put(new.culprit);
+		return -ENOMEM;
+	}
+	shares->share = share;
+	share[shares->nr++] = new;
+	return 0;
+}
+
+/* For this and the next, an error means that some of the wait stays unattributed. */
+int cgperf_shares_book(struct cgperf_shares *shares, struct rb_root *owners,
+		       const struct cgperf_sample *samples)
+{
+	int err = 0;
+
+	for (; samples; samples = samples->next) {
+		struct cgperf_owner *culprit = find_culprit(owners, samples->id);
+
+		if (!culprit || !samples->time)
+			continue;
+		culprit->refs++;
+		err = add_share(shares, (struct cgperf_share){ culprit, samples->time }) ?: err;
+	}
+	return err;
+}
+
+int cgperf_shares_move(struct cgperf_shares *to, struct cgperf_shares *from)
+{
+	int err = 0;
+
+	for (unsigned int i = 0; i < from->nr; i++)
+		err = add_share(to, from->share[i]) ?: err;
+	cgperf_free_array(from->share, from->nr, sizeof(*from->share));
+	*from = (struct cgperf_shares){};
+	return err;
+}
+
+void cgperf_shares_clear(struct cgperf_shares *shares)
+{
+	for (unsigned int i = 0; i < shares->nr; i++)
+		cgperf_owner_put(shares->share[i].culprit);
+	cgperf_free_array(shares->share, shares->nr, sizeof(*shares->share));
+	*shares = (struct cgperf_shares){};
+}
+
+/* Gives the shares of removed cgroups to their living ancestors. Some may be left empty. */
+void cgperf_shares_settle(struct cgperf_shares *shares)
+{
+	for (struct cgperf_share *share = shares->share; share != shares->share + shares->nr; share++) {
+		while (share->time && cgperf_owner_removed(share->culprit)) {
+			struct cgperf_share *heir = find_share(shares, share->culprit->parent);
+
+			if (!heir) {
+				move_up(share);
+				continue;
+			}
+			heir->time += share->time;
+			share->time = 0;
+			/* The heir may be removed too, and have been passed already. */
+			share = min(share, heir);
+		}
+	}
+}
+
+static struct cgperf_neighbor *find_neighbor(const struct cgperf_neighbors *neighbors, u64 id)
+{
+	for (unsigned int i = 0; i < neighbors->nr; i++)
+		if (neighbors->neighbor[i].id == id)
+			return &neighbors->neighbor[i];
+	return NULL;
+}
+
+/*
+ * Empties @shares into the totals, for a dump. Where those are full, a newcomer takes the
+ * place of one that has gained nothing, all of whose time the reader has seen already.
+ */
+int cgperf_neighbors_update(struct cgperf_neighbors *neighbors, struct cgperf_shares *shares)
+{
+	unsigned long gained = 0;
+	struct cgperf_neighbor *slot;
+	int err = 0;
+
+	for (unsigned int i = 0; i < shares->nr; i++) {
+		slot = find_neighbor(neighbors, shares->share[i].culprit->id);
+		if (slot) {
+			slot->time += shares->share[i].time;
+			shares->share[i].time = 0;
+			__set_bit(slot - neighbors->neighbor, &gained);
+		}
+	}
+	for (unsigned int i = 0; i < shares->nr; i++) {
+		const struct cgperf_share *share = &shares->share[i];
+		unsigned int place = neighbors->nr;
+
+		if (!share->time)
+			continue;
+		if (place == CGPERF_MAX_BLAMED) {
+			place = ffz(gained);
+		} else {
+			slot = cgperf_make_room(neighbors->neighbor, place, sizeof(*slot));
+			if (!slot) {
+				err = -ENOMEM;
+				break;
+			}
+			neighbors->neighbor = slot;
+			neighbors->nr++;
+		}
+		neighbors->neighbor[place] = (struct cgperf_neighbor){ share->culprit->id, share->time };
+		__set_bit(place, &gained);
+	}
+	cgperf_shares_clear(shares);
+	return err;
+}
+
+void cgperf_neighbors_clear(struct cgperf_neighbors *neighbors)
+{
+	cgperf_free_array(neighbors->neighbor, neighbors->nr, sizeof(*neighbors->neighbor));
+	*neighbors = (struct cgperf_neighbors){};
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Who caused a row's waits. Only the worker touches this. */
+#ifndef _CGPERF_BLAME_H
+#define _CGPERF_BLAME_H
+
+#include "buffer.h"
+#include "owner.h"
+
+struct cgperf_share {
+	struct cgperf_owner *culprit;	/* holds a reference */
+	u64 time;
+};
+
+/* What no dump has shown yet, for up to CGPERF_MAX_BLAMED cgroups. */
+struct cgperf_shares {
+	struct cgperf_share *share;
+	unsigned int nr;
+};
+
+/* What dumps have shown, for observers who get totals (CGPERF_A_ROW_NEIGHBORS). */
+struct cgperf_neighbors {
+	struct cgperf_neighbor *neighbor;
+	unsigned int nr;
+};
+
+void cgperf_samples_scale(struct cgperf_sample **samples, u64 total);
+int cgperf_shares_book(struct cgperf_shares *shares, struct rb_root *owners,
+		       const struct cgperf_sample *samples);
+int cgperf_shares_move(struct cgperf_shares *to, struct cgperf_shares *from);
+void cgperf_shares_clear(struct cgperf_shares *shares);
+void cgperf_shares_settle(struct cgperf_shares *shares);
+int cgperf_neighbors_update(struct cgperf_neighbors *neighbors, struct cgperf_shares *shares);
+void cgperf_neighbors_clear(struct cgperf_neighbors *neighbors);
+
+#endif

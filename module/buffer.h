@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What has happened on one CPU since its last drain. */
+#ifndef _CGPERF_BUFFER_H
+#define _CGPERF_BUFFER_H
+
+#include <linux/cgroup.h>
+#include <linux/hash.h>
+
+#include "config.h"
+#include "counter.h"
+#include "tag.h"
+
+#define CGPERF_BUFFER_HASH_BITS 10
+
+/* Who is on the CPU, in as much detail as any of its observers wants. */
+struct cgperf_key {
+	struct cgroup *cgroup;		/* NULL for the idle task */
+	unsigned long label;
+	struct cgperf_tag *thread;	/* NULL unless it is watched */
+	u64 watch;			/* the observers who watch it */
+};
+
+/* A part of an entry's wait, and the cgroup that caused it; id 0 is nobody. */
+struct cgperf_sample {
+	struct cgperf_sample *next;
+	u64 id;
+	u64 time;
+};
+
+struct cgperf_entry_waits {
+	u64 time, throttled;
+	u64 quantum;			/* the wait that one sample stands for */
+	s64 until_sample;		/* how much more of the shorter waits brings the next */
+	u64 recent, recent_since;	/* the wait that has been sampled since then */
+	struct cgperf_sample *blame;	/* of the unthrottled wait; the times are weights */
+	struct cgperf_sample *quotas;	/* of the throttled wait; the times are exact */
+	u32 histogram[CGPERF_WAIT_BUCKETS];
+};
+
+/* The deltas of one key. It holds references to its cgroup, region and thread. */
+struct cgperf_entry {
+	struct cgperf_entry *next_in_bucket;
+	struct cgperf_key key;
+	u64 time;
+	u64 switches[2];		/* involuntary, voluntary */
+	u64 counted;			/* the observers who want its lent counts */
+	struct cgperf_entry_waits *waits;	/* or NULL */
+	struct cgperf_entry *next;
+	u64 calls : 63;
+	u64 first_enable : 1;
+	u64 counts[];			/* the waits follow them */
+};
+
+/* Where one observer's lent counters go in the entries' counts. */
+struct cgperf_columns {
+	struct cgperf_counters *counters;
+	u64 observer;
+	unsigned int first;
+};
+
+/* What a buffer's entries hold, and for whom. It changes only from one buffer to the next. */
+struct cgperf_layout {
+	u64 observers;			/* this and the next five are sets of observers */
+	u64 of_cgroups;
+	u64 want_regions;
+	u64 want_waits;
+	u64 want_all_counts;
+	u64 lending;
+	unsigned int nr_counts, nr_lenders;
+	struct cgperf_columns lenders[CGPERF_MAX_OBSERVERS];
+};
+
+/*
+ * While a CPU has a buffer, only that CPU touches it, with interrupts off. Entries
+ * and samples are cut from the arena, and then from chunks out of a shared stock.
+ */
+struct cgperf_buffer {
+	struct cgperf_layout layout;
+	size_t entry_size, arena_size;
+	struct cgperf_entry *entries;
+	struct cgperf_entry *idle;	/* takes what is nobody's, and is never read */
+	struct cgperf_entry *root;	/* the last resort, when there is no room */
+	unsigned int nr_entries;
+	u64 misplaced;
+	u64 start;
+	bool wants_drain;
+	void *free, *end;
+	struct llist_head chunks;
+	struct cgperf_entry *buckets[1 << CGPERF_BUFFER_HASH_BITS];
+	u64 arena[];
+};
+
+static inline bool cgperf_cgroup_removed(const struct cgroup *cgroup)
+{
+	return !(READ_ONCE(cgroup->self.flags) & CSS_ONLINE);
+}
+
+static __always_inline struct cgperf_entry **cgperf_buffer_bucket(struct cgperf_buffer *buffer,
+								  const struct cgperf_key *key)
+{
+	return &buffer->buckets[hash_32((unsigned long)key->cgroup + key->label +
+					(unsigned long)key->thread, CGPERF_BUFFER_HASH_BITS)];
+}
+
+static __always_inline struct cgperf_entry *cgperf_buffer_find(struct cgperf_buffer *buffer,
+							       const struct cgperf_key *key)
+{
+	struct cgperf_entry *entry = *cgperf_buffer_bucket(buffer, key);
+
+	while (likely(entry) &&
+	       unlikely(entry->key.cgroup != key->cgroup || entry->key.label != key->label ||
+			entry->key.thread != key->thread || entry->key.watch != key->watch))
+		entry = entry->next_in_bucket;
+	return entry;
+}
+
+/* For the CPU that has the buffer. */
+struct cgperf_entry *cgperf_buffer_add(struct cgperf_buffer *buffer, struct cgroup *cgroup,
+				       unsigned long label, struct cgperf_tag *thread, u64 watch);
+void *cgperf_buffer_alloc(struct cgperf_buffer *buffer, size_t size);
+void cgperf_buffer_ask_for_drain(struct cgperf_buffer *buffer);
+
+/* For the worker. */
+size_t cgperf_entry_size(const struct cgperf_layout *layout);
+struct cgperf_buffer *cgperf_buffer_create(size_t entry_size);
+bool cgperf_buffer_suits(const struct cgperf_buffer *buffer, size_t entry_size);
+void cgperf_buffer_start(struct cgperf_buffer *buffer, const struct cgperf_layout *layout);
+void cgperf_buffer_empty(struct cgperf_buffer *buffer);
+void cgperf_buffer_destroy(struct cgperf_buffer *buffer);
+void cgperf_buffers_restock(size_t entry_size);
+
+bool cgperf_buffers_understocked(void);
+void cgperf_buffers_init(void (*drain_wanted)(struct irq_work *work));
+void cgperf_buffers_exit(void);
+
+#endif

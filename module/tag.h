@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Tags: what the module remembers of a labelled or watched thread, process or cgroup. */
+#ifndef _CGPERF_TAG_H
+#define _CGPERF_TAG_H
+
+#include <linux/hash.h>
+#include <linux/llist.h>
+#include <linux/rculist.h>
+#include <linux/sched.h>
+
+#include "region.h"
+
+/* Tags are found under RCU. Members change under cgperf_tags_lock, except as noted. */
+struct cgperf_tag {
+	struct hlist_node hash;
+	/* Its task_struct, signal_struct or cgroup; NULL once that is gone. */
+	const void *subject;
+	u64 watch;		/* a bit for each observer that counts it */
+	u64 watch_on_exec;
+	refcount_t refs;
+	u8 word;		/* if it is permanent, a prctl writes this without the lock */
+	bool permanent;		/* it stays for as long as the subject, even when blank */
+
+	/* The rest is for threads. Only the thread itself changes its region. */
+	struct cgperf_region *region;
+	struct cgperf_tag *process;	/* after a prctl; lasts while any thread can make one */
+	u32 failed_begins;	/* innermost regions that could not be entered */
+	s16 begin_error;	/* and why */
+	u8 inner_word;		/* stands in for word while it is in a region */
+	u64 id;			/* these four are set when it is first watched */
+	struct pid *tid, *pid;
+	union {
+		char comm[TASK_COMM_LEN];	/* once the thread is gone */
+		struct rcu_head rcu;
+	};
+};
+
+extern raw_spinlock_t cgperf_tags_lock;
+extern struct hlist_head *cgperf_tags;
+extern u32 cgperf_tags_mask;
+/* These change under the lock. While there is no tag, a switch looks for none. */
+extern unsigned int cgperf_nr_tags, cgperf_nr_watched_threads;
+/* Labels and watches that were dropped for want of a tag. */
+extern atomic_long_t cgperf_tags_lost;
+
+#define CGPERF_TAGS_MAX_BITS 19
+
+static __always_inline struct hlist_head *cgperf_tags_bucket(const void *subject)
+{
+	return &cgperf_tags[hash_32((unsigned long)subject, CGPERF_TAGS_MAX_BITS) &
+			     cgperf_tags_mask];
+}
+
+static __always_inline struct cgperf_tag *cgperf_tag_find(const void *subject)
+{
+	struct cgperf_tag *tag;
+
+	hlist_for_each_entry_rcu(tag, cgperf_tags_bucket(subject), hash)
+		if (likely(READ_ONCE(tag->subject) == subject))
+			break;
+	return tag;
+}
+
+/* For the thread itself, or the CPU that is switching to it. */
+static __always_inline unsigned long cgperf_tag_label(const struct cgperf_tag *tag)
+{
+	if (tag->region)
+		return (unsigned long)tag->region | READ_ONCE(tag->inner_word);
+	return READ_ONCE(tag->word);
+}
+
+struct cgperf_tag *cgperf_tag_make(const void *subject, struct llist_head *stock);
+struct cgperf_tag *cgperf_tag_need(const void *subject);
+void cgperf_tag_watch(struct cgperf_tag *tag, struct task_struct *thread, u64 observers);
+void cgperf_tag_drop(struct cgperf_tag *tag);
+void cgperf_tag_drop_if_blank(struct cgperf_tag *tag);
+void cgperf_tag_put(struct cgperf_tag *tag);
+void cgperf_tag_comm(const struct cgperf_tag *tag, char comm[TASK_COMM_LEN]);
+void cgperf_tags_unwatch(u64 observers);
+int cgperf_tags_init(void);
+void cgperf_tags_exit(void);
+
+#endif

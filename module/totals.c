@@ -1,0 +1,340 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * An observer's rows: adding a CPU's buffer into them, and folding those of removed
+ * owners into their parents'. No CPU ever points here, so all of this is ordinary code
+ * that may sleep and allocate. Where memory runs out, a figure goes to an ancestor or
+ * loses its region, and that is counted as misplaced.
+ */
+
+#include <linux/slab.h>
+
+#include "memory.h"
+#include "totals.h"
+
+size_t cgperf_row_size(const struct cgperf_config *config)
+{
+	return sizeof(struct cgperf_row) + (CGPERF_COUNTS + config->nr_counters) * sizeof(u64) +
+	       (config->flags & CGPERF_F_WAITS ? sizeof(struct cgperf_row_waits) : 0);
+}
+
+/* Leaves out blame and the times by CPU. */
+void cgperf_row_add(struct cgperf_row *sum, const struct cgperf_row *row,
+		    const struct cgperf_config *config)
+{
+	size_t n = CGPERF_COUNTS + config->nr_counters;
+
+	if (config->flags & CGPERF_F_WAITS)
+		n += offsetof(struct cgperf_row_waits, blame) / sizeof(u64);
+	while (n--)
+		sum->total[n] += row->total[n];
+	sum->first_enable |= row->first_enable;
+}
+
+static int compare_row(const void *key, const struct rb_node *node)
+{
+	const struct cgperf_row *a = key, *b = rb_entry(node, struct cgperf_row, node);
+
+	if (a->label != b->label)
+		return a->label < b->label ? -1 : 1;
+	return a->folded != b->folded ? a->folded - b->folded : a->cpu - b->cpu;
+}
+
+static bool row_is_less(struct rb_node *a, const struct rb_node *b)
+{
+	return compare_row(rb_entry(a, struct cgperf_row, node), b) < 0;
+}
+
+static struct cgperf_row *find_row(const struct cgperf_owner *owner, const struct cgperf_row *key)
+{
+	return cgperf_row_entry(rb_find(key, &owner->rows, compare_row));
+}
+
+static struct cgperf_row *add_row(const struct cgperf_totals *totals, struct cgperf_owner *owner,
+				  unsigned long label, unsigned int cpu)
+{
+	struct cgperf_region *region = cgperf_label_region(label);
+	const size_t size = cgperf_row_size(&totals->config);
+	struct cgperf_row *row = NULL;
+
+	if (cgperf_has_spare_bytes(size) && cgperf_region_admits_row(region))
+		row = cgperf_alloc(size);
+	if (!row)
+		return NULL;
+	row->label = label;
+	row->cpu = cpu;
+	cgperf_region_add_row(region, kmalloc_size_roundup(size));
+	rb_add(&row->node, &owner->rows, row_is_less);
+	return row;
+}
+
+/* It must be out of its owner's tree. */
+static void free_row(const struct cgperf_totals *totals, struct cgperf_row *row)
+{
+	struct cgperf_row_waits *waits = cgperf_row_waits(row, &totals->config);
+	const size_t size = cgperf_row_size(&totals->config);
+
+	if (waits) {
+		cgperf_shares_clear(&waits->blame);
+		cgperf_shares_clear(&waits->quotas);
+		cgperf_neighbors_clear(&waits->neighbors);
+	}
+	cgperf_free_array(row->cpu_times, row->nr_cpu_times, sizeof(*row->cpu_times));
+	cgperf_region_remove_row(cgperf_label_region(row->label), kmalloc_size_roundup(size));
+	cgperf_free(row, size);
+}
+
+/* Returns the nearest to the wanted row that can be had. The root has one for each CPU. */
+static struct cgperf_row *row_for(struct cgperf_totals *totals, struct cgperf_owner *owner,
+				  unsigned long label, unsigned int cpu)
+{
+	struct cgperf_row *row, key = {
+		.label = label,
+		.cpu = totals->config.flags & CGPERF_F_SUM_CPUS ? 0 : cpu,
+	};
+
+	row = find_row(owner, &key) ?: add_row(totals, owner, key.label, key.cpu);
+	if (row)
+		return row;
+	totals->misplaced++;
+	key.label &= CGPERF_LABEL_WORD;
+	row = find_row(owner, &key) ?: add_row(totals, owner, key.label, key.cpu);
+	for (key.label = 0; !row; owner = owner->parent)
+		row = find_row(owner, &key);
+	return row;
+}
+
+static int add_cpu_time(struct cgperf_row *row, unsigned int cpu, u64 time)
+{
+	struct cgperf_cpu_time *times = row->cpu_times;
+	unsigned int low = 0, high = row->nr_cpu_times;
+
+	while (low < high) {
+		const unsigned int middle = (low + high) / 2;
+
+		if (times[middle].cpu < cpu)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (low == row->nr_cpu_times || times[low].cpu != cpu) {
+		times = cgperf_make_room(times, row->nr_cpu_times, sizeof(*times));
+		if (!times)
+			return -ENOMEM;
+		memmove(times + low + 1, times + low, (row->nr_cpu_times++ - low) * sizeof(*times));
+		times[low] = (struct cgperf_cpu_time){ .cpu = cpu };
+		row->cpu_times = times;
+	}
+	times[low].time += time;
+	return 0;
+}
+
+/* NULL if the observer does not count the entry. */
+static struct cgperf_owner *owner_for(struct cgperf_totals *totals, const struct cgperf_key *key)
+{
+	struct cgperf_owner *owner;
+
+	if (totals->config.kind == CGPERF_OWNER_CGROUP) {
+		owner = cgperf_owner_of_cgroup(&totals->owners, key->cgroup, false);
+		totals->misplaced += owner->id != cgroup_id(key->cgroup);
+		return owner;
+	}
+	if (!(key->watch & totals->config.bit))
+		return NULL;
+	if (totals->config.kind == CGPERF_OWNER_TASKS)
+		return totals->root;
+	owner = cgperf_owner_of_thread(&totals->owners, key->thread);
+	totals->misplaced += owner == totals->root;
+	return owner;
+}
+
+/* An entry's label, as this observer sees it. */
+static unsigned long label_for(const struct cgperf_config *config, unsigned long label)
+{
+	const unsigned long region = config->flags & CGPERF_F_REGIONS ? ~CGPERF_LABEL_WORDS : 0;
+
+	return (label & region) | cgperf_label_word(label, config->flags & CGPERF_F_PROCESS_SCOPE);
+}
+
+static void book_waits(struct cgperf_totals *totals, struct cgperf_row_waits *to,
+		       const struct cgperf_entry_waits *waits)
+{
+	to->time += waits->time;
+	to->throttled += waits->throttled;
+	for (int i = 0; i < CGPERF_WAIT_BUCKETS; i++)
+		to->histogram[i] += waits->histogram[i];
+	if (cgperf_shares_book(&to->blame, &totals->owners, waits->blame))
+		totals->misplaced++;
+	if (totals->config.flags & CGPERF_F_BLAME &&
+	    cgperf_shares_book(&to->quotas, &totals->owners, waits->quotas))
+		totals->misplaced++;
+}
+
+/* @counts are the entry's that belong to this observer, if it has lent any. */
+static void book_entry(struct cgperf_totals *totals, const struct cgperf_entry *entry,
+		       const u64 *counts, unsigned int cpu)
+{
+	const struct cgperf_config *config = &totals->config;
+	struct cgperf_owner *owner = owner_for(totals, &entry->key);
+	struct cgperf_row *row;
+
+	if (!owner)
+		return;
+	row = row_for(totals, owner, label_for(config, entry->key.label), cpu);
+	row->total[CGPERF_TIME] += entry->time;
+	row->total[CGPERF_SWITCHES] += entry->switches[false] + entry->switches[true];
+	row->total[CGPERF_VOLUNTARY] += entry->switches[true];
+	if (cgperf_label_region(row->label))
+		row->total[CGPERF_CALLS] += entry->calls;
+	row->first_enable |= entry->first_enable;
+	for (unsigned int i = 0; counts && i < config->nr_counters; i++)
+		row->total[CGPERF_COUNTS + i] += counts[i];
+	if (config->flags & CGPERF_F_CPU_TIMES && entry->time && add_cpu_time(row, cpu, entry->time))
+		totals->misplaced++;
+	if (config->flags & CGPERF_F_WAITS)
+		book_waits(totals, cgperf_row_waits(row, config), entry->waits);
+}
+
+/* Adds a buffer that @cpu has filled for this observer. Its samples must have been scaled. */
+void cgperf_totals_book(struct cgperf_totals *totals, const struct cgperf_buffer *buffer,
+			unsigned int cpu)
+{
+	const struct cgperf_columns *columns = buffer->layout.lenders;
+	const u64 lent = buffer->layout.lending & totals->config.bit;
+
+	while (lent && columns->observer != lent)
+		columns++;
+	totals->misplaced += buffer->misplaced;
+	for (const struct cgperf_entry *entry = buffer->entries; entry; entry = entry->next)
+		if (entry != buffer->idle)
+			book_entry(totals, entry,
+				   entry->counted & lent ? entry->counts + columns->first : NULL, cpu);
+}
+
+static void merge_rows(struct cgperf_totals *totals, struct cgperf_row *sum, struct cgperf_row *row)
+{
+	struct cgperf_row_waits *to = cgperf_row_waits(sum, &totals->config);
+	struct cgperf_row_waits *from = cgperf_row_waits(row, &totals->config);
+	int err = 0;
+
+	cgperf_row_add(sum, row, &totals->config);
+	for (unsigned int i = 0; i < row->nr_cpu_times; i++)
+		err |= add_cpu_time(sum, row->cpu_times[i].cpu, row->cpu_times[i].time);
+	if (to) {
+		err |= cgperf_shares_move(&to->blame, &from->blame);
+		err |= cgperf_shares_move(&to->quotas, &from->quotas);
+	}
+	totals->misplaced += !!err;
+	free_row(totals, row);
+}
+
+/* The first row of its kind becomes the parent's, so that folding needs no memory. */
+static void fold_owner(struct cgperf_totals *totals, struct cgperf_owner *owner)
+{
+	struct cgperf_row *row, *next, *sum;
+
+	rbtree_postorder_for_each_entry_safe(row, next, &owner->rows, node) {
+		row->folded = true;
+		sum = find_row(owner->parent, row);
+		if (sum)
+			merge_rows(totals, sum, row);
+		else
+			rb_add(&row->node, &owner->parent->rows, row_is_less);
+	}
+	owner->rows = RB_ROOT;
+	if (totals->config.flags & CGPERF_F_KEEP_REMOVED && !owner->shown)
+		totals->overflow++;
+	cgperf_owner_erase(&totals->owners, owner);
+}
+
+/* Retires the owners that are removed. If it finds any, all CPUs must be drained next. */
+bool cgperf_totals_retire(struct cgperf_totals *totals)
+{
+	struct cgperf_owner *owner;
+	bool any = false;
+
+	cgperf_for_each_owner(owner, &totals->owners) {
+		if (!owner->retired && cgperf_owner_removed(owner)) {
+			cgperf_owner_retire(owner);
+			any = true;
+		}
+		cond_resched();
+	}
+	return any;
+}
+
+/* Folds the retired owners that nobody waits to see. Returns whether more are to retire. */
+bool cgperf_totals_fold(struct cgperf_totals *totals)
+{
+	const bool keep = totals->config.flags & CGPERF_F_KEEP_REMOVED;
+	struct cgperf_owner *owner, *older;
+	unsigned int kept = 0;
+	bool more = false;
+
+	for (owner = cgperf_owner_entry(rb_last(&totals->owners)); owner; owner = older) {
+		older = cgperf_owner_entry(rb_prev(&owner->node));
+		if (!owner->retired)
+			more |= cgperf_owner_removed(owner);
+		else if (!owner->watched && (!keep || owner->shown || ++kept > CGPERF_MAX_REMOVED) &&
+			 !owner->nr_children)
+			fold_owner(totals, owner);
+		cond_resched();
+	}
+	return more;
+}
+
+int cgperf_totals_watch(struct cgperf_totals *totals, struct cgroup *cgroup)
+{
+	struct cgperf_owner *owner;
+
+	if (cgperf_cgroup_removed(cgroup))
+		return -ENOENT;
+	owner = cgperf_owner_of_cgroup(&totals->owners, cgroup, true);
+	if (owner->id != cgroup_id(cgroup))
+		return -ENOMEM;
+	owner->watched = true;
+	totals->has_watches = true;
+	return 0;
+}
+
+/* This and the next may run outside the worker, which does not know the totals then. */
+struct cgperf_totals *cgperf_totals_create(const struct cgperf_config *config,
+					   const struct cpumask *cpus)
+{
+	struct cgperf_totals *totals = cgperf_alloc(struct_size(totals, counters, nr_cpu_ids));
+	unsigned int cpu;
+
+	if (!totals)
+		return NULL;
+	totals->config = *config;
+	totals->lost_before = atomic_long_read(&cgperf_tags_lost);
+	cpumask_copy(&totals->cpus, cpus);
+	totals->root = cgperf_owner_add_root(&totals->owners, config->kind == CGPERF_OWNER_CGROUP ?
+					     cgroup_id(&cgrp_dfl_root.cgrp) : CGPERF_TASKS_ID);
+	if (!totals->root)
+		goto destroy;
+	for_each_cpu(cpu, config->flags & CGPERF_F_SUM_CPUS ? cpumask_of(0) : cpus)
+		if (!add_row(totals, totals->root, 0, cpu))
+			goto destroy;
+	return totals;
+
+destroy:
+	cgperf_totals_destroy(totals);
+	return NULL;
+}
+
+void cgperf_totals_destroy(struct cgperf_totals *totals)
+{
+	struct cgperf_row *row, *next;
+	struct cgperf_owner *owner;
+	unsigned int cpu;
+
+	while ((owner = cgperf_owner_entry(rb_last(&totals->owners)))) {
+		rbtree_postorder_for_each_entry_safe(row, next, &owner->rows, node)
+			free_row(totals, row);
+		cgperf_owner_erase(&totals->owners, owner);
+		cond_resched();
+	}
+	for_each_cpu(cpu, &totals->cpus)
+		cgperf_counters_return(totals->counters[cpu]);
+	cgperf_free(totals, struct_size(totals, counters, nr_cpu_ids));
+}
