@@ -38,7 +38,7 @@ void cgperf_samples_scale(struct cgperf_sample **samples, u64 total)
 /* The owner of the cgroup @id or of an ancestor; NULL if that cannot be told any more. */
 static struct cgperf_owner *find_culprit(struct rb_root *owners, u64 id)
 {
-	for (; id; id = cgperf_removed_cgroups_parent(id)) {
+	for (; id; id = cgperf_parent_of_removed(id)) {
 		struct cgperf_owner *owner = cgperf_owner_find(owners, id);
 		struct cgroup *cgroup;
 

@@ -120,6 +120,13 @@ struct cgperf_entry *cgperf_buffer_add(struct cgperf_buffer *buffer, struct cgro
 			buffer->misplaced++;
 		}
 	}
+	/* Any user can make regions, so those must not use up the stock's second half. */
+	if (cgperf_label_region(label) && buffer->free + buffer->entry_size > buffer->end &&
+	    READ_ONCE(chunks.count) <= READ_ONCE(chunks.low)) {
+		key.label &= CGPERF_LABEL_WORDS;
+		buffer->regions_dropped++;
+		cgperf_buffer_ask_for_drain(buffer);
+	}
 	entry = cgperf_buffer_find(buffer, &key) ?: add_entry(buffer, &key);
 
 	key = (struct cgperf_key){ .cgroup = key.cgroup };
@@ -161,6 +168,7 @@ void cgperf_buffer_start(struct cgperf_buffer *buffer, const struct cgperf_layou
 	buffer->free = buffer->arena;
 	buffer->end = buffer->free + buffer->arena_size;
 	buffer->misplaced = 0;
+	buffer->regions_dropped = 0;
 	buffer->wants_drain = false;
 	buffer->start = local_clock();
 	buffer->idle = add_entry(buffer, &(struct cgperf_key){});
@@ -192,7 +200,7 @@ void cgperf_buffer_destroy(struct cgperf_buffer *buffer)
 		cgperf_free(buffer, sizeof(*buffer) + buffer->arena_size);
 }
 
-/* Beside the entries, it has a chunk for the samples of every second CPU. */
+/* In chunks: an entry for each cgroup and watched thread, and some room for samples. */
 static unsigned int half_stock(void)
 {
 	const size_t entry_size = READ_ONCE(largest_entry);

@@ -81,7 +81,7 @@ struct cgperf_buffer {
 	struct cgperf_entry *idle;	/* takes what is nobody's, and is never read */
 	struct cgperf_entry *root;	/* the last resort, when there is no room */
 	unsigned int nr_entries;
-	u64 misplaced;
+	u64 misplaced, regions_dropped;
 	u64 start;
 	bool wants_drain;
 	void *free, *end;

@@ -65,11 +65,9 @@ static void book(struct cgperf_buffer *buffer, unsigned int cpu)
 		if (entry->waits && entry->waits->blame)
 			cgperf_samples_scale(&entry->waits->blame,
 					     entry->waits->time - entry->waits->throttled);
-	list_for_each_entry(totals, &observers, list) {
+	list_for_each_entry(totals, &observers, list)
 		if (buffer->layout.observers & totals->config.bit)
 			cgperf_totals_book(totals, buffer, cpu);
-		cond_resched();
-	}
 	cgperf_buffer_empty(buffer);
 }
 

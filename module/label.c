@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The label that a thread gives itself, by prctl or by entering a region. It cannot
- * stop being counted that way, so it needs no privilege.
+ * The label that a thread gives itself, by prctl or by entering a region. This needs no
+ * privilege, since a thread is counted under every label.
  */
 
 #include <linux/irq_work.h>

@@ -42,6 +42,12 @@ static kuid_t current_payer(void)
 	return uid_eq(user, GLOBAL_ROOT_UID) ? current_uid() : user;
 }
 
+/* kmalloc() aligns a power of two to itself, which leaves a label its low bits. */
+static size_t region_size(size_t path_size)
+{
+	return roundup_pow_of_two(offsetof(struct cgperf_region, path) + path_size);
+}
+
 static u32 hash_of(kuid_t user, const struct cgperf_region *outer, const char *name)
 {
 	return full_name_hash(outer, name, strlen(name)) + __kuid_val(user);
@@ -82,7 +88,7 @@ static void free_regions(const struct list_head *unused)
 	struct cgperf_region *region, *next;
 
 	list_for_each_entry_safe(region, next, unused, of_user) {
-		cgperf_uncharge(struct_size(region, path, strlen(region->path) + 1));
+		cgperf_uncharge(region_size(strlen(region->path) + 1));
 		kvfree_rcu(region, rcu);
 	}
 }
@@ -132,7 +138,7 @@ static struct cgperf_region *create(kuid_t user, struct cgperf_region *outer, co
 
 	if (size > CGPERF_PATH_MAX + 1)
 		return ERR_PTR(-ENAMETOOLONG);
-	new = cgperf_alloc(struct_size(new, path, size));
+	new = cgperf_alloc(region_size(size));
 	blank = cgperf_alloc(sizeof(*blank));
 	if (new && blank) {
 		snprintf(new->path, size, "%s%s%s", outer ? outer->path : "", outer ? "/" : "", name);
@@ -144,7 +150,7 @@ static struct cgperf_region *create(kuid_t user, struct cgperf_region *outer, co
 		raw_spin_unlock(&lock);
 	}
 	if (region != new)
-		cgperf_free(new, struct_size(new, path, size));
+		cgperf_free(new, region_size(size));
 	cgperf_free(blank, sizeof(*blank));
 	free_regions(&unused);
 	return region;

@@ -22,7 +22,7 @@ struct cgperf_region {
 	struct list_head of_user;
 	struct rcu_head rcu;
 	char path[];
-} __aligned(16);
+};
 
 /*
  * A label is a region's address, or 0, with the thread's word in the lowest two bits. In
@@ -58,12 +58,13 @@ static inline void cgperf_region_put(struct cgperf_region *region)
 		refcount_dec(&region->refs);
 }
 
-/* Likewise, for the reference of a row. One user's may fill an eighth of the memory. */
+/* The rows that name one user's regions may fill an eighth of the memory. */
 static inline bool cgperf_region_admits_row(const struct cgperf_region *region)
 {
 	return !region || atomic_long_read(region->row_bytes) < READ_ONCE(cgperf_max_bytes) / 8;
 }
 
+/* A row holds a reference. These take NULL too. */
 static inline void cgperf_region_add_row(struct cgperf_region *region, size_t size)
 {
 	if (cgperf_region_get(region))

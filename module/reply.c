@@ -2,16 +2,16 @@
 /*
  * The answers to CGPERF_CMD_READ. The worker encodes a dump whole, and netlink hands it
  * out from a queue. So a slow or stopped reader sees no fold half done, and holds nothing
- * up. The queue is charged to the reader's memory cgroup.
+ * up. The queue is not charged to the reader's memory cgroup, whose limits would then
+ * put the worker to sleep; an observer can have only one dump under way.
  */
 
-#include <linux/memcontrol.h>
 #include <linux/pid_namespace.h>
-#include <linux/sched/mm.h>
 #include <linux/slab.h>
 
 #include "drain.h"
 #include "reply.h"
+#include "throttle.h"
 #include "worker.h"
 
 struct reply {
@@ -23,7 +23,6 @@ struct reply {
 	const struct netlink_callback *cb;
 	struct sk_buff_head *queue;
 	struct pid_namespace *pid_ns;
-	struct mem_cgroup *memcg;
 };
 
 /* What one message of a dump is about. */
@@ -49,6 +48,8 @@ static int put_summary(const struct reply *reply, const struct subject *unused)
 	};
 	unsigned int cpu;
 
+	if (totals->config.flags & CGPERF_F_WAITS)
+		value[CGPERF_A_SUMMARY_MISPLACED] += cgperf_throttles_missed() - totals->missed_before;
 	for_each_cpu(cpu, &totals->cpus)
 		if (totals->counters[cpu])
 			value[CGPERF_A_SUMMARY_REBASED] += READ_ONCE(totals->counters[cpu]->rebased);
@@ -239,16 +240,10 @@ static int put_message(const struct reply *reply, int type, put_fn *put,
 /* Appends a message to the queue. */
 static int dump_message(struct reply *reply, int type, put_fn *put, const struct subject *subject)
 {
-	struct mem_cgroup *old;
-
 	if (reply->skb && !put_message(reply, type, put, subject))
 		return 0;
 	cond_resched();
-	/* The worker must not be drawn into the reader's OOM. */
-	old = set_active_memcg(reply->memcg);
-	reply->skb = alloc_skb(NLMSG_GOODSIZE,
-			       GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
-	set_active_memcg(old);
+	reply->skb = alloc_skb(NLMSG_GOODSIZE, GFP_KERNEL | __GFP_NOWARN);
 	if (!reply->skb)
 		return -ENOMEM;
 	__skb_queue_tail(reply->queue, reply->skb);
@@ -348,10 +343,7 @@ int cgperf_reply_dump(struct cgperf_totals *totals, const struct cgperf_query *q
 		.cb = cb,
 		.queue = queue,
 		.pid_ns = task_active_pid_ns(current),
-		.memcg = get_mem_cgroup_from_mm(current->mm),
 	};
-	const int err = cgperf_call(cgperf_worker, dump, &reply);
 
-	mem_cgroup_put(reply.memcg);
-	return err;
+	return cgperf_call(cgperf_worker, dump, &reply);
 }

@@ -61,13 +61,14 @@ static __always_inline u8 word_of(const void *subject)
 }
 
 /* Fills in the rest of a key that has the cgroup of @task. */
-static __always_inline void read_tags(struct cgperf_key *key, const struct task_struct *task)
+static __always_inline void read_tags(struct cgperf_key *key, const struct task_struct *task,
+				      u64 observers)
 {
 	struct cgperf_tag *tag = cgperf_tag_find(task);
 
 	if (tag) {
-		/* Pairs with cgperf_tag_watch(). */
-		key->watch = smp_load_acquire(&tag->watch);
+		/* Pairs with cgperf_tag_watch(). Other observers may be dropping the tag. */
+		key->watch = smp_load_acquire(&tag->watch) & observers;
 		key->thread = key->watch ? tag : NULL;
 		key->label = cgperf_tag_label(tag);
 	}
@@ -95,7 +96,7 @@ static __always_inline struct cgperf_entry *entry_of(struct cpu_state *cpu,
 	if (likely(task->pid)) {
 		key.cgroup = task_dfl_cgroup(task);
 		if (READ_ONCE(cgperf_nr_tags))
-			read_tags(&key, task);
+			read_tags(&key, task, buffer->layout.observers);
 	}
 	if (trace_cgperf_label_enabled() && key.label != cpu->label)
 		announce(key.label);

@@ -23,7 +23,7 @@ DECLARE_STATIC_KEY_FALSE(cgperf_process_scope_wanted);
 /* Whether any cgroup has had a word. */
 DECLARE_STATIC_KEY_FALSE(cgperf_cgroups_labelled);
 
-/* In any context that does not hold a runqueue lock. */
+/* In any context but NMI, and not under a runqueue lock. */
 void cgperf_switch_renew(enum cgperf_cause cause);
 void cgperf_switch_kick_task(const struct task_struct *task);
 void cgperf_switch_kick_siblings(void);

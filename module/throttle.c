@@ -20,6 +20,8 @@
 
 /* So many groups above a task can have been throttled during one wait of it. */
 #define MAX_GROUPS 4
+/* Interrupts are off. What lies before so many spans of one wait is left unattributed. */
+#define MAX_SPANS 256
 
 /* A group of the waiting task, and its latest throttle that has not been dealt with. */
 struct group {
@@ -73,7 +75,7 @@ void cgperf_throttle_split(const struct task_struct *task, u64 start, u64 end,
 
 	if (READ_ONCE(cgperf_last_unthrottle) > start)
 		nr = find_groups(task, start, end, groups);
-	while (end > start) {
+	for (int spans = 1; end > start; spans++) {
 		struct cgperf_span span = { start, end, .cpu = task_cpu(task) };
 		const struct cgperf_span *latest = NULL;
 
@@ -81,7 +83,9 @@ void cgperf_throttle_split(const struct task_struct *task, u64 start, u64 end,
 			if (previous_throttle(&groups[i], end) &&
 			    (!latest || groups[i].throttle.end > latest->end))
 				latest = &groups[i].throttle;
-		if (latest && latest->end >= end) {
+		if (spans == MAX_SPANS) {
+			span.kind = CGPERF_SPAN_FORGOTTEN;
+		} else if (latest && latest->end >= end) {
 			span.start = max(start, latest->start);
 			span.kind = latest->kind;
 			span.cgroup = latest->cgroup;
@@ -117,7 +121,7 @@ static void log_end(u64 queue, u64 start, u64 now)
 	WRITE_ONCE(cgperf_last_unthrottle, now);
 }
 
-/* The call may find quota after all. But the last one before an unthrottle did not. */
+/* The call throttles only if it finds no quota. That is the last call before an unthrottle. */
 static int on_throttle(struct kprobe *probe, struct pt_regs *regs)
 {
 	log_begin(cgperf_first_argument(regs), local_clock());
@@ -145,6 +149,12 @@ static struct kprobe unthrottle_probe = {
 };
 
 static struct kprobe *probes[] = { &throttle_probe, &unthrottle_probe };
+
+/* A kprobe is skipped if it interrupts another, and a throttle is then mistaken. */
+unsigned long cgperf_throttles_missed(void)
+{
+	return READ_ONCE(throttle_probe.nmissed) + READ_ONCE(unthrottle_probe.nmissed);
+}
 
 static void guess_begin(const struct task_struct *task, u64 now)
 {

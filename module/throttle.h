@@ -20,6 +20,7 @@ void cgperf_throttle_split(const struct task_struct *task, u64 start, u64 end,
 			   cgperf_span_fn *visit, void *context);
 void cgperf_throttle_guess(const struct task_struct *prev, const struct task_struct *next, u64 now);
 
+unsigned long cgperf_throttles_missed(void);
 int cgperf_throttles_start(void);
 void cgperf_throttles_stop(void);
 void cgperf_throttles_init(bool use_kprobes);

@@ -9,6 +9,7 @@
 #include <linux/slab.h>
 
 #include "memory.h"
+#include "throttle.h"
 #include "totals.h"
 
 size_t cgperf_row_size(const struct cgperf_config *config)
@@ -204,10 +205,14 @@ void cgperf_totals_book(struct cgperf_totals *totals, const struct cgperf_buffer
 	while (lent && columns->observer != lent)
 		columns++;
 	totals->misplaced += buffer->misplaced;
-	for (const struct cgperf_entry *entry = buffer->entries; entry; entry = entry->next)
+	if (buffer->layout.want_regions & totals->config.bit)
+		totals->misplaced += buffer->regions_dropped;
+	for (const struct cgperf_entry *entry = buffer->entries; entry; entry = entry->next) {
 		if (entry != buffer->idle)
 			book_entry(totals, entry,
 				   entry->counted & lent ? entry->counts + columns->first : NULL, cpu);
+		cond_resched();
+	}
 }
 
 static void merge_rows(struct cgperf_totals *totals, struct cgperf_row *sum, struct cgperf_row *row)
@@ -307,6 +312,7 @@ struct cgperf_totals *cgperf_totals_create(const struct cgperf_config *config,
 		return NULL;
 	totals->config = *config;
 	totals->lost_before = atomic_long_read(&cgperf_tags_lost);
+	totals->missed_before = cgperf_throttles_missed();
 	cpumask_copy(&totals->cpus, cpus);
 	totals->root = cgperf_owner_add_root(&totals->owners, config->kind == CGPERF_OWNER_CGROUP ?
 					     cgroup_id(&cgrp_dfl_root.cgrp) : CGPERF_TASKS_ID);

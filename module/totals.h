@@ -40,7 +40,7 @@ struct cgperf_totals {
 	bool has_watches;
 	u64 drained;			/* CLOCK_MONOTONIC, when the CPUs last answered a read */
 	u64 misplaced, rebased, overflow;
-	unsigned long lost_before;
+	unsigned long lost_before, missed_before;	/* the module's counts at the start */
 	struct cpumask cpus;
 	struct cgperf_counters *counters[];	/* by CPU; NULL where none are lent */
 };

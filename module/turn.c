@@ -50,12 +50,12 @@ void cgperf_turns_note_rmdir(u64 id, u64 parent)
 
 	WRITE_ONCE(removals->ring[count % REMOVALS].id, id);
 	WRITE_ONCE(removals->ring[count % REMOVALS].parent, parent);
-	/* Pairs with cgperf_removed_cgroups_parent(). */
+	/* Pairs with cgperf_parent_of_removed(). */
 	smp_store_release(&removals->count, count + 1);
 }
 
 /* 0 if the cgroup was not removed, or too long ago. */
-u64 cgperf_removed_cgroups_parent(u64 id)
+u64 cgperf_parent_of_removed(u64 id)
 {
 	/* Pairs with cgperf_turns_note_rmdir(). */
 	const unsigned long count = smp_load_acquire(&removals->count);

@@ -35,7 +35,7 @@ static __always_inline void cgperf_turn_note(u64 id, u64 now)
 }
 
 u64 cgperf_turn_at(unsigned int cpu, u64 time);
-u64 cgperf_removed_cgroups_parent(u64 id);
+u64 cgperf_parent_of_removed(u64 id);
 int cgperf_turns_create(void);
 void cgperf_turns_destroy(void);
 void cgperf_turns_note_rmdir(u64 id, u64 parent);

@@ -106,8 +106,8 @@ static void update_quantum(const struct cgperf_buffer *buffer, struct cgperf_ent
 }
 
 /*
- * For an unthrottled span of which cgperf_wait_sample_due() has said so. It was spent in the
- * queue of @cpu; -1 if that is not known.
+ * Samples an unthrottled span, once cgperf_wait_sample_due() has returned true for it. The
+ * span was spent in the queue of @cpu, which is -1 if that is not known.
  */
 void cgperf_wait_sample(struct cgperf_buffer *buffer, struct cgperf_entry_waits *waits,
 			u64 start, u64 end, int cpu)
@@ -197,8 +197,9 @@ static notrace void on_migrate(void *unused, struct task_struct *task, int to_cp
 	if (likely(unbooked <= 0))
 		return;
 	now = local_clock();
-	wait = min_t(u64, unbooked, now);
-	wait -= visit_migrations(task, now - wait, wait, NULL, NULL);
+	if (cgperf_delay_is_impossible(task, unbooked, now))
+		return;
+	wait = unbooked - visit_migrations(task, now - unbooked, unbooked, NULL, NULL);
 	cgperf_throttle_split(task, now - wait, now, log_span, task);
 }
 

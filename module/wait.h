@@ -50,6 +50,13 @@ static __always_inline s64 cgperf_delay_unbooked(const struct task_struct *task)
 		     (slot - (u8)slot)) >> CGPERF_DELAY_PID_BITS;
 }
 
+/* An exec can give a task the pid, and so the slot, of a leader that had waited less. */
+static __always_inline bool cgperf_delay_is_impossible(const struct task_struct *task, s64 unbooked,
+						       u64 now)
+{
+	return unbooked > 0 && unbooked > (s64)(now - cgperf_sched_info(task, last_arrival));
+}
+
 void cgperf_wait_sample(struct cgperf_buffer *buffer, struct cgperf_entry_waits *waits,
 			u64 start, u64 end, int cpu);
 void cgperf_wait_split(struct cgperf_buffer *buffer, struct cgperf_entry_waits *waits,
@@ -77,6 +84,8 @@ static __always_inline void cgperf_wait_switch(struct cgperf_buffer *buffer,
 	cgperf_turn_note(cgroup_id(task_dfl_cgroup(next)), now);
 
 	earlier = cgperf_delay_unbooked(next);
+	if (unlikely(cgperf_delay_is_impossible(next, earlier, now)))
+		earlier = 0;
 	wait = max_t(s64, now - queued + earlier, 0);
 	cgperf_delay_book(next, wait - earlier);
 	if (unlikely(!waits))

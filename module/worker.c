@@ -6,6 +6,8 @@
  * isolated CPUs and those that a real-time task holds.
  */
 
+#include <linux/completion.h>
+
 #include "worker.h"
 
 struct call {
@@ -13,6 +15,7 @@ struct call {
 	int (*function)(void *argument);
 	void *argument;
 	int result;
+	struct completion done;
 };
 
 struct workqueue_struct *cgperf_worker __read_mostly, *cgperf_background __read_mostly;
@@ -22,6 +25,7 @@ static void run_call(struct work_struct *work)
 	struct call *call = container_of(work, struct call, work);
 
 	call->result = call->function(call->argument);
+	complete(&call->done);
 }
 
 /* Runs @function on @queue, and returns its result. */
@@ -30,8 +34,9 @@ int cgperf_call(struct workqueue_struct *queue, int (*function)(void *), void *a
 	struct call call = { .function = function, .argument = argument };
 
 	INIT_WORK_ONSTACK(&call.work, run_call);
+	init_completion(&call.done);
 	queue_work(queue, &call.work);
-	flush_work(&call.work);
+	wait_for_completion(&call.done);
 	destroy_work_on_stack(&call.work);
 	return call.result;
 }

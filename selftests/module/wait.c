@@ -164,4 +164,22 @@ TEST_F(module, wait_belongs_to_the_wakee)
 	EXPECT_EQ(blame(&self->reply, cgroup_id("b"), cgroup_id("a")), 0);
 }
 
+/* The thread takes over the pid of its leader, and sleeps until that has gone. */
+TEST_F(module, exec_by_a_thread_does_not_book_its_old_waits_again)
+{
+	struct worker *leader = worker_start("a", 1), *thread = worker_thread(leader);
+	const struct attribute a = U64(CGROUP_ID, cgroup_id("a"));
+	const int sock = observe_waits();
+	__u64 delay, wait;
+
+	for (int i = 0; i < 3; i++)
+		start_hog("hog", 1);
+	run(leader, work, 0);
+	run(thread, burn, 1000);
+	delay = run_delay(thread);
+	wait = read_sum(sock, a).wait;
+	worker_exec(thread);
+	EXPECT_NEAR(read_sum(sock, a).wait - wait, run_delay(thread) - delay, 10, delay / 2);
+}
+
 TEST_HARNESS_MAIN

@@ -270,7 +270,8 @@ enum cgperf_summary_attr {
 	CGPERF_A_SUMMARY_PAD,
 	CGPERF_A_SUMMARY_CLOCK,		/* CLOCK_MONOTONIC when the CPUs had answered */
 	CGPERF_A_SUMMARY_MISPLACED,	/* times that there was no room, so that an ancestor
-					 * was charged, or a region or some blame left out
+					 * was charged, or a region or some blame left out;
+					 * or that a throttle went unseen
 					 */
 	CGPERF_A_SUMMARY_LOST,		/* labels and watches, anyone's, that were not
 					 * recorded for want of memory
