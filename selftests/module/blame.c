@@ -102,7 +102,8 @@ TEST_F(module, blame_of_a_removed_victim_is_folded_with_its_wait)
 	cgroup_remove("pod/web");
 	wait_for(ask(&self->reply, sock, READ, U64(CGROUP_ID, id)) == -ENOENT);
 	dump(&self->reply, sock);
-	EXPECT_NEAR(share_of(&self->reply, pod, cgroup_id("hog")), sum(&self->reply, pod).wait, 20, 0);
+	EXPECT_NEAR(share_of(&self->reply, pod, cgroup_id("hog")), sum(&self->reply, pod).wait,
+		    20, 0);
 }
 
 /* The victim waits behind a real-time task on CPU 1, and ends that wait on CPU 2. */
@@ -160,7 +161,7 @@ TEST_F(module, wait_is_divided_between_neighbors_and_the_quota_of_a_parent)
 	worker_post(b, spin, 0);
 	worker_see_progress(b);
 	worker_post(a, spin, 0);
-	ASSERT_EQ(file_write("35000 100000", CGROUPS "pod/cpu.max"), 0);
+	ASSERT_EQ(file_write("50000 200000", CGROUPS "pod/cpu.max"), 0);
 	wait_for(cgroup_throttled("pod") > 600 * MS);
 	ASSERT_EQ(file_write("max", CGROUPS "pod/cpu.max"), 0);
 	worker_stop(a);
@@ -168,7 +169,7 @@ TEST_F(module, wait_is_divided_between_neighbors_and_the_quota_of_a_parent)
 
 	dump(&self->reply, sock);
 	total = sum(&self->reply, id);
-	EXPECT_NEAR(total.throttled, cgroup_throttled("pod"), 10, 0);
+	EXPECT_NEAR(total.throttled, cgroup_throttled("pod"), kernel_throttles_tasks() ? 30 : 10, 0);
 	EXPECT_EQ(quota_of(&self->reply, id, pod), total.throttled);
 	EXPECT_NEAR(share_of(&self->reply, id, 0), total.wait - total.throttled, 5, 0);
 	EXPECT_GT(share_of(&self->reply, id, cgroup_id("hog")), total.wait / 5);

@@ -20,6 +20,7 @@ FIXTURE_VARIANT_ADD(module, hog_without_kprobes) { "a", 3, true, .without_kprobe
 TEST_F(module, throttled_time_matches_cpu_stat_and_blames_nobody)
 {
 	const __u64 id = cgroup_make(variant->cgroup), hog = cgroup_make("hog");
+	const double least = variant->tasks > 1 && kernel_throttles_tasks() ? 0.75 : 0.95;
 	struct worker *workers[3];
 	__u64 throttled, delay = 0;
 	struct total total;
@@ -62,7 +63,7 @@ TEST_F(module, throttled_time_matches_cpu_stat_and_blames_nobody)
 	total = sum(&self->reply, id);
 	EXPECT_NEAR(total.wait, delay, 2, 0);
 	/* Without kprobes a throttle seems to last until its group runs, which a hog delays. */
-	EXPECT_BETWEEN(total.throttled, throttled * 0.95,
+	EXPECT_BETWEEN(total.throttled, throttled * least,
 		       variant->hog && variant->without_kprobes ? total.wait - 1 : throttled * 1.1);
 	EXPECT_LE(blame(&self->reply, id, 0), total.wait - total.throttled);
 	EXPECT_EQ(blame(&self->reply, id, hog) > 0, variant->hog);

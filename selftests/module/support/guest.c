@@ -68,6 +68,11 @@ bool kernel_is_realtime(void)
 	return !access("/sys/kernel/realtime", F_OK);
 }
 
+bool kernel_throttles_tasks(void)
+{
+	return kernel_symbol("throttle_cfs_rq_work");
+}
+
 __u64 kernel_symbol(const char *name)
 {
 	FILE *file = fopen("/proc/kallsyms", "re");

@@ -20,6 +20,11 @@ const char *file_read(const char *path, ...) takes_format(1);
 __u64 number_after(const char *text, const char *key, int skip);
 
 bool kernel_is_realtime(void);
+/*
+ * From Linux 6.18 on, each task of a throttled cgroup runs once more before it is stopped, and
+ * cpu.stat counts from when the first one is. With several tasks it is then a loose witness.
+ */
+bool kernel_throttles_tasks(void);
 /* Its address, or 0. */
 __u64 kernel_symbol(const char *name);
 
