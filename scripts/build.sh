@@ -68,6 +68,18 @@ build()
 	[[ -z $MODULE ]] || make_in "${MODULE%/*}" KDIR="$kernel_dir/build" module
 }
 
+# Adds the last release and its module to $peers, unless the tree came without its history.
+build_release()
+{
+	local cache released_commit release folder=${MODULE%/*}/release
+
+	. scripts/cache.sh
+	git cat-file -e "$released_commit^{commit}" 2>/dev/null || return 0
+	release=$(scripts/fetch release) && mkdir -p "$folder" &&
+		flock "$folder" make -s -C "$release" O="$folder" KDIR="$kernel_dir/build" module &&
+		peers+=("RELEASE_TREE=$release" "RELEASE_MODULE=$folder/cgperf.ko")
+}
+
 # fetch_peers FILE...: sets $peers to where the programs are that these scripts ask for by name
 fetch_peers()
 {
@@ -77,6 +89,8 @@ fetch_peers()
 		return
 	! grep -q NEWEST_PERF "$@" || peers+=("NEWEST_PERF=$(scripts/fetch newest-perf)/bin/perf") ||
 		return
+	! grep -q RELEASE_TREE "$@" || build_release || return
+	! grep -q YNL "$@" || peers+=("YNL=$(scripts/fetch harness)/tools/net/ynl") || return
 	! grep -q PROMETHEUS "$@" || peers+=("PROMETHEUS=$(scripts/fetch prometheus)")
 }
 
