@@ -65,7 +65,7 @@ tarball := $(O)/cgperf-$(VERSION).tar.xz
 dist:
 	@mkdir -p $(O)
 	tar -cJf $(tarball) --sort=name --owner=0 --group=0 --transform='s,^,cgperf-$(VERSION)/,S' \
-		.ci .gitignore $(wildcard *.md) Documentation Kbuild LICENSES Makefile VERSION \
+		.ci .clang-format .editorconfig .gitignore $(wildcard *.md) Documentation Kbuild LICENSES Makefile VERSION \
 		module scripts selftests uapi user
 
 deb: dist
