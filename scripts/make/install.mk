@@ -1,4 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
+#
+# The targets that install, uninstall and package, and the man pages.
 
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# Before Linux 6.13 kbuild writes beside the sources, so it is given a tree of links to them.
+# Builds the module. Before Linux 6.13 kbuild writes beside the sources, so it is given a tree of
+# links to them.
 
 kbuild_tree := $(abspath $(O))/kbuild
 kbuild = $(MAKE) -C $(KDIR) M=$(kbuild_tree)

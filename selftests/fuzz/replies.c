@@ -48,13 +48,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct cgperf_count counts[3];
 	struct ledger ledger;
 	struct mirror mirror;
-	struct loan loan = {};
+	struct counters counters = {};
 	struct dump dump = { .nr_events = 3, .counts = counts, .visit = mirror_visit };
 
 	setenv("SYSFS_PATH", "/nonexistent", 0);
 	cgperf_events_add(events, "cycles,page-faults,task-clock");
-	cgperf_loan_plan(&loan, NULL, events);
-	dump.placements = loan.placements;
+	cgperf_lend_plan(&counters, NULL, events);
+	dump.events = counters.events;
 	dump.context = &mirror;
 	ledger_init(&ledger, &options);
 	ledger.keeping = true;
@@ -66,7 +66,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	mirror_free(&mirror);
 	ledger_free(&ledger);
-	cgperf_loan_free(&loan);
+	cgperf_lend_free(&counters);
 	cgperf_events_free(events);
 	free(replies);
 	return 0;

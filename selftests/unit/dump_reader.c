@@ -14,7 +14,7 @@ struct reader {
 	struct target target;
 	struct count_options options;
 	struct cgperf_events *events;
-	struct loan loan;
+	struct counters counters;
 	struct cgperf_count counts[1];
 	struct dump dump;
 	struct ledger ledger;
@@ -46,12 +46,12 @@ FIXTURE_SETUP(reader)
 	r->events = cgperf_events_new();
 	setenv("SYSFS_PATH", "/nonexistent", 1);
 	ASSERT_EQ(cgperf_events_add(r->events, "cycles"), 0);
-	ASSERT_EQ(cgperf_loan_plan(&r->loan, NULL, r->events), 0);
+	ASSERT_EQ(cgperf_lend_plan(&r->counters, NULL, r->events), 0);
 	r->options = (struct count_options){
 		.target = &r->target, .events = r->events, .per_cpu = true, .tree = true,
 	};
 	r->dump = (struct dump){
-		.placements = r->loan.placements, .nr_events = 1, .counts = r->counts,
+		.events = r->counters.events, .nr_events = 1, .counts = r->counts,
 		.visit = mirror_visit, .context = &r->mirror,
 	};
 	ledger_init(&r->ledger, &r->options);
@@ -67,7 +67,7 @@ FIXTURE_TEARDOWN(reader)
 
 	mirror_free(&r->mirror);
 	ledger_free(&r->ledger);
-	cgperf_loan_free(&r->loan);
+	cgperf_lend_free(&r->counters);
 	cgperf_events_free(r->events);
 }
 
@@ -207,13 +207,13 @@ TEST_F(reader, totals_wrap_on_512_cpus)
 TEST_F(reader, a_request_names_512_cpus)
 {
 	struct cgperf_cpus *cpus = cgperf_cpus_parse("1,32-511");
-	struct loan loan = {};
+	struct counters counters = {};
 
-	ASSERT_EQ(cgperf_loan_plan(&loan, cpus, NULL), 0);
-	ASSERT_EQ(loan.mask_words, 16);
-	EXPECT_EQ(loan.cpu_mask[0], 2);
-	EXPECT_EQ(loan.cpu_mask[15], 0xffffffff);
-	cgperf_loan_free(&loan);
+	ASSERT_EQ(cgperf_lend_plan(&counters, cpus, NULL), 0);
+	ASSERT_EQ(counters.mask_words, 16);
+	EXPECT_EQ(counters.cpu_mask[0], 2);
+	EXPECT_EQ(counters.cpu_mask[15], 0xffffffff);
+	cgperf_lend_free(&counters);
 	cgperf_cpus_free(cpus);
 }
 

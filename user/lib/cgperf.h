@@ -19,7 +19,11 @@ extern "C" {
 
 struct perf_event_attr;
 
-/* Why this thread's last failed call failed: one line, without a newline. */
+/**
+ * cgperf_reason() - say why this thread's last failed call failed
+ *
+ * Return: One line, without a newline.
+ */
 const char *cgperf_reason(void);
 
 /* CPU numbers in rising order, each once. */
@@ -28,11 +32,41 @@ struct cgperf_cpus {
 	int *cpu;
 };
 
-struct cgperf_cpus *cgperf_cpus_parse(const char *list);	/* "0,2-3" */
+/**
+ * cgperf_cpus_parse() - make a set of CPUs from a list
+ * @list: such as "0,2-3"
+ *
+ * Return: The set, for cgperf_cpus_free(); or NULL.
+ */
+struct cgperf_cpus *cgperf_cpus_parse(const char *list);
+
+/**
+ * cgperf_cpus_online() - get the CPUs that are online
+ *
+ * Return: The set, for cgperf_cpus_free(); or NULL.
+ */
 struct cgperf_cpus *cgperf_cpus_online(void);
+
+/**
+ * cgperf_cpus_possible() - get the CPUs that can ever be online
+ *
+ * Return: The set, for cgperf_cpus_free(); or NULL.
+ */
 struct cgperf_cpus *cgperf_cpus_possible(void);
-/* The place of @cpu in @cpus->cpu, or -1. */
+
+/**
+ * cgperf_cpus_index() - find a CPU in a set
+ * @cpus: the set
+ * @cpu: the CPU's number
+ *
+ * Return: Its place in @cpus->cpu, or -1.
+ */
 int cgperf_cpus_index(const struct cgperf_cpus *cpus, int cpu);
+
+/**
+ * cgperf_cpus_free() - free a set of CPUs
+ * @cpus: the set, or NULL
+ */
 void cgperf_cpus_free(struct cgperf_cpus *cpus);
 
 /* What an event stands for. The module has figures of its own for all but a counter. */
@@ -58,36 +92,133 @@ struct cgperf_event {
 
 struct cgperf_events;
 
+/**
+ * cgperf_events_new() - make an empty list of events
+ *
+ * Return: The list, for cgperf_events_free(); or NULL.
+ */
 struct cgperf_events *cgperf_events_new(void);
-/*
- * Appends the events of a list as "perf stat -e" takes it, all or none. On a hybrid CPU, a
- * hardware event that names no PMU becomes one event for each kind of core.
+
+/**
+ * cgperf_events_add() - append events, all or none
+ * @events: the list
+ * @list: their names, as "perf stat -e" takes them
+ *
+ * On a hybrid CPU, a hardware event that names no PMU becomes one event for each kind of core.
+ *
+ * Return: 0, -ENOENT for an unknown name, or another negative errno value.
  */
 int cgperf_events_add(struct cgperf_events *events, const char *list);
+
+/**
+ * cgperf_events_count() - get the length of a list of events
+ * @events: the list
+ *
+ * Return: How many events it has.
+ */
 unsigned int cgperf_events_count(const struct cgperf_events *events);
+
+/**
+ * cgperf_events_get() - get one event of a list
+ * @events: the list
+ * @index: its place, from 0
+ *
+ * Return: The event, good until the list is freed; or NULL past the end.
+ */
 const struct cgperf_event *cgperf_events_get(const struct cgperf_events *events,
 					     unsigned int index);
+
+/**
+ * cgperf_events_free() - free a list of events
+ * @events: the list, or NULL
+ */
 void cgperf_events_free(struct cgperf_events *events);
 
-/* Charge what this thread does between the two to @name. They nest. */
+/**
+ * cgperf_region_begin() - charge what this thread does from here on to a named region
+ * @name: 1 to %CGPERF_NAME_MAX bytes, without '/'
+ *
+ * Regions nest, need no privilege, and do nothing without the module. End every begin, even one
+ * that failed. Not for signal handlers.
+ *
+ * Return: 0, -EINVAL for a bad name, -ENAMETOOLONG, -EDQUOT or -ENOMEM.
+ */
 int cgperf_region_begin(const char *name);
+
+/**
+ * cgperf_region_end() - leave the region that this thread entered last
+ *
+ * Return: 0, or -ENOENT if it is in none.
+ */
 int cgperf_region_end(void);
 
 /* Counters on the calling thread. They need no module. */
 struct cgperf_self;
 
+/**
+ * cgperf_self_open() - open stopped counters on the calling thread
+ * @list: the events, as for cgperf_events_add()
+ *
+ * Return: The counters; or NULL, with EOPNOTSUPP if the machine lacks an event.
+ */
 struct cgperf_self *cgperf_self_open(const char *list);
+
+/**
+ * cgperf_self_events() - get the events that are counted
+ * @self: the counters
+ *
+ * Return: Their list, which @self owns.
+ */
 const struct cgperf_events *cgperf_self_events(const struct cgperf_self *self);
+
+/**
+ * cgperf_self_start() - start or resume counting
+ * @self: the counters
+ *
+ * Return: 0, or a negative errno value.
+ */
 int cgperf_self_start(struct cgperf_self *self);
+
+/**
+ * cgperf_self_stop() - stop counting, and keep the counts
+ * @self: the counters
+ *
+ * Return: 0, or a negative errno value.
+ */
 int cgperf_self_stop(struct cgperf_self *self);
-/* The scaled count over all started stretches; -ENODATA if it never got a counter. */
+
+/**
+ * cgperf_self_read() - read one counter
+ * @self: the counters
+ * @index: the event's place in cgperf_self_events()
+ * @count: receives the sum over all started stretches, scaled for multiplexing
+ *
+ * Return: 0, -ENODATA if it was not counted, or another negative errno value.
+ */
 int cgperf_self_read(const struct cgperf_self *self, unsigned int index, uint64_t *count);
+
+/**
+ * cgperf_self_close() - close the counters
+ * @self: the counters, or NULL
+ */
 void cgperf_self_close(struct cgperf_self *self);
 
-/* A connection to the module. Opening it fails with ENOENT if that is not loaded. */
+/* A connection to the module. */
 struct cgperf;
 
+/**
+ * cgperf_open() - connect to the module
+ *
+ * A connection is for one thread at a time, and not for the child of a fork.
+ *
+ * Return: The connection; or NULL, with ENOENT if the module is not loaded.
+ */
 struct cgperf *cgperf_open(void);
+
+/**
+ * cgperf_close() - close a connection, which ends its observer
+ * @cgperf: the connection, or NULL
+ */
 void cgperf_close(struct cgperf *cgperf);
 
 struct cgperf_info {
@@ -99,7 +230,12 @@ struct cgperf_info {
 	uint32_t flags;			/* the CGPERF_F_* that the module knows */
 };
 
-/* Good until the next call. */
+/**
+ * cgperf_info() - get the module's version, features and limits
+ * @cgperf: the connection
+ *
+ * Return: Them, good until the next call; or NULL.
+ */
 const struct cgperf_info *cgperf_info(struct cgperf *cgperf);
 
 /* What the number beside it means. */
@@ -111,17 +247,54 @@ enum cgperf_subject {
 	CGPERF_CGROUP_FD,
 };
 
+/**
+ * cgperf_label() - enable or disable a thread, process or cgroup for gated observers
+ * @cgperf: the connection
+ * @subject: what @id is
+ * @id: a thread or process id, or a cgroup's id or open directory
+ * @word: the new state; %CGPERF_WORD_NONE erases it
+ *
+ * Outside the caller's process this needs CAP_PERFMON.
+ *
+ * Return: 0, or a negative errno value.
+ */
 int cgperf_label(struct cgperf *cgperf, enum cgperf_subject subject, uint64_t id,
 		 enum cgperf_word word);
 
-/*
- * Makes the connection an observer, with CGPERF_F_* @flags, of @cpus or all. It lends a counter
- * for each of @events, if any, on every CPU that is or comes online. They must outlive it.
+/**
+ * cgperf_observe() - have the module count for this connection, until it is closed
+ * @cgperf: the connection
+ * @kind: whether by cgroup, for all watched threads together, or by thread
+ * @flags: CGPERF_F_* of <linux/cgperf.h>
+ * @cpus: where to count, or NULL for everywhere
+ * @events: what else to count, or NULL; they must outlive the connection
+ *
+ * Needs CAP_PERFMON. Counters for @events are lent to the module on every CPU that is or comes
+ * online. An event that cannot be counted is left out: see cgperf_unsupported().
+ *
+ * Return: 0, or a negative errno value.
  */
 int cgperf_observe(struct cgperf *cgperf, enum cgperf_owner_kind kind, uint32_t flags,
 		   const struct cgperf_cpus *cpus, const struct cgperf_events *events);
-/* Why an event of the observer cannot be counted, or NULL. */
+
+/**
+ * cgperf_unsupported() - say why an event of the observer is not counted
+ * @cgperf: the connection
+ * @index: the event's place in the list given to cgperf_observe()
+ *
+ * Return: The reason, or NULL if it is counted.
+ */
 const char *cgperf_unsupported(const struct cgperf *cgperf, unsigned int index);
+
+/**
+ * cgperf_watch() - select a cgroup's subtree, or add a thread or a process
+ * @cgperf: a connection that observes
+ * @subject: what @id is
+ * @id: a thread or process id, or a cgroup's id or open directory
+ * @on_exec: start only at the process's next exec
+ *
+ * Return: 0, or a negative errno value.
+ */
 int cgperf_watch(struct cgperf *cgperf, enum cgperf_subject subject, uint64_t id, bool on_exec);
 
 /* The records of CGPERF_CMD_READ: <linux/cgperf.h> says what each member means. */
@@ -161,7 +334,14 @@ struct cgperf_summary {
 typedef void cgperf_visit_fn(const struct cgperf_owner *owner, const struct cgperf_row *row,
 			     void *context);
 
-/* Dumps what is watched, or all. The summary is good until the next call. */
+/**
+ * cgperf_read() - visit the totals of what is watched, or of all
+ * @cgperf: a connection that observes
+ * @visit: called for each owner, parents first, and then for each of its rows
+ * @context: passed to @visit
+ *
+ * Return: The summary, good until the next call; or NULL.
+ */
 const struct cgperf_summary *cgperf_read(struct cgperf *cgperf, cgperf_visit_fn *visit,
 					 void *context);
 

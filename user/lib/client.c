@@ -25,7 +25,7 @@ void cgperf_close(struct cgperf *cgperf)
 {
 	if (!cgperf)
 		return;
-	cgperf_loan_free(&cgperf->loan);
+	cgperf_lend_free(&cgperf->counters);
 	cgperf_netlink_close(&cgperf->netlink);
 	free(cgperf->dump.counts);
 	free(cgperf);
@@ -87,56 +87,56 @@ int cgperf_label(struct cgperf *cgperf, enum cgperf_subject subject, uint64_t id
 static int send_observe(struct cgperf *cgperf, enum cgperf_owner_kind kind, uint32_t flags)
 {
 	struct nlmsghdr *message = request(cgperf, CGPERF_CMD_OBSERVE, 0);
-	const struct loan *loan = &cgperf->loan;
+	const struct counters *counters = &cgperf->counters;
 
 	mnl_attr_put_u32(message, CGPERF_A_OWNER_KIND, kind);
 	mnl_attr_put_u32(message, CGPERF_A_FLAGS, flags);
-	mnl_attr_put_u32(message, CGPERF_A_NR_COUNTERS, loan->nr_slots);
-	if (loan->cpu_mask)
-		mnl_attr_put(message, CGPERF_A_CPUS, loan->mask_words * sizeof(*loan->cpu_mask),
-			     loan->cpu_mask);
+	mnl_attr_put_u32(message, CGPERF_A_NR_COUNTERS, counters->nr_slots);
+	if (counters->cpu_mask)
+		mnl_attr_put(message, CGPERF_A_CPUS, counters->mask_words * sizeof(uint32_t),
+			     counters->cpu_mask);
 	return call(cgperf, NULL, NULL);
 }
 
 static int check_slots(struct cgperf *cgperf)
 {
-	if (!cgperf->loan.nr_slots)
+	if (!cgperf->counters.nr_slots)
 		return 0;
 	if (!cgperf_info(cgperf))
 		return -errno;
-	if (cgperf->loan.nr_slots <= cgperf->info.max_counters)
+	if (cgperf->counters.nr_slots <= cgperf->info.max_counters)
 		return 0;
 	return cgperf_fail(E2BIG, "these events need %u counter slots and the module has %u: %s",
-			   cgperf->loan.nr_slots, cgperf->info.max_counters, "name fewer");
+			   cgperf->counters.nr_slots, cgperf->info.max_counters, "name fewer");
 }
 
 int cgperf_observe(struct cgperf *cgperf, enum cgperf_owner_kind kind, uint32_t flags,
 		   const struct cgperf_cpus *cpus, const struct cgperf_events *events)
 {
-	struct loan *loan = &cgperf->loan;
+	struct counters *counters = &cgperf->counters;
 	struct dump *dump = &cgperf->dump;
 	int err;
 
 	if (cgperf->observing)
 		return cgperf_fail(EALREADY, "this connection observes already");
-	err = cgperf_loan_plan(loan, cpus, events) ?: check_slots(cgperf);
-	dump->counts = err ? NULL : calloc(loan->nr_events + 1, sizeof(*dump->counts));
+	err = cgperf_lend_plan(counters, cpus, events) ?: check_slots(cgperf);
+	dump->counts = err ? NULL : calloc(counters->nr_events + 1, sizeof(*dump->counts));
 	err = err ?: dump->counts ? send_observe(cgperf, kind, flags) : cgperf_no_memory();
 	if (err) {
-		cgperf_loan_free(loan);
+		cgperf_lend_free(counters);
 		free(dump->counts);
 		dump->counts = NULL;
 		return err;
 	}
 	cgperf->observing = true;
-	dump->placements = loan->placements;
-	dump->nr_events = loan->nr_events;
-	return cgperf_loan_start(cgperf);
+	dump->events = counters->events;
+	dump->nr_events = counters->nr_events;
+	return cgperf_lend_start(cgperf);
 }
 
 const char *cgperf_unsupported(const struct cgperf *cgperf, unsigned int index)
 {
-	return index < cgperf->loan.nr_events ? cgperf->loan.unsupported[index] : NULL;
+	return index < cgperf->counters.nr_events ? cgperf->counters.unsupported[index] : NULL;
 }
 
 int cgperf_watch(struct cgperf *cgperf, enum cgperf_subject subject, uint64_t id, bool on_exec)
@@ -163,6 +163,6 @@ const struct cgperf_summary *cgperf_read(struct cgperf *cgperf, cgperf_visit_fn 
 	dump->visit = visit;
 	dump->context = context;
 	dump->owner.id = 0;
-	dump->summary.unlent = cgperf->loan.failures;
+	dump->summary.unlent = cgperf->counters.failures;
 	return call(cgperf, cgperf_decode_record, dump) ? NULL : &dump->summary;
 }

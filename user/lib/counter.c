@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1
+/* Opens and reads stock perf events that count, and explains why one cannot be opened. */
 #include <errno.h>
 #include <stdio.h>
 #include <sys/syscall.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1
+/* Sets of CPUs, from lists such as "0,2-3". */
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -20,7 +21,7 @@ static bool take_number(const char **text, unsigned long *number)
 	return *number < MAX_CPUS;
 }
 
-static bool mark(const char *text, bool *member, unsigned int *nr)
+static bool parse_ranges(const char *text, bool *member, unsigned int *nr)
 {
 	unsigned long first, last;
 
@@ -47,7 +48,7 @@ struct cgperf_cpus *cgperf_cpus_parse(const char *list)
 	struct cgperf_cpus *cpus;
 	unsigned int nr = 0;
 
-	if (!mark(list, member, &nr)) {
+	if (!parse_ranges(list, member, &nr)) {
 		cgperf_fail(EINVAL, "bad CPU list '%.64s': write it like 0,2-3", list);
 		return NULL;
 	}

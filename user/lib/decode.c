@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1
+/* Turns the module's replies into the structs of cgperf.h. */
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
@@ -10,7 +11,8 @@
 
 #define NUMBER(type)	cgperf_netlink_number(attrs[CGPERF_A_##type])
 #define STRING(type)	cgperf_netlink_string(attrs[CGPERF_A_##type])
-#define COPY(to, type)	copy_array(to, sizeof(to) / sizeof(*(to)), sizeof(*(to)), attrs[CGPERF_A_##type])
+#define COPY(to, type) \
+	copy_array(to, sizeof(to) / sizeof(*(to)), sizeof(*(to)), attrs[CGPERF_A_##type])
 
 static void index_nest(const struct nlattr *nest, const struct nlattr **table, unsigned int max)
 {
@@ -102,12 +104,12 @@ static uint64_t slot_value(const struct nlattr *counts, int slot)
 	return value;
 }
 
-static struct cgperf_count count_of(const struct placement *place, const struct cgperf_row *row,
+static struct cgperf_count count_of(const struct event_slots *slots, const struct cgperf_row *row,
 				    const struct nlattr *counts)
 {
 	const uint64_t time = row->time;
 
-	switch (place->event->figure) {
+	switch (slots->event->figure) {
 	case CGPERF_FIGURE_TIME:
 		return (struct cgperf_count){ time, time, time };
 	case CGPERF_FIGURE_SWITCHES:
@@ -115,14 +117,14 @@ static struct cgperf_count count_of(const struct placement *place, const struct 
 	case CGPERF_FIGURE_WAIT:
 		return (struct cgperf_count){ row->wait, time, time };
 	default:
-		if (place->slot == NO_SLOT ||
-		    (row->cpu >= 0 && !cgperf_counter_is_on(place->event, row->cpu)))
+		if (slots->slot == NO_SLOT ||
+		    (row->cpu >= 0 && !cgperf_counter_is_on(slots->event, row->cpu)))
 			return (struct cgperf_count){};
 		return (struct cgperf_count){
-			.count = slot_value(counts, place->slot),
+			.count = slot_value(counts, slots->slot),
 			.enabled = time,
-			.running = place->clock_slot == NO_SLOT ? time :
-				   slot_value(counts, place->clock_slot),
+			.running = slots->clock_slot == NO_SLOT ? time :
+				   slot_value(counts, slots->clock_slot),
 		};
 	}
 }
@@ -165,7 +167,7 @@ static int decode_row(const struct nlattr *nest, struct dump *dump)
 		.cpu_times = cpu_times,
 	};
 	for (unsigned int i = 0; i < dump->nr_events; i++)
-		dump->counts[i] = count_of(&dump->placements[i], &row, attrs[CGPERF_A_ROW_COUNTS]);
+		dump->counts[i] = count_of(&dump->events[i], &row, attrs[CGPERF_A_ROW_COUNTS]);
 	dump->visit(&dump->owner, &row, dump->context);
 	return 0;
 }

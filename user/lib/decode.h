@@ -10,13 +10,13 @@
 #define NO_SLOT		(-1)
 
 /* Where a row has an event's count, and its running time if that can fall short. */
-struct placement {
+struct event_slots {
 	const struct cgperf_event *event;
 	int slot, clock_slot;
 };
 
 struct dump {
-	const struct placement *placements;
+	const struct event_slots *events;
 	unsigned int nr_events;
 	struct cgperf_count *counts;	/* room for @nr_events */
 	cgperf_visit_fn *visit;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1
+/* Raises the limit on open descriptors when counters need more. */
 #include <dirent.h>
 #include <errno.h>
 #include <sys/resource.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1
+/* A thread that learns from the kernel's uevents when a CPU comes online. */
 #include <errno.h>
 #include <linux/netlink.h>
 #include <poll.h>

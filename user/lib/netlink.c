@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1
+/* A generic netlink socket: finding the family, sending a request and reading its replies. */
 #include <errno.h>
 #include <linux/cgperf.h>
 #include <linux/genetlink.h>

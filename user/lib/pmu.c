@@ -120,7 +120,7 @@ static __u64 *config_field(struct perf_event_attr *attr, const char *name)
 }
 
 /* @format is like "config:0-7,32-35": the value's bits go there, lowest first. */
-static int deposit(struct perf_event_attr *attr, const char *term, char *format, uint64_t value)
+static int set_bits(struct perf_event_attr *attr, const char *term, char *format, uint64_t value)
 {
 	__u64 *field = config_field(attr, strsep(&format, ":"));
 	struct cgperf_cpus *bits = field && format ? cgperf_cpus_parse(format) : NULL;
@@ -164,7 +164,7 @@ static int set_number(struct perf_event_attr *attr, const char *pmu, const char 
 	if (!format)
 		return cgperf_fail(EINVAL, "unknown term '%s': see /sys/%s/%s/{format,events}",
 				   term, PMU_DIR, pmu);
-	err = deposit(attr, term, format, value);
+	err = set_bits(attr, term, format, value);
 	free(format);
 	return err;
 }
@@ -214,7 +214,8 @@ static int set_event(struct event_entry *entry, const char *pmu, char *definitio
 }
 
 /* A term without a value: one of the PMU's events, a generic or raw event, or a flag. */
-static int set_word(struct event_entry *entry, const char *pmu, const char *word, const char *terms)
+static int set_bare_term(struct event_entry *entry, const char *pmu, const char *word,
+			 const char *terms)
 {
 	char *definition = pmu ? read_event(pmu, word, "") : NULL;
 	struct event_entry generic = {};
@@ -256,7 +257,7 @@ int cgperf_pmu_terms(struct event_entry *entry, const char *pmu, const char *ter
 
 		term += strspn(term, " ");
 		if (!value)
-			err = set_word(entry, pmu, term, terms);
+			err = set_bare_term(entry, pmu, term, terms);
 		else if (!strcmp(term, "name"))
 			err = set_name(entry, value);
 		else

@@ -64,7 +64,7 @@ const struct cgperf_events *cgperf_self_events(const struct cgperf_self *self)
 	return self->events;
 }
 
-static int tell_leaders(const struct cgperf_self *self, unsigned long request)
+static int ioctl_leaders(const struct cgperf_self *self, unsigned long request)
 {
 	for (unsigned int i = 0; i < self->nr; i++)
 		if (cgperf_events_get(self->events, i)->leader == i && ioctl(self->fds[i], request))
@@ -74,12 +74,12 @@ static int tell_leaders(const struct cgperf_self *self, unsigned long request)
 
 int cgperf_self_start(struct cgperf_self *self)
 {
-	return tell_leaders(self, PERF_EVENT_IOC_ENABLE);
+	return ioctl_leaders(self, PERF_EVENT_IOC_ENABLE);
 }
 
 int cgperf_self_stop(struct cgperf_self *self)
 {
-	return tell_leaders(self, PERF_EVENT_IOC_DISABLE);
+	return ioctl_leaders(self, PERF_EVENT_IOC_DISABLE);
 }
 
 int cgperf_self_read(const struct cgperf_self *self, unsigned int index, uint64_t *count)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1
+/* Reads small files and directories of sysfs. */
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>

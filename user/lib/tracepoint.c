@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1
+/* Tracepoints as events, by their names and ids in tracefs. */
 #include <errno.h>
 #include <fnmatch.h>
 #include <limits.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 */
-/* A perf event ends for good when its CPU goes offline, so its owner has to open another. */
+/* Notice of CPUs that come online: a perf event ends for good when its CPU goes offline. */
 #ifndef CGPERF_INTERNAL_HOTPLUG_H
 #define CGPERF_INTERNAL_HOTPLUG_H
 
