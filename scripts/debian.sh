@@ -15,9 +15,15 @@ die()
 	exit 1
 }
 
+need_debian()
+{
+	[[ $debian ]] || die "this comes from Debian's packages, and needs Debian 12 or 13"
+}
+
 # use_own_lists [APT_OPTION...]: from here on, apt sees a machine with nothing installed
 use_own_lists()
 {
+	need_debian
 	mkdir -p apt/lists/partial apt/archives/partial
 	touch apt/status
 	apt+=("$@" -o "Dir::State=$PWD/apt" -o "Dir::State::status=$PWD/apt/status"
@@ -35,6 +41,7 @@ use_suite()
 {
 	local key=/usr/share/keyrings/debian-archive-keyring.gpg mirror suite
 
+	need_debian
 	# shellcheck disable=SC2016
 	mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' "Codename: $debian")
 	[[ $mirror ]] || die "apt's lists name no mirror of Debian: run 'apt-get update'"
@@ -69,6 +76,7 @@ unpack_debs()
 # unpack PACKAGE...
 unpack()
 {
+	need_debian
 	apt-get "${apt[@]}" download "$@"
 	unpack_debs ./*.deb
 }
