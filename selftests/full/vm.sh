@@ -30,6 +30,18 @@ gives_a_shell()
 	matches "$(<"$TMP/screen")" /dev/hvc0
 }
 
+has_parallel_cpus()
+{
+	mkdir "$TMP/meeting"
+	scripts/vm -c 2 -w "$TMP/meeting" sh -c \
+		"cd $TMP/meeting && touch up && until [ -e seen ]; do sleep 0.1; done" &
+	wait_for test -e "$TMP/meeting/up"
+	pgrep -af "path=$TMP/meeting" >"$TMP/processes"
+	touch "$TMP/meeting/seen"
+	wait $!
+	matches "$(<"$TMP/processes")" thread=multi
+}
+
 check "the command's status and words come back" \
 	ends_with 3 "a 'b" sh -c "sleep 1000 & echo \"\$0\" >&2; exit 3" "a 'b"
 check "a crash is 122" ends_with 122 'sysrq triggered crash' sh -c 'echo c >/proc/sysrq-trigger'
@@ -37,5 +49,12 @@ check "a warning is 123" ends_with 123 'WARNING: test' sh -c 'echo "<4>WARNING: 
 check "a hang is 124" ends_with 124 hung -t 10 sleep 1000
 check "an unknown kernel is 125" ends_with 125 'neither a known name' -k nonesuch true
 check "the guest writes only where it is allowed to" writes_only_where_allowed
+check "each of the guest's CPUs has a thread of the host" has_parallel_cpus
+if [[ $(qemu-system-x86_64 --version) =~ version\ [0-9]\. ]]; then
+	CGPERF_QEMU=$(dirname "$(command -v qemu-system-x86_64)") \
+		check "an older QEMU works, and the run says so" ends_with 0 'take turns' -c 2 true
+else
+	skip "an older QEMU works, and the run says so" "this machine has none"
+fi
 check "no command gives a shell" gives_a_shell
 finish
