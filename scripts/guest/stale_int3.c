@@ -7,8 +7,10 @@
  * then traps on an int3 that is no longer in memory, and the kernel dies. Hardware cannot do that.
  * Here such a trap writes to the byte, which drops the translation, and runs the instruction anew.
  */
+#include <linux/ftrace.h>
 #include <linux/kdebug.h>
 #include <linux/module.h>
+#include <linux/version.h>
 #include <asm/processor-flags.h>
 #include <asm/text-patching.h>
 
@@ -24,19 +26,42 @@ static void write_unchanged(u8 *code)
 		     : "+m" (*code) : "r" (cr0 & ~X86_CR0_WP), "r" (cr0) : "cc");
 }
 
+static bool mend(const struct pt_regs *regs)
+{
+	u8 *code = (u8 *)regs->ip - INT3_INSN_SIZE;
+
+	if (user_mode(regs) || READ_ONCE(*code) == INT3_INSN_OPCODE)
+		return false;
+	write_unchanged(code);
+	mended++;
+	return true;
+}
+
+#if KERNEL_VERSION(6, 2, 0) > LINUX_VERSION_CODE && defined(CONFIG_DYNAMIC_FTRACE_WITH_REGS)
+/* Here kprobes sees the trap first and goes back to the instruction itself, for ever. */
+static void on_kprobe_trap(unsigned long ip, unsigned long parent, struct ftrace_ops *ops,
+			   struct ftrace_regs *call)
+{
+	mend((struct pt_regs *)ftrace_get_regs(call)->di);
+}
+
+static struct ftrace_ops hook = { .func = on_kprobe_trap, .flags = FTRACE_OPS_FL_SAVE_REGS };
+
+static int __init stale_int3_init(void)
+{
+	unsigned char name[] = "kprobe_int3_handler";
+
+	return ftrace_set_filter(&hook, name, sizeof(name) - 1, 0) ?:
+	       register_ftrace_function(&hook);
+}
+#else
 static int on_trap(struct notifier_block *block, unsigned long kind, void *data)
 {
 	struct pt_regs *regs = ((struct die_args *)data)->regs;
-	u8 *code;
 
-	if (kind != DIE_INT3 || user_mode(regs))
+	if (kind != DIE_INT3 || !mend(regs))
 		return NOTIFY_DONE;
-	code = (u8 *)regs->ip - INT3_INSN_SIZE;
-	if (READ_ONCE(*code) == INT3_INSN_OPCODE)
-		return NOTIFY_DONE;
-	write_unchanged(code);
 	regs->ip -= INT3_INSN_SIZE;
-	mended++;
 	return NOTIFY_STOP;
 }
 
@@ -46,6 +71,7 @@ static int __init stale_int3_init(void)
 {
 	return register_die_notifier(&notifier);
 }
+#endif
 module_init(stale_int3_init);
 
 MODULE_DESCRIPTION("Survive QEMU's stale translations of patched code");
