@@ -26,7 +26,7 @@ static void write_unchanged(u8 *code)
 		     : "+m" (*code) : "r" (cr0 & ~X86_CR0_WP), "r" (cr0) : "cc");
 }
 
-static bool mend(const struct pt_regs *regs)
+static bool mend(struct pt_regs *regs)
 {
 	u8 *code = (u8 *)regs->ip - INT3_INSN_SIZE;
 
