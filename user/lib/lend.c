@@ -90,7 +90,7 @@ struct cpu_fds {
 	struct cgperf *cgperf;
 	int cpu;
 	int *fds;
-	unsigned int failed;	/* the event that could not be opened or lent */
+	unsigned int failed;	/* the event that could not be opened or lent; else nr_events */
 };
 
 static int open_slot(struct cpu_fds *set, const struct cgperf_event *event, int slot, int *leader)
@@ -132,52 +132,54 @@ static int open_group(struct cpu_fds *set, unsigned int first, unsigned int end)
 	return err;
 }
 
-static int send_fds(const struct cpu_fds *set)
+/* The module's answer to a refused counter. If that is a group's clock, its first event fails. */
+static int take_refused(const struct nlmsghdr *reply, void *context)
 {
-	struct netlink *netlink = &set->cgperf->netlink;
-	struct nlmsghdr *message = cgperf_netlink_request(netlink, CGPERF_CMD_LEND, 0);
+	const struct nlattr *attrs[CGPERF_A_SLOT + 1];
+	struct cpu_fds *set = context;
+	const struct counters *counters = &set->cgperf->counters;
+	int slot;
 
-	mnl_attr_put_u32(message, CGPERF_A_CPU, set->cpu);
-	mnl_attr_put(message, CGPERF_A_COUNTER_FDS,
-		     set->cgperf->counters.nr_slots * sizeof(*set->fds), set->fds);
-	return cgperf_netlink_call(netlink, NULL, NULL);
+	cgperf_netlink_index_reply(reply, attrs, CGPERF_A_SLOT);
+	slot = cgperf_netlink_number(attrs[CGPERF_A_SLOT]);
+	for (unsigned int i = counters->nr_events; attrs[CGPERF_A_SLOT] && i--;)
+		if (!counters->unsupported[i] &&
+		    (counters->events[i].slot == slot || counters->events[i].clock_slot == slot))
+			set->failed = i;
+	return 0;
 }
 
-/* Opens and lends the counters of the events before @end. */
-static int open_and_send(struct cpu_fds *set, unsigned int end)
+static int send_fds(struct cpu_fds *set)
+{
+	const struct counters *counters = &set->cgperf->counters;
+	struct netlink *netlink = &set->cgperf->netlink;
+	struct nlmsghdr *message = cgperf_netlink_request(netlink, CGPERF_CMD_LEND,
+							  NLM_F_ACK | NLM_F_ECHO);
+	int err;
+
+	mnl_attr_put_u32(message, CGPERF_A_CPU, set->cpu);
+	mnl_attr_put(message, CGPERF_A_COUNTER_FDS, counters->nr_slots * sizeof(int), set->fds);
+	set->failed = counters->nr_events;
+	err = cgperf_netlink_call(netlink, take_refused, set);
+	if (err == -EINVAL && set->failed == counters->nr_events)
+		return cgperf_fail(EINVAL, "%s: leave that event out, or load a newer module",
+				   cgperf_reason());
+	return err;
+}
+
+static int open_and_send(struct cpu_fds *set)
 {
 	const struct counters *counters = &set->cgperf->counters;
 	int err = 0;
 
 	memset(set->fds, -1, counters->nr_slots * sizeof(*set->fds));
-	for (unsigned int i = 0, next; !err && i < end; i = next) {
-		next = group_end(counters, i);
-		err = open_group(set, i, next < end ? next : end);
-	}
-	if (!err) {
-		set->failed = counters->nr_events;
-		err = send_fds(set);
-	}
+	for (unsigned int i = 0; !err && i < counters->nr_events; i = group_end(counters, i))
+		err = open_group(set, i, group_end(counters, i));
+	err = err ?: send_fds(set);
 	for (unsigned int slot = counters->nr_slots; slot--;)
 		if (set->fds[slot] >= 0)
 			close(set->fds[slot]);
 	return err;
-}
-
-/* The module does not say which counter it refuses, so offer one more each time until it does. */
-static int find_refused(struct cpu_fds *set)
-{
-	const struct counters *counters = &set->cgperf->counters;
-
-	for (unsigned int i = 0; i < counters->nr_events; i++) {
-		const int err = counters->unsupported[i] ? 0 : open_and_send(set, i + 1);
-
-		if (err) {
-			set->failed = i;
-			return err;
-		}
-	}
-	return 0;
 }
 
 /* The @first_time, events that cannot be counted are marked and left out; later they fail. */
@@ -193,9 +195,7 @@ static int lend(struct cgperf *cgperf, int cpu, bool first_time)
 	set.fds = calloc(counters->nr_slots, sizeof(*set.fds));
 	pthread_mutex_lock(&cgperf->lock);
 	for (;;) {
-		err = set.fds ? open_and_send(&set, counters->nr_events) : cgperf_no_memory();
-		if (first_time && err == -EINVAL && set.failed == counters->nr_events)
-			err = find_refused(&set);
+		err = set.fds ? open_and_send(&set) : cgperf_no_memory();
 		if (!first_time || !cgperf_counter_unsupported(err) ||
 		    set.failed == counters->nr_events)
 			break;
