@@ -25,12 +25,11 @@ int cgperf_generic_encode(struct event_entry *entry, const char *name);
 int cgperf_tracepoint_encode(struct event_entry *entry, const char *name);
 int cgperf_vendor_encode(struct event_entry *entry, const char *name);
 
-bool cgperf_pmu_exists(const char *pmu);
 bool cgperf_pmu_is_core(const char *pmu);
 bool cgperf_pmu_has_event(const char *pmu, const char *name);
 /* The PMUs of a CPU with several kinds of core, as cgperf_sysfs_list() gives them; or NULL. */
 char **cgperf_pmu_hybrid(void);
-int cgperf_pmu_type(const char *pmu);
+int cgperf_pmu_type(const char *pmu);	/* -1 if there is none */
 /* Ties an event to the CPUs of @pmu, unless it has them all. A generic one keeps its type. */
 int cgperf_pmu_bind(struct event_entry *entry, const char *pmu);
 /* Applies "event=0x3c,edge,name=x". Without @pmu, only the terms that every event takes. */

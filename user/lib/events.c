@@ -215,7 +215,7 @@ static int resolve(struct spelling *s)
 	struct event_entry draft = blank_entry();
 	int err;
 
-	if (slashed && cgperf_pmu_exists(s->name))
+	if (slashed && cgperf_pmu_type(s->name) >= 0)
 		return append(s, &draft, s->name, s->name);
 	if (!cgperf_generic_encode(&draft, s->name))
 		return append_generic(s, &draft);

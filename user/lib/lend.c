@@ -194,15 +194,13 @@ static int lend(struct cgperf *cgperf, int cpu, bool first_time)
 		return 0;
 	set.fds = calloc(counters->nr_slots, sizeof(*set.fds));
 	pthread_mutex_lock(&cgperf->lock);
-	for (;;) {
+	do {
 		err = set.fds ? open_and_send(&set) : cgperf_no_memory();
 		if (!first_time || !cgperf_counter_unsupported(err) ||
 		    set.failed == counters->nr_events)
 			break;
 		err = mark_unsupported(counters, set.failed, cgperf_reason());
-		if (err)
-			break;
-	}
+	} while (!err);
 	if (err == -ENODEV)
 		err = 0;
 	counters->failures += !!err;
@@ -220,7 +218,7 @@ static void cpu_came_online(int cpu, void *cgperf)
 struct thread_result {
 	struct cgperf *cgperf;
 	int err;
-	char *reason;
+	char reason[REASON_SIZE];
 };
 
 static void *lend_online_cpus(void *argument)
@@ -231,7 +229,7 @@ static void *lend_online_cpus(void *argument)
 	result->err = online ? 0 : -errno;
 	for (unsigned int i = 0; online && !result->err && i < online->nr; i++)
 		result->err = lend(result->cgperf, online->cpu[i], true);
-	result->reason = result->err ? strdup(cgperf_reason()) : NULL;
+	strcpy(result->reason, cgperf_reason());
 	cgperf_cpus_free(online);
 	return NULL;
 }
@@ -251,9 +249,7 @@ int cgperf_lend_start(struct cgperf *cgperf)
 	if (err)
 		return err;
 	pthread_join(thread, NULL);
-	err = result.err ? cgperf_fail(-result.err, "%s", result.reason ?: "out of memory") : 0;
-	free(result.reason);
-	return err;
+	return result.err ? cgperf_fail(-result.err, "%s", result.reason) : 0;
 }
 
 void cgperf_lend_free(struct counters *counters)

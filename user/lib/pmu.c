@@ -21,9 +21,9 @@ static char *pmu_read(const char *pmu, const char *folder, const char *name, con
 	return cgperf_sysfs_read(PMU_DIR "/%s/%s%s%s", pmu, folder, name, suffix);
 }
 
-static bool pmu_has(const char *pmu, const char *file)
+/* Frees what was read from a file. */
+static bool exists(char *text)
 {
-	char *text = pmu_read(pmu, "", file, "");
 	const bool found = text;
 
 	free(text);
@@ -39,14 +39,9 @@ int cgperf_pmu_type(const char *pmu)
 	return type;
 }
 
-bool cgperf_pmu_exists(const char *pmu)
-{
-	return pmu_has(pmu, "type");
-}
-
 bool cgperf_pmu_is_core(const char *pmu)
 {
-	return !strcmp(pmu, "cpu") || pmu_has(pmu, "cpus");
+	return !strcmp(pmu, "cpu") || exists(pmu_read(pmu, "", "cpus", ""));
 }
 
 /* Names with a dot, such as "x.scale", say more about event x. */
@@ -65,11 +60,7 @@ static char *read_event(const char *pmu, const char *name, const char *suffix)
 
 bool cgperf_pmu_has_event(const char *pmu, const char *name)
 {
-	char *terms = read_event(pmu, name, "");
-	const bool found = terms;
-
-	free(terms);
-	return found;
+	return exists(read_event(pmu, name, ""));
 }
 
 char **cgperf_pmu_hybrid(void)
@@ -78,7 +69,7 @@ char **cgperf_pmu_hybrid(void)
 	size_t nr = 0;
 
 	for (char **pmu = pmus; pmu && *pmu; pmu++)
-		if (pmu_has(*pmu, "cpus"))
+		if (exists(pmu_read(*pmu, "", "cpus", "")))
 			pmus[nr++] = *pmu;
 	if (nr < 2) {
 		free(pmus);

@@ -8,7 +8,7 @@
 #include "cgperf.h"
 #include "internal/reason.h"
 
-static __thread char reason[384];
+static __thread char reason[REASON_SIZE];
 
 const char *cgperf_reason(void)
 {

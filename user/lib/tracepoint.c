@@ -47,16 +47,12 @@ static int walk_system(const char *root, const char *system, const char *pattern
 
 int cgperf_tracepoint_walk(const char *pattern, cgperf_name_fn *visit, void *context)
 {
-	for (const char *const *root = roots; *root; root++) {
-		char **systems = cgperf_sysfs_list("%s", *root);
-		int stop = 0;
+	const char *const *root = roots;
+	char **systems = cgperf_sysfs_list("%s", *root) ?: cgperf_sysfs_list("%s", *++root);
+	int stop = 0;
 
-		if (!systems)
-			continue;
-		for (char **system = systems; !stop && *system; system++)
-			stop = walk_system(*root, *system, pattern, visit, context);
-		free(systems);
-		return stop;
-	}
-	return 0;
+	for (char **system = systems; !stop && system && *system; system++)
+		stop = walk_system(*root, *system, pattern, visit, context);
+	free(systems);
+	return stop;
 }

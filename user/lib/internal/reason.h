@@ -6,6 +6,8 @@
 #ifndef CGPERF_INTERNAL_REASON_H
 #define CGPERF_INTERNAL_REASON_H
 
+#define REASON_SIZE 384
+
 /* Sets errno and the text of cgperf_reason(), which may be an argument. Returns -@code. */
 int cgperf_fail(int code, const char *format, ...) __attribute__((format(printf, 2, 3)));
 int cgperf_no_memory(void);
