@@ -99,16 +99,24 @@ static int add_share(struct cgperf_shares *shares, struct cgperf_share new)
 	bool moved = false;
 
 	while (!(share = find_share(shares, new.culprit)) && shares->nr == CGPERF_MAX_BLAMED) {
-		share = smallest_share(shares, new.culprit->parent);
 		/* A parent always gets a place, or small shares would rise to the root. */
-		if (moved || !new.culprit->parent || share->time < new.time)
-			swap(*share, new);
+		const bool must_stay = moved || !new.culprit->parent;
+
+		if (must_stay || new.time > shares->least) {
+			share = smallest_share(shares, new.culprit->parent);
+			shares->least = share->time;
+			if (must_stay || new.time > shares->least)
+				swap(*share, new);
+		}
 		move_up(&new);
 		moved = true;
 	}
 	if (share) {
 		share->time += new.time;
 		cgperf_owner_put(new.culprit);
+		/* The siblings will come too, and find it first. */
+		if (moved)
+			swap(*share, shares->share[0]);
 		return 0;
 	}
 	share = cgperf_make_room(shares->share, shares->nr, sizeof(*share));

@@ -15,6 +15,7 @@ struct cgperf_share {
 struct cgperf_shares {
 	struct cgperf_share *share;
 	unsigned int nr;
+	u64 least;	/* once it is full: a newcomer with no more than this gets no place */
 };
 
 /* What dumps have shown, for observers who get totals (CGPERF_A_ROW_NEIGHBORS). */

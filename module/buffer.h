@@ -42,7 +42,7 @@ struct cgperf_entry {
 	struct cgperf_entry *next_in_bucket;
 	struct cgperf_key key;
 	u64 time;
-	u64 switches[2];		/* involuntary, voluntary */
+	u64 voluntary, involuntary;	/* switches */
 	u64 counted;			/* the observers who want its lent counts */
 	struct cgperf_entry_waits *waits;	/* or NULL */
 	struct cgperf_entry *next;
@@ -109,7 +109,8 @@ static __always_inline struct cgperf_entry *cgperf_buffer_find(struct cgperf_buf
 
 	while (likely(entry) &&
 	       unlikely(entry->key.cgroup != key->cgroup || entry->key.label != key->label ||
-			entry->key.thread != key->thread || entry->key.watch != key->watch))
+			entry->key.thread != key->thread ||
+			(key->thread && entry->key.watch != key->watch)))
 		entry = entry->next_in_bucket;
 	return entry;
 }

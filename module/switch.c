@@ -78,13 +78,32 @@ static __always_inline void read_tags(struct cgperf_key *key, const struct task_
 		key->label |= word_of(task->signal) << CGPERF_LABEL_PROCESS_SHIFT;
 }
 
+static __always_inline struct cgperf_entry *entry_for(struct cpu_state *cpu,
+						      struct cgperf_buffer *buffer,
+						      struct cgperf_key key)
+{
+	const struct cgperf_layout *layout = &buffer->layout;
+	struct cgperf_entry *entry;
+
+	if (trace_cgperf_label_enabled() && key.label != cpu->label)
+		announce(key.label);
+	cpu->label = key.label;
+
+	/* An entry would keep a region in use, and so in its user's quota, for nobody. */
+	if (unlikely(key.label > CGPERF_LABEL_WORDS) &&
+	    !(layout->want_regions & (layout->of_cgroups | key.watch)))
+		key.label &= CGPERF_LABEL_WORDS;
+
+	entry = cgperf_buffer_find(buffer, &key);
+	return likely(entry) ? entry :
+	       cgperf_buffer_add(buffer, key.cgroup, key.label, key.thread, key.watch);
+}
+
 /* The entry that @task is to be charged to. */
 static __always_inline struct cgperf_entry *entry_of(struct cpu_state *cpu,
 						     struct task_struct *task)
 {
 	struct cgperf_buffer *buffer = cpu->buffer;
-	const struct cgperf_layout *layout;
-	struct cgperf_entry *entry;
 	struct cgperf_key key = {};
 
 	if (unlikely(!buffer))
@@ -93,24 +112,13 @@ static __always_inline struct cgperf_entry *entry_of(struct cpu_state *cpu,
 		/* Pairs with cgperf_switch_kick_siblings(): we see the word, or it sees us. */
 		smp_store_mb(cpu->process, task->signal);
 	}
-	if (likely(task->pid)) {
+	if (likely(task->pid))
 		key.cgroup = task_dfl_cgroup(task);
-		if (READ_ONCE(cgperf_nr_tags))
-			read_tags(&key, task, buffer->layout.observers);
-	}
-	if (trace_cgperf_label_enabled() && key.label != cpu->label)
-		announce(key.label);
-	cpu->label = key.label;
-
-	/* An entry would keep a region in use, and so in its user's quota, for nobody. */
-	layout = &buffer->layout;
-	if (unlikely(key.label > CGPERF_LABEL_WORDS) &&
-	    !(layout->want_regions & (layout->of_cgroups | key.watch)))
-		key.label &= CGPERF_LABEL_WORDS;
-
-	entry = cgperf_buffer_find(buffer, &key);
-	return likely(entry) ? entry :
-	       cgperf_buffer_add(buffer, key.cgroup, key.label, key.thread, key.watch);
+	/* With a call of its own, the compiler drops the work on members that are 0. */
+	if (!READ_ONCE(cgperf_nr_tags) || unlikely(!key.cgroup))
+		return entry_for(cpu, buffer, key);
+	read_tags(&key, task, buffer->layout.observers);
+	return entry_for(cpu, buffer, key);
 }
 
 /* Reads the lent counters of @observers, who all have some here, into @entry. */
@@ -146,7 +154,10 @@ static notrace void on_switch(void *unused, bool preempt, struct task_struct *pr
 
 	lockdep_assert_irqs_disabled();
 	OPTIMIZER_HIDE_VAR(cpu);	/* or GCC spends a register on the per-CPU offset too */
-	cpu->entry->switches[!preempt && prev_state]++;
+	if (prev_state && !preempt)
+		cpu->entry->voluntary++;
+	else
+		cpu->entry->involuntary++;
 	entry = entry_of(cpu, next);
 	if (!static_branch_unlikely(&cgperf_waits_wanted) && entry == cpu->entry)
 		return;

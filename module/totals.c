@@ -182,8 +182,8 @@ static void book_entry(struct cgperf_totals *totals, const struct cgperf_entry *
 		return;
 	row = row_for(totals, owner, label_for(config, entry->key.label), cpu);
 	row->total[CGPERF_TIME] += entry->time;
-	row->total[CGPERF_SWITCHES] += entry->switches[false] + entry->switches[true];
-	row->total[CGPERF_VOLUNTARY] += entry->switches[true];
+	row->total[CGPERF_SWITCHES] += entry->involuntary + entry->voluntary;
+	row->total[CGPERF_VOLUNTARY] += entry->voluntary;
 	if (cgperf_label_region(row->label))
 		row->total[CGPERF_CALLS] += entry->calls;
 	row->first_enable |= entry->first_enable;

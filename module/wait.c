@@ -39,7 +39,7 @@
 
 #define SAMPLE_PERIOD	(5 * NSEC_PER_MSEC)
 /* With many entries the period is longer, so that a CPU takes one sample in this time. */
-#define CPU_PERIOD	(200 * NSEC_PER_USEC)
+#define CPU_PERIOD	(400 * NSEC_PER_USEC)
 #define MIN_QUANTUM	(100 * NSEC_PER_USEC)
 #define MAX_QUANTUM	NSEC_PER_SEC
 #define MAX_POINTS	16
