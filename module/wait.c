@@ -79,23 +79,24 @@ static void add_sample(struct cgperf_buffer *buffer, struct cgperf_sample **list
 	}
 }
 
-/* Chooses the quantum anew, now that @weight more of the wait is being sampled. */
+/* Chooses the quantum anew, now that @weight more of the wait, from @start on, is sampled. */
 static void update_quantum(const struct cgperf_buffer *buffer, struct cgperf_entry_waits *waits,
-			   u64 start, u64 end, u64 weight)
+			   u64 start, u64 weight)
 {
 	const u64 period = max_t(u64, SAMPLE_PERIOD, buffer->nr_entries * CPU_PERIOD);
-	const u64 old = waits->quantum;
+	const u64 old = waits->quantum, now = local_clock();
 	s64 elapsed;
 
-	if (!old)
+	/* The spans of one wait come in no order. */
+	if (!old || start < waits->recent_since)
 		waits->recent_since = start;
 	waits->recent += weight;
-	elapsed = end - waits->recent_since;
+	elapsed = now - waits->recent_since;
 	/* "Lately" is between a half and a whole second. */
 	if (elapsed > NSEC_PER_SEC) {
 		waits->recent = mul_u64_u64_div_u64(waits->recent, NSEC_PER_SEC / 2, elapsed);
 		elapsed = NSEC_PER_SEC / 2;
-		waits->recent_since = end - elapsed;
+		waits->recent_since = now - elapsed;
 	}
 	waits->quantum = clamp_t(u64, mul_u64_u64_div_u64(waits->recent, period,
 							  max_t(s64, elapsed, period)),
@@ -117,7 +118,7 @@ void cgperf_wait_sample(struct cgperf_buffer *buffer, struct cgperf_entry_waits 
 
 	if (length < waits->quantum)
 		waits->until_sample += waits->quantum / 2 + random_below(waits->quantum);
-	update_quantum(buffer, waits, start, end, weight);
+	update_quantum(buffer, waits, start, weight);
 
 	points = clamp_t(u64, length / waits->quantum, 1, MAX_POINTS);
 	step = length / points;
