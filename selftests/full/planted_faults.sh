@@ -26,16 +26,16 @@ is_caught()
 mkdir "$TMP/tree"
 cp -r Makefile scripts selftests uapi user "$TMP/tree"
 
-check "a row that is used after it is freed" is_caught module/ledger.c \
-	'/cgperf_row_add(container_of(sum/{h;N;s/.*\n//;G}' \
+check "a row that is used after it is freed" is_caught module/totals.c \
+	's/^\tcgperf_row_add(sum, row, &totals->config);/\tfree_row(totals, row);\n&/' \
 	'-k checked' removal 123 'KASAN: slab-use-after-free'
-check "a row that is accounted as freed, and leaks" is_caught module/tap.c \
-	's/cgperf_free(tap->sink, /cgperf_uncharge(/' \
+check "a row that is accounted as freed, and leaks" is_caught module/totals.c \
+	's/cgperf_free(row, size)/cgperf_uncharge(size)/' \
 	'-k checked' 32bit 123 'unreferenced object'
-check "a row that is never freed, on a kernel without kmemleak" is_caught module/tap.c \
-	'/cgperf_free(tap->sink, /d' \
+check "a row that is never freed, on a kernel without kmemleak" is_caught module/totals.c \
+	'/cgperf_free(row, size)/d' \
 	'-k 6.12' 32bit 123 'WARNING.*cgperf_exit'
-check "one slice in 17 is lost" is_caught module/slice.c \
-	's/\(CGPERF_TIME] += \)elapsed/\1now % 17 ? elapsed : 0/' \
+check "one turn in 17 is lost" is_caught module/switch.c \
+	's/\(prev->time += \)\(now - cpu->since\)/\1now % 17 ? \2 : 0/' \
 	'-k 6.12' torture 1 'broken: least_time'
 finish
