@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * handover [-y] ROUNDS CGROUP...: a process in each cgroup directory, all on CPU 0, pass a byte
- * round a ring of pipes. With -y they all stay runnable and yield instead. Prints the nanoseconds
- * of one pass with its context switch, for the best batch.
+ * handover ROUNDS CGROUP...: a process in each cgroup directory, all on CPU 0, pass a byte
+ * round a ring of pipes. Prints the nanoseconds of one pass with its context switch, for the best
+ * batch.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -10,7 +10,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -44,8 +43,7 @@ static pid_t extend_chain(const char *cgroup)
 		close(to);
 		enter(cgroup);
 		while (read(from, &byte, 1) == 1 && write(ends[1], &byte, 1) == 1)
-			while (byte == 'y')
-				sched_yield();
+			;
 		exit(0);
 	}
 	close(from);
@@ -60,23 +58,15 @@ static void lap(void)
 		errx(1, "the ring is broken");
 }
 
-static void yield(void)
-{
-	sched_yield();
-}
-
 int main(int argc, char **argv)
 {
 	const struct sched_param fifo = { .sched_priority = 1 };
 	pid_t *members = calloc(argc, sizeof(*members));
-	const int yields = argc > 1 && !strcmp(argv[1], "-y");
 	cpu_set_t first;
 	int ends[2];
 
-	argc -= yields;
-	argv += yields;
 	if (argc < 4)
-		errx(2, "usage: handover [-y] ROUNDS CGROUP CGROUP...");
+		errx(2, "usage: handover ROUNDS CGROUP CGROUP...");
 	CPU_ZERO(&first);
 	CPU_SET(0, &first);
 	if (!members || sched_setaffinity(0, sizeof(first), &first) || pipe(ends))
@@ -93,9 +83,8 @@ int main(int argc, char **argv)
 	for (int i = 2; i < argc; i++)
 		if (sched_setscheduler(members[i], SCHED_FIFO, &fifo))
 			err(1, "SCHED_FIFO");
-	token = yields ? 'y' : 0;
 	lap();
-	printf("%.1f\n", best_batch(yields ? yield : lap, atoi(argv[1])) / (argc - 2));
+	printf("%.1f\n", best_batch(lap, atoi(argv[1])) / (argc - 2));
 
 	for (int i = 3; i < argc; i++)
 		kill(members[i], SIGKILL);
