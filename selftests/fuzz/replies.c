@@ -1,25 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Netlink replies, through the decoder, the mirror and the ledger. NLMSG_DONE ends a dump. */
+/* Netlink replies, through the decoder, the dump reader and the totals. NLMSG_DONE ends a dump. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "client.h"
-#include "count/mirror.h"
+#include "count/dump.h"
 #include "target/target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void end_dump(struct mirror *mirror, struct dump *dump)
+static void end_dump(struct dump_reader *reader, struct dump *dump)
 {
-	mirror_end(mirror);
-	ledger_settle(mirror->ledger);
-	ledger_reading(mirror->ledger);
-	ledger_next_interval(mirror->ledger);
-	mirror_begin(mirror);
+	dump_end(reader);
+	totals_scale(reader->totals);
+	totals_reading(reader->totals);
+	totals_next_interval(reader->totals);
+	dump_begin(reader);
 	dump->owner.id = 0;
 }
 
-static void read_replies(const struct nlmsghdr *reply, int size, struct mirror *mirror,
+static void read_replies(const struct nlmsghdr *reply, int size, struct dump_reader *reader,
 			 struct dump *dump)
 {
 	struct cgperf_info info;
@@ -28,11 +28,11 @@ static void read_replies(const struct nlmsghdr *reply, int size, struct mirror *
 		cgperf_netlink_status(reply);
 		cgperf_decode_info(reply, &info);
 		if (reply->nlmsg_type == NLMSG_DONE)
-			end_dump(mirror, dump);
+			end_dump(reader, dump);
 		else
 			cgperf_decode_record(reply, dump);
 	}
-	end_dump(mirror, dump);
+	end_dump(reader, dump);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -46,26 +46,26 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	};
 	void *replies = memcpy(malloc(size + 1), data, size);
 	struct cgperf_count counts[3];
-	struct ledger ledger;
-	struct mirror mirror;
+	struct totals totals;
+	struct dump_reader reader;
 	struct counters counters = {};
-	struct dump dump = { .nr_events = 3, .counts = counts, .visit = mirror_visit };
+	struct dump dump = { .nr_events = 3, .counts = counts, .visit = dump_visit };
 
 	setenv("SYSFS_PATH", "/nonexistent", 0);
 	cgperf_events_add(events, "cycles,page-faults,task-clock");
 	cgperf_lend_plan(&counters, NULL, events);
 	dump.events = counters.events;
-	dump.context = &mirror;
-	ledger_init(&ledger, &options);
-	ledger.keeping = true;
-	ledger.reading.has_waits = true;
-	mirror_init(&mirror, &ledger);
-	mirror_anchor(&mirror, top.id, top.path, ledger_open_named(&ledger, 0));
+	dump.context = &reader;
+	totals_init(&totals, &options);
+	totals.enabled = true;
+	totals.reading.counted[FIGURE_WAIT] = true;
+	dump_init(&reader, &totals);
+	dump_pin(&reader, top.id, top.path, totals_open_named(&totals, 0));
 
-	read_replies(replies, size, &mirror, &dump);
+	read_replies(replies, size, &reader, &dump);
 
-	mirror_free(&mirror);
-	ledger_free(&ledger);
+	dump_free(&reader);
+	totals_free(&totals);
 	cgperf_lend_free(&counters);
 	cgperf_events_free(events);
 	free(replies);

@@ -51,7 +51,7 @@ lines=(
 )
 wanted=()
 for line in "${lines[@]}"; do
-	wanted+=("$(outcome perf "$line")")
+	wanted+=("$(outcome "$OLDEST_PERF" "$line")")
 done
 
 agrees()

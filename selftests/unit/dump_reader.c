@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Made-up dumps, encoded as the module does, through the decoder, the mirror and the ledger. */
+/* Made-up dumps, encoded as the module does, through the decoder and into a reading. */
 #include <linux/genetlink.h>
 
 #include "client.h"
-#include "count/mirror.h"
+#include "count/dump.h"
 #include "kselftest_harness.h"
 #include "target/target.h"
 
@@ -17,10 +17,10 @@ struct reader {
 	struct counters counters;
 	struct cgperf_count counts[1];
 	struct dump dump;
-	struct ledger ledger;
-	struct mirror mirror;
+	struct totals totals;
+	struct dump_reader dumps;
 	const struct reading *reading;
-	uint64_t buffer[128];
+	uint64_t buffer[512];
 };
 
 FIXTURE(reader) {
@@ -33,6 +33,9 @@ struct row {
 	const char *region;
 	bool folded;
 	struct cgperf_neighbor neighbor;
+	uint64_t throttled;
+	struct cgperf_blame blame, quota;
+	struct cgperf_cpu_time on[2];
 };
 
 FIXTURE_SETUP(reader)
@@ -52,21 +55,21 @@ FIXTURE_SETUP(reader)
 	};
 	r->dump = (struct dump){
 		.events = r->counters.events, .nr_events = 1, .counts = r->counts,
-		.visit = mirror_visit, .context = &r->mirror,
+		.visit = dump_visit, .context = &r->dumps,
 	};
-	ledger_init(&r->ledger, &r->options);
-	r->ledger.keeping = true;
-	r->ledger.reading.has_waits = true;
-	mirror_init(&r->mirror, &r->ledger);
-	mirror_anchor(&r->mirror, TOP, "/top", ledger_open_named(&r->ledger, 0));
+	totals_init(&r->totals, &r->options);
+	r->totals.enabled = true;
+	r->totals.reading.counted[FIGURE_WAIT] = true;
+	dump_init(&r->dumps, &r->totals);
+	dump_pin(&r->dumps, TOP, "/top", totals_open_named(&r->totals, 0));
 }
 
 FIXTURE_TEARDOWN(reader)
 {
 	struct reader *r = &self->reader;
 
-	mirror_free(&r->mirror);
-	ledger_free(&r->ledger);
+	dump_free(&r->dumps);
+	totals_free(&r->totals);
 	cgperf_lend_free(&r->counters);
 	cgperf_events_free(r->events);
 }
@@ -104,7 +107,8 @@ static void put_row(struct reader *r, const struct row *row)
 	struct nlattr *nest = begin_record(r, CGPERF_A_ROW);
 	struct nlmsghdr *message = (void *)r->buffer;
 
-	mnl_attr_put_u32(message, CGPERF_A_ROW_CPU, row->cpu);
+	if (row->cpu != (uint32_t)NO_CPU)
+		mnl_attr_put_u32(message, CGPERF_A_ROW_CPU, row->cpu);
 	mnl_attr_put_u32(message, CGPERF_A_ROW_WORD, row->word);
 	if (row->region)
 		mnl_attr_put_strz(message, CGPERF_A_ROW_REGION, row->region);
@@ -115,6 +119,11 @@ static void put_row(struct reader *r, const struct row *row)
 	mnl_attr_put(message, CGPERF_A_ROW_COUNTS, sizeof(counts), counts);
 	mnl_attr_put(message, CGPERF_A_ROW_WAIT_HISTOGRAM, sizeof(histogram), histogram);
 	mnl_attr_put(message, CGPERF_A_ROW_NEIGHBORS, sizeof(row->neighbor), &row->neighbor);
+	mnl_attr_put_u64(message, CGPERF_A_ROW_WAIT_THROTTLED, row->throttled);
+	mnl_attr_put(message, CGPERF_A_ROW_BLAME, sizeof(row->blame), &row->blame);
+	mnl_attr_put(message, CGPERF_A_ROW_QUOTAS, sizeof(row->quota), &row->quota);
+	if (row->on[0].time)
+		mnl_attr_put(message, CGPERF_A_ROW_CPU_TIMES, sizeof(row->on), row->on);
 	end_record(r, nest);
 }
 
@@ -125,19 +134,27 @@ static void put_row(struct reader *r, const struct row *row)
 #define TOTAL(index, span) OWNER(index)->total[SPAN_##span].sum
 #define OWN(index, span) OWNER(index)->own[SPAN_##span].sum
 
+static const struct counts *share_on_cpu(const struct share *share, int cpu)
+{
+	for (unsigned int i = 0; i < share->nr_cpus; i++)
+		if (share->cpus[i].cpu == cpu)
+			return share->cpus[i].counts;
+	return NULL;
+}
+
 static void begin_dump(struct reader *r)
 {
-	ledger_next_interval(&r->ledger);
-	mirror_begin(&r->mirror);
+	totals_next_interval(&r->totals);
+	dump_begin(&r->dumps);
 	owner(r, TOP, 77, "top", false);
 }
 
 static void end_dump(struct reader *r)
 {
-	mirror_end(&r->mirror);
-	ledger_settle(&r->ledger);
-	r->ledger.reading.elapsed[SPAN_RUN]++;
-	r->reading = ledger_reading(&r->ledger);
+	dump_end(&r->dumps);
+	totals_scale(&r->totals);
+	r->totals.reading.elapsed[SPAN_RUN]++;
+	r->reading = totals_reading(&r->totals);
 }
 
 static uint64_t dump_one(struct reader *r, uint64_t count, uint64_t enabled, uint64_t running)
@@ -145,7 +162,7 @@ static uint64_t dump_one(struct reader *r, uint64_t count, uint64_t enabled, uin
 	begin_dump(r);
 	COUNTED(0, count, enabled, running);
 	end_dump(r);
-	return TOTAL(0, RUN)->count[0].value;
+	return TOTAL(0, RUN)->event[0].value;
 }
 
 TEST_F(reader, an_event_that_never_ran_is_not_counted_and_its_time_is_carried)
@@ -155,7 +172,7 @@ TEST_F(reader, an_event_that_never_ran_is_not_counted_and_its_time_is_carried)
 	dump_one(r, 0, 10, 0);
 	EXPECT_EQ(count_state(r->reading, TOTAL(0, RUN), 0), COUNT_NOT_COUNTED);
 	EXPECT_EQ(dump_one(r, 100, 20, 10), 200);
-	EXPECT_EQ(TOTAL(0, RUN)->count[0].enabled, 20);
+	EXPECT_EQ(TOTAL(0, RUN)->event[0].enabled, 20);
 	EXPECT_EQ(count_state(r->reading, TOTAL(0, RUN), 0), COUNT_COUNTED);
 }
 
@@ -167,7 +184,7 @@ TEST_F(reader, each_cpu_is_scaled_before_adding)
 	COUNTED(0, 100, 10, 5);
 	COUNTED(1, 300, 10, 10);
 	end_dump(r);
-	EXPECT_EQ(TOTAL(0, RUN)->count[0].value, 500);
+	EXPECT_EQ(TOTAL(0, RUN)->event[0].value, 500);
 }
 
 TEST_F(reader, a_scaled_total_never_falls)
@@ -191,17 +208,17 @@ TEST_F(reader, totals_wrap_on_512_cpus)
 	struct reader *r = &self->reader;
 
 	for (uint64_t round = 0; round < 3; round++) {
-		r->ledger.keeping = round;
+		r->totals.enabled = round;
 		begin_dump(r);
 		for (int cpu = 511; cpu >= 0; cpu--)
 			COUNTED(cpu, -5ULL + round * cpu, -15ULL + round * 10, -1ULL + round * 5);
 		end_dump(r);
 	}
-	EXPECT_EQ(r->reading->cpus->nr, 512);
-	EXPECT_EQ(TOTAL(0, RUN)->time, 512 * 20);
-	EXPECT_EQ(TOTAL(0, INTERVAL)->count[0].value, 511 * 512);
+	EXPECT_EQ(r->reading->cpus.nr, 512);
+	EXPECT_EQ(TOTAL(0, RUN)->figure[FIGURE_TIME], 512 * 20);
+	EXPECT_EQ(TOTAL(0, INTERVAL)->event[0].value, 511 * 512);
 	for (int cpu = 0; cpu < 512; cpu++)
-		EXPECT_EQ(share_on_cpu(&OWNER(0)->total[SPAN_RUN], cpu)->count[0].value, 4 * cpu);
+		EXPECT_EQ(share_on_cpu(&OWNER(0)->total[SPAN_RUN], cpu)->event[0].value, 4 * cpu);
 }
 
 TEST_F(reader, a_request_names_512_cpus)
@@ -245,10 +262,10 @@ TEST_F(reader, a_fold_adds_only_what_no_dump_has_shown)
 	ASSERT_EQ(r->reading->nr_owners, 3);
 	EXPECT_STREQ(OWNER(2)->name, "/top/a/b");
 	EXPECT_TRUE(OWNER(2)->removed);
-	EXPECT_EQ(TOTAL(2, RUN)->time, 130);
-	EXPECT_EQ(OWN(1, RUN)->time, 0);
-	EXPECT_EQ(OWN(0, RUN)->time, 3);
-	EXPECT_EQ(TOTAL(0, RUN)->time, 133);
+	EXPECT_EQ(TOTAL(2, RUN)->figure[FIGURE_TIME], 130);
+	EXPECT_EQ(OWN(1, RUN)->figure[FIGURE_TIME], 0);
+	EXPECT_EQ(OWN(0, RUN)->figure[FIGURE_TIME], 3);
+	EXPECT_EQ(TOTAL(0, RUN)->figure[FIGURE_TIME], 133);
 }
 
 TEST_F(reader, live_only_gives_a_removed_cgroups_rest_to_its_parent)
@@ -259,11 +276,11 @@ TEST_F(reader, live_only_gives_a_removed_cgroups_rest_to_its_parent)
 	r->options.live_only = true;
 	dump_family(r, 100, false);
 	dump_family(r, 130, true);
-	EXPECT_EQ(OWN(0, RUN)->time, 31);
+	EXPECT_EQ(OWN(0, RUN)->figure[FIGURE_TIME], 31);
 	dump_folded(r, 130);
 	EXPECT_EQ(r->reading->nr_owners, 1);
-	EXPECT_EQ(OWN(0, RUN)->time, 31);
-	EXPECT_EQ(r->mirror.table.nr_nodes, 1);
+	EXPECT_EQ(OWN(0, RUN)->figure[FIGURE_TIME], 31);
+	EXPECT_EQ(r->dumps.nr_nodes, 1);
 }
 
 TEST_F(reader, the_gate_and_regions_choose_rows)
@@ -277,12 +294,12 @@ TEST_F(reader, the_gate_and_regions_choose_rows)
 	ROW(.time = 300, .word = CGPERF_WORD_ENABLED, .region = "a/b");
 	ROW(.time = 4000, .word = CGPERF_WORD_ENABLED, .region = "a");
 	end_dump(r);
-	EXPECT_EQ(TOTAL(0, RUN)->time, 4300);
-	EXPECT_EQ(TOTAL(0, RUN)->left_out, 21);
+	EXPECT_EQ(TOTAL(0, RUN)->figure[FIGURE_TIME], 4300);
+	EXPECT_EQ(TOTAL(0, RUN)->figure[FIGURE_LEFT_OUT], 21);
 	ASSERT_EQ(r->reading->nr_owners, 3);
-	EXPECT_EQ(TOTAL(1, RUN)->time, 4300);
+	EXPECT_EQ(TOTAL(1, RUN)->figure[FIGURE_TIME], 4300);
 	EXPECT_STREQ(OWNER(2)->name, "a/b");
-	EXPECT_EQ(TOTAL(2, RUN)->time, 300);
+	EXPECT_EQ(TOTAL(2, RUN)->figure[FIGURE_TIME], 300);
 }
 
 TEST_F(reader, a_neighbour_that_lost_its_slot_starts_again)
@@ -297,12 +314,212 @@ TEST_F(reader, a_neighbour_that_lost_its_slot_starts_again)
 		owner(r, 2, TOP, "hog", false);
 		end_dump(r);
 	}
-	waits = OWNER(0)->waits[SPAN_RUN];
-	ASSERT_EQ(waits->nr_neighbors, 1);
-	EXPECT_STREQ(waits->neighbor[0].name, "/top/hog");
-	EXPECT_EQ(waits->neighbor[0].wait, 75);
+	waits = OWNER(0)->total[SPAN_RUN].waits;
+	ASSERT_EQ(waits->blame[CAUSE_NEIGHBOR].nr, 1);
+	EXPECT_STREQ(waits->blame[CAUSE_NEIGHBOR].culprits[0].cgroup->path, "/top/hog");
+	EXPECT_EQ(waits->blame[CAUSE_NEIGHBOR].culprits[0].time, 75);
 	EXPECT_EQ(waits->bucket[1], 300);
 	EXPECT_EQ(waits_percentile(waits, 99), 4);
+}
+
+TEST_F(reader, a_row_over_all_cpus_gives_each_its_time)
+{
+	struct reader *r = &self->reader;
+
+	begin_dump(r);
+	ROW(.cpu = NO_CPU, .time = 100, .on = { { 0, 0, 10 }, { 5, 0, 20 } });
+	ROW(.cpu = NO_CPU, .on = { { 40, 0, 30 }, { 511, 0, 40 } });
+	end_dump(r);
+	EXPECT_EQ(TOTAL(0, RUN)->figure[FIGURE_TIME], 100);
+	EXPECT_EQ(r->reading->cpus.nr, 4);
+	EXPECT_EQ(share_on_cpu(&OWNER(0)->total[SPAN_RUN], 5)->figure[FIGURE_TIME], 20);
+	EXPECT_EQ(share_on_cpu(&OWNER(0)->total[SPAN_RUN], 511)->figure[FIGURE_TIME], 40);
+}
+
+TEST_F(reader, an_event_of_some_cpus_is_scaled_by_the_time_on_those)
+{
+	struct reader *r = &self->reader;
+
+	r->totals.reading.events[0].cpus = &(struct cgperf_cpus){ 1, (int []){ 1 } };
+	begin_dump(r);
+	ROW(.cpu = NO_CPU, .count = 7, .time = 100, .running = 10,
+	    .on = { { 0, 0, 80 }, { 1, 0, 20 } });
+	end_dump(r);
+	EXPECT_EQ(TOTAL(0, RUN)->event[0].value, 14);
+}
+
+enum { WEB = 2, SLICE, FIRST_JOB };
+
+static uint64_t blamed(const struct share *share, enum cause cause, const char *path)
+{
+	const struct blame *blame = &share->waits->blame[cause];
+	uint64_t sum = 0;
+
+	for (unsigned int i = 0; i < blame->nr; i++)
+		if (!path || !strcmp(blame->culprits[i].cgroup->path ?: "", path))
+			sum += blame->culprits[i].time;
+	return sum;
+}
+
+#define WEBS(span) (&OWNER(r->reading->nr_owners - 1)->shares[NR_SPANS * r->options.live_only + \
+							      SPAN_##span])
+#define BEHIND(path) blamed(WEBS(RUN), CAUSE_NEIGHBOR, path)
+
+/* Web has waited @wait in all, and now 10 behind each of @nr jobs, or @hog behind the first. */
+static void dump_jobs(struct reader *r, uint64_t wait, int first, int nr, uint64_t hog)
+{
+	char name[16];
+
+	begin_dump(r);
+	owner(r, WEB, TOP, "web", false);
+	ROW(.wait = wait);
+	for (int i = first; i < first + nr; i++)
+		ROW(.blame = { FIRST_JOB + i, SLICE, i == first && hog ? hog : 10 });
+	owner(r, SLICE, TOP, "batch", false);
+	for (int i = first; i < first + nr; i++) {
+		sprintf(name, "%d", i);
+		owner(r, FIRST_JOB + i, SLICE, name, false);
+	}
+	end_dump(r);
+}
+
+TEST_F(reader, many_small_neighbours_go_by_their_parent_and_a_hog_keeps_its_name)
+{
+	struct reader *r = &self->reader;
+
+	dump_jobs(r, 80000, 0, 5001, 20000);
+	EXPECT_EQ(WEBS(RUN)->waits->blame[CAUSE_NEIGHBOR].nr, 2);
+	EXPECT_EQ(BEHIND("/top/batch"), 50000);
+	EXPECT_EQ(BEHIND("/top/batch/0"), 20000);
+	EXPECT_EQ(WEBS(RUN)->sum->figure[FIGURE_UNATTRIBUTED], 10000);
+}
+
+TEST_F(reader, blame_on_request_covers_a_subtree)
+{
+	struct reader *r = &self->reader;
+	struct waits waits = {};
+
+	r->options.blame_on_request = true;
+	dump_jobs(r, 400, 0, 40, 0);
+	EXPECT_EQ(BEHIND(NULL), 0);
+	dump_find_blame(&r->dumps, SLICE, &waits);
+	EXPECT_EQ(waits.blame[CAUSE_NEIGHBOR].nr, 0);
+	dump_find_blame(&r->dumps, TOP, &waits);
+	EXPECT_EQ(blamed(&(struct share){ .waits = &waits }, CAUSE_NEIGHBOR, "/top/batch"), 400);
+	waits_clear(&waits);
+}
+
+TEST_F(reader, a_few_small_neighbours_keep_their_names)
+{
+	struct reader *r = &self->reader;
+
+	dump_jobs(r, 1030, 0, 4, 1000);
+	EXPECT_EQ(BEHIND("/top/batch/3"), 10);
+}
+
+TEST_F(reader, what_a_removed_neighbour_had_goes_to_its_parent)
+{
+	struct reader *r = &self->reader;
+
+	for (int job = 0; job < 100; job++)
+		dump_jobs(r, 10 * (job + 1), job, 1, 0);
+	EXPECT_EQ(BEHIND(NULL), 1000);
+	EXPECT_EQ(BEHIND("/top/batch"), 1000);
+}
+
+TEST_F(reader, a_neighbour_that_no_dump_holds_goes_by_its_parent_or_is_unknown)
+{
+	struct reader *r = &self->reader;
+
+	begin_dump(r);
+	owner(r, WEB, TOP, "web", false);
+	ROW(.wait = 30, .blame = { 50, SLICE, 10 });
+	ROW(.blame = { 51, 52, 20 });
+	owner(r, SLICE, TOP, "batch", false);
+	end_dump(r);
+	EXPECT_EQ(BEHIND("/top/batch"), 10);
+	EXPECT_EQ(BEHIND(""), 20);
+}
+
+TEST_F(reader, a_quota_is_named_and_is_no_neighbour)
+{
+	struct reader *r = &self->reader;
+
+	begin_dump(r);
+	owner(r, WEB, TOP, "web", false);
+	ROW(.wait = 100, .throttled = 60, .quota = { TOP, 0, 60 }, .blame = { WEB, TOP, 30 });
+	end_dump(r);
+	EXPECT_EQ(blamed(WEBS(RUN), CAUSE_QUOTA, "/top"), 60);
+	EXPECT_EQ(BEHIND(NULL), 30);
+	EXPECT_EQ(WEBS(RUN)->sum->figure[FIGURE_UNATTRIBUTED], 10);
+}
+
+TEST_F(reader, an_exported_series_that_ends_passes_on_only_what_no_rate_has_counted)
+{
+	struct reader *r = &self->reader;
+
+	r->options.forget_removed = true;
+	r->options.live_only = true;
+	dump_jobs(r, 10, 0, 1, 0);
+	dump_jobs(r, 1010, 0, 1, 1000);
+	EXPECT_EQ(BEHIND("/top/batch/0"), 1010);
+	dump_jobs(r, 1010, 0, 0, 0);
+	EXPECT_EQ(BEHIND(NULL), 10);
+	EXPECT_EQ(BEHIND("/top/batch"), 10);
+}
+
+/* Every job lives on, and each has a turn as the hog. */
+TEST_F(reader, exported_series_are_few_and_never_fall)
+{
+	struct reader *r = &self->reader;
+	uint64_t last[FIRST_JOB + 100] = {};
+	char name[16];
+
+	r->options.forget_removed = true;
+	r->options.live_only = true;
+	for (int round = 1; round <= 300; round++) {
+		const struct blame *blame;
+
+		begin_dump(r);
+		owner(r, WEB, TOP, "web", false);
+		ROW(.wait = 10 * round, .blame = { FIRST_JOB + round % 100, SLICE, 10 });
+		owner(r, SLICE, TOP, "batch", false);
+		for (int i = 0; i < 100; i++) {
+			sprintf(name, "%d", i);
+			owner(r, FIRST_JOB + i, SLICE, name, false);
+		}
+		end_dump(r);
+		blame = &WEBS(RUN)->waits->blame[CAUSE_NEIGHBOR];
+		ASSERT_LE(blame->nr, 2 * MAX_NEIGHBORS + 1);
+		ASSERT_EQ(BEHIND(NULL), 10 * round);
+		for (unsigned int i = 0; i < blame->nr; i++) {
+			ASSERT_GE(blame->culprits[i].time, last[blame->culprits[i].cgroup->id]);
+			last[blame->culprits[i].cgroup->id] = blame->culprits[i].time;
+		}
+	}
+}
+
+TEST_F(reader, idle_series_make_room_for_a_new_hog)
+{
+	struct reader *r = &self->reader;
+	char name[16];
+
+	r->options.forget_removed = true;
+	r->options.live_only = true;
+	for (int round = 0; round < 100; round++) {
+		r->totals.reading.elapsed[SPAN_RUN] += 15000000000;
+		begin_dump(r);
+		owner(r, WEB, TOP, "web", false);
+		ROW(.blame = { FIRST_JOB + round, SLICE, 10 });
+		owner(r, SLICE, TOP, "batch", false);
+		for (int i = 0; i < 100; i++) {
+			sprintf(name, "%d", i);
+			owner(r, FIRST_JOB + i, SLICE, name, false);
+		}
+		end_dump(r);
+	}
+	EXPECT_EQ(BEHIND("/top/batch/99"), 10);
+	EXPECT_EQ(BEHIND(NULL), 1000);
 }
 
 TEST_HARNESS_MAIN

@@ -1,67 +1,54 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The printers, on a made-up reading from a made-up machine with 512 CPUs and a PMU. */
-#include <sys/stat.h>
-
 #include "cli/alloc.h"
 #include "cli/text.h"
 #include "kselftest_harness.h"
-#include "output/line.h"
+#include "output/records.h"
 #include "output/table.h"
 #include "target/target.h"
 
 #define EVENTS "task-clock,cycles,instructions,branches,branch-misses,instructions:u"
 #define NR_EVENTS 6
 
-static const char *const folders[] = { "devices", "devices/system", "devices/system/cpu" };
-
 FIXTURE(made_up) {
-	char sysfs[32];
 	struct cgperf_events *list;
-	const struct cgperf_event *events[NR_EVENTS];
+	struct cgperf_event events[NR_EVENTS];
 	const char *unsupported[NR_EVENTS];
 	struct cgperf_cpus *cpus;
-	struct tally *tally;
-	struct cpu_tally busy;
+	struct counts *counts;
+	struct cpu_counts busy;
 	struct owner owner;
 	const struct owner *owners[1];
 	struct reading reading;
 	struct target target;
-	struct sheet_view view;
+	struct print_options view;
 	char *text;
 };
 
 FIXTURE_SETUP(made_up)
 {
 	static const uint64_t values[] = { 1e9, 3e9, 4.5e9, 8e8, 2e7, 1e9 };
-	FILE *possible;
 
 	memset(self, 0, sizeof(*self));
-	ASSERT_NE(mkdtemp(strcpy(self->sysfs, "/tmp/sysfs.XXXXXX")), NULL);
-	ASSERT_EQ(chdir(self->sysfs), 0);
-	for (size_t i = 0; i < ARRAY_SIZE(folders); i++)
-		ASSERT_EQ(mkdir(folders[i], 0700), 0);
-	possible = fopen("devices/system/cpu/possible", "w");
-	fputs("0-511\n", possible);
-	fclose(possible);
-	setenv("SYSFS_PATH", self->sysfs, 1);
+	setenv("SYSFS_PATH", "/nonexistent", 1);
 	setenv("COLUMNS", "80", 1);
 
-	self->cpus = cgperf_cpus_possible();
+	self->cpus = cgperf_cpus_parse("0-511");
 	self->list = cgperf_events_new();
 	ASSERT_EQ(cgperf_events_add(self->list, EVENTS), 0);
-	self->tally = tally_new(NR_EVENTS);
+	self->counts = counts_new(NR_EVENTS);
 	for (int i = 0; i < NR_EVENTS; i++) {
-		self->events[i] = cgperf_events_get(self->list, i);
-		self->tally->count[i] = (struct count){ values[i], 1e9, i == 1 ? 5e8 : 1e9 };
+		self->events[i] = *cgperf_events_get(self->list, i);
+		self->counts->event[i] = (struct count){ values[i], 1e9, i == 1 ? 5e8 : 1e9 };
 	}
-	self->busy = (struct cpu_tally){ 509, self->tally };
+	self->busy = (struct cpu_counts){ 509, self->counts };
 	self->owner = (struct owner){ .kind = OWNER_CGROUP, .name = "/foo", .named = -1 };
-	self->owner.total[SPAN_RUN] = (struct share){ self->tally, 1, &self->busy };
+	self->owner.total[SPAN_RUN] = (struct share){ self->counts, 1, &self->busy, NULL };
 	self->owner.own[SPAN_RUN] = self->owner.total[SPAN_RUN];
 	self->owners[0] = &self->owner;
 	self->reading = (struct reading){
 		.elapsed[SPAN_RUN] = 2e9, .source = "module", .nr_events = NR_EVENTS,
-		.events = self->events, .unsupported = self->unsupported, .cpus = self->cpus,
+		.events = self->events, .unsupported = self->unsupported, .cpus = *self->cpus,
 		.nr_owners = 1, .owners = self->owners,
 	};
 	self->view.target = &self->target;
@@ -69,13 +56,9 @@ FIXTURE_SETUP(made_up)
 
 FIXTURE_TEARDOWN(made_up)
 {
-	unlink("devices/system/cpu/possible");
-	for (size_t i = ARRAY_SIZE(folders); i--; )
-		rmdir(folders[i]);
-	rmdir(self->sysfs);
 	cgperf_events_free(self->list);
 	cgperf_cpus_free(self->cpus);
-	free(self->tally);
+	free(self->counts);
 	free(self->text);
 }
 
@@ -83,19 +66,20 @@ FIXTURE_TEARDOWN(made_up)
 static void print(FIXTURE_DATA(made_up) * self, const char *separator)
 {
 	struct table table = {};
-	struct sheet sheet;
+	struct places places = {};
+	struct results results = { .view = &self->view, .places = &places, .span = SPAN_RUN };
 	size_t size;
 	FILE *out = open_memstream(&self->text, &size);
 
-	sheet_init(&sheet, &self->view);
-	sheet_add(&sheet, &self->reading, SPAN_RUN);
-	sheet_finish(&sheet);
+	results_add(&results, &self->reading);
+	results_finish(&results);
 	columns_init(&table.columns, out);
 	if (separator)
-		lines_print(out, &sheet, separator);
+		records_print(out, &results, separator);
 	else
-		table_print(&table, &sheet);
-	sheet_free(&sheet);
+		table_print(&table, &results);
+	results_clear(&results);
+	places_free(&places);
 	fclose(out);
 }
 
@@ -113,7 +97,7 @@ TEST_F(made_up, metrics_are_perfs)
 
 TEST_F(made_up, nothing_is_derived_from_what_was_not_counted)
 {
-	self->tally->count[1].running = 0;
+	self->counts->event[1].running = 0;
 	print(self, ",");
 	EXPECT_NE(strstr(self->text, "<not counted>,,cycles,foo,0,0.00,,\n"), NULL);
 	EXPECT_EQ(strstr(self->text, "insn per cycle"), NULL);
@@ -121,8 +105,8 @@ TEST_F(made_up, nothing_is_derived_from_what_was_not_counted)
 
 TEST_F(made_up, what_the_gate_left_out_is_a_record)
 {
-	self->tally->time = 1e9;
-	self->tally->left_out = 3e9;
+	self->counts->figure[FIGURE_TIME] = 1e9;
+	self->counts->figure[FIGURE_LEFT_OUT] = 3e9;
 	print(self, ",");
 	EXPECT_NE(strstr(self->text, "3000.000,msec,left-out,foo,1000000000,100.00,75.00,"), NULL);
 }
@@ -132,6 +116,31 @@ TEST_F(made_up, the_table_says_what_was_scaled)
 	print(self, NULL);
 	EXPECT_NE(strstr(self->text, "3,000,000,000"), NULL);
 	EXPECT_NE(strstr(self->text, "(counted 50%)"), NULL);
+}
+
+TEST_F(made_up, every_part_of_a_wait_is_shown)
+{
+	const struct cgroup_node batch = { .id = 2, .path = "/batch" };
+	const struct cgroup_node pod = { .id = 3, .path = "/pod" };
+	struct waits waits = {};
+
+	blame_add(&waits.blame[CAUSE_NEIGHBOR], &batch, 3e6);
+	blame_add(&waits.blame[CAUSE_QUOTA], &pod, 6e6);
+	self->counts->figure[FIGURE_WAIT] = 10e6;
+	self->counts->figure[FIGURE_THROTTLED] = 6e6;
+	self->counts->figure[FIGURE_UNATTRIBUTED] = 1e6;
+	self->owner.total[SPAN_RUN].waits = &waits;
+	self->view.neighbors = true;
+	print(self, NULL);
+	EXPECT_NE(strstr(self->text, " 60% cpu.max of pod\n"), NULL);
+	EXPECT_NE(strstr(self->text, " 30% batch\n"), NULL);
+	EXPECT_NE(strstr(self->text, " 10% unattributed\n"), NULL);
+	free(self->text);
+	print(self, ",");
+	EXPECT_NE(strstr(self->text, "6.000,msec,quota-wait,foo,0,100.00,60.00,of the wait,/pod\n"),
+		  NULL);
+	EXPECT_NE(strstr(self->text, "1.000,msec,unattributed-wait,foo,0,100.00,10.00,"), NULL);
+	waits_clear(&waits);
 }
 
 TEST_F(made_up, a_grid_of_512_cpus_fits_80_columns)

@@ -11,10 +11,8 @@ static const char *const paths[] = { "/", "/a\033[2J", "/a\033[2J/日本語の�
 
 /* Three cgroups in a chain, which fill the first CPU and half of the last. */
 FIXTURE(frame) {
-	struct cgperf_events *events;
-	const struct cgperf_event *event_list[2];
-	const char *unsupported[2];
-	struct cpu_tally cpus[2];
+	struct cgperf_cpus *all_cpus;
+	struct cpu_counts cpus[2];
 	struct owner owners[ARRAY_SIZE(paths)];
 	const struct owner *owner_list[ARRAY_SIZE(paths)];
 	struct reading reading;
@@ -26,25 +24,22 @@ FIXTURE_SETUP(frame)
 {
 	struct listing *list = &self->view.list;
 
-	self->events = cgperf_events_new();
-	ASSERT_EQ(cgperf_events_add(self->events, BASE_EVENTS), 0);
+	self->all_cpus = cgperf_cpus_parse("0-511");
 	for (int i = 0; i < 2; i++) {
-		self->event_list[i] = cgperf_events_get(self->events, i);
-		self->cpus[i] = (struct cpu_tally){ i * (CPU_TOTAL - 1), tally_new(2) };
-		self->cpus[i].tally->time = SECOND >> i;
+		self->cpus[i] = (struct cpu_counts){ i * (CPU_TOTAL - 1), counts_new(0) };
+		self->cpus[i].counts->figure[FIGURE_TIME] = SECOND >> i;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
 		self->owners[i] = (struct owner){
-			.kind = OWNER_CGROUP, .id = i + 1, .name = paths[i],
+			.kind = OWNER_CGROUP, .id = i + 1, .name = (char *)paths[i],
 			.parent = i ? &self->owners[i - 1] : NULL,
-			.total[SPAN_INTERVAL] = { self->cpus[0].tally, 2, self->cpus },
+			.total[SPAN_INTERVAL] = { self->cpus[0].counts, 2, self->cpus, NULL },
 		};
 		self->owner_list[i] = &self->owners[i];
 	}
 	self->reading = (struct reading){
-		.elapsed[SPAN_INTERVAL] = SECOND, .has_waits = true,
-		.nr_events = 2, .events = self->event_list, .unsupported = self->unsupported,
-		.cpus = cgperf_cpus_parse("0-511"),
+		.elapsed[SPAN_INTERVAL] = SECOND, .cpus = *self->all_cpus,
+		.counted = { [FIGURE_TIME ... FIGURE_SWITCHES] = true },
 		.nr_owners = ARRAY_SIZE(paths), .owners = self->owner_list,
 	};
 	self->view.target = &self->target;
@@ -55,10 +50,9 @@ FIXTURE_SETUP(frame)
 FIXTURE_TEARDOWN(frame)
 {
 	view_free(&self->view);
-	cgperf_cpus_free((void *)self->reading.cpus);
-	cgperf_events_free(self->events);
-	free(self->cpus[0].tally);
-	free(self->cpus[1].tally);
+	cgperf_cpus_free(self->all_cpus);
+	free(self->cpus[0].counts);
+	free(self->cpus[1].counts);
 }
 
 static char *draw_unstyled(struct view *view, int width, int height)
@@ -100,8 +94,12 @@ TEST_F(frame, the_heat_map_fits_512_cpus_in_80_columns)
 
 TEST_F(frame, what_was_not_counted_is_not_zero)
 {
-	char *frame = frame_draw(&self->view, 0, 0);
+	char *frame;
 
+	self->reading.counted[FIGURE_TIME] = false;
+	self->reading.counted[FIGURE_THROTTLED] = false;
+	self->reading.counted[FIGURE_SWITCHES] = false;
+	frame = frame_draw(&self->view, 0, 0);
 	EXPECT_NE(strstr(frame, "\n      -    0.0      -      -        -  /\n"), NULL);
 	free(frame);
 }

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The commands' entry points. */
 #ifndef CGPERF_COMMAND_H
 #define CGPERF_COMMAND_H
 

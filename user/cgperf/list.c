@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* cgperf list: the names that -e takes on this machine. */
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -10,6 +11,7 @@
 #include "cli/terminal.h"
 #include "cli/text.h"
 #include "command.h"
+#include "count/figure.h"
 #include "internal/counter.h"
 #include "internal/names.h"
 
@@ -53,15 +55,6 @@ static bool can_count(struct lister *lister, const char *name)
 	return !err;
 }
 
-static void print_json(const char *name, const char *kind, const char *note)
-{
-	fputs("{\"event\": ", stdout);
-	text_put_json(stdout, name);
-	printf(", \"kind\": \"%s\", \"note\": ", kind);
-	text_put_json(stdout, note);
-	puts("}");
-}
-
 static void print_line(const char *name, const char *kind, const char *note, int columns)
 {
 	const bool generic = !strcmp(kind, "hardware") || !strcmp(kind, "software");
@@ -86,11 +79,25 @@ static int show(const char *name, const char *kind, const char *note, void *cont
 	    ((!strcmp(kind, "hardware") || !strcmp(kind, "cache")) && !can_count(lister, name)))
 		return 0;
 	lister->shown++;
-	if (lister->json)
-		print_json(name, kind, note);
-	else
+	if (lister->json) {
+		fputs("{\"event\": ", stdout);
+		text_put_json(stdout, name);
+		printf(", \"kind\": \"%s\", \"note\": ", kind);
+		text_put_json(stdout, note);
+		puts("}");
+	} else {
 		print_line(name, kind, note, lister->columns);
+	}
 	return ferror(stdout);
+}
+
+/* Those that the library's lists lack. */
+static int walk_figures(struct lister *lister)
+{
+	for (const struct figure_info *f = figures; f < figures + NR_FIGURES; f++)
+		if (f->is_event && !f->in_library && show(f->name, "software", "", lister))
+			return 1;
+	return 0;
 }
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
@@ -123,9 +130,9 @@ int list_main(int argc, char **argv)
 	struct lister lister = { .columns = terminal_columns(stdout) };
 
 	options_parse(&argp, argc, argv, &lister);
-	if (cgperf_generic_walk(show, &lister) || cgperf_pmu_walk(show, &lister) ||
-	    cgperf_vendor_walk(show, &lister) || cgperf_tracepoint_walk("*", show, &lister) ||
-	    fflush(stdout))
+	if (cgperf_generic_walk(show, &lister) || walk_figures(&lister) ||
+	    cgperf_pmu_walk(show, &lister) || cgperf_vendor_walk(show, &lister) ||
+	    cgperf_tracepoint_walk("*", show, &lister) || fflush(stdout))
 		die("cannot write the list: %m");
 	if (lister.untested)
 		warning("hardware events are left out: %s", cgperf_reason());

@@ -2,10 +2,11 @@
 /* The source that asks the cgperf module. */
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/alloc.h"
 #include "cli/clock.h"
-#include "count/mirror.h"
+#include "count/dump.h"
 #include "count/source.h"
 #include "internal/reason.h"
 #include "target/target.h"
@@ -14,10 +15,10 @@
 struct module {
 	struct source source;
 	struct cgperf *cgperf;
-	struct mirror mirror;
+	struct dump_reader reader;
 	struct cgroup_tree *trees;
 	size_t nr_trees;
-	uint64_t mishaps;	/* at the last read */
+	uint64_t degradations;	/* at the last read */
 };
 
 /* A dump leaves out the cgroups in which nothing has run, so a tree finds those in cgroupfs. */
@@ -33,7 +34,7 @@ static void list_tree(struct module *module, struct cgroup_tree *tree)
 			.id = node->id, .parent = node->parent->id, .name = node->base,
 		};
 
-		mirror_visit(&owner, NULL, &module->mirror);
+		dump_visit(&owner, NULL, &module->reader);
 	}
 }
 
@@ -44,17 +45,17 @@ static void visit(const struct cgperf_owner *owner, const struct cgperf_row *row
 
 	if (module->source.answered == module->source.asked)
 		module->source.answered = monotonic_ns();
-	mirror_visit(owner, row, &module->mirror);
+	dump_visit(owner, row, &module->reader);
 }
 
 static int module_collect(struct source *source)
 {
 	struct module *module = (struct module *)source;
-	struct ledger *ledger = module->mirror.ledger;
+	struct totals *totals = module->reader.totals;
 	const struct cgperf_summary *summary;
-	uint64_t mishaps;
+	uint64_t degradations;
 
-	mirror_begin(&module->mirror);
+	dump_begin(&module->reader);
 	for (size_t i = 0; i < module->nr_trees; i++)
 		list_tree(module, &module->trees[i]);
 	source->asked = monotonic_ns();
@@ -62,13 +63,13 @@ static int module_collect(struct source *source)
 	summary = cgperf_read(module->cgperf, visit, module);
 	if (!summary)
 		return cgperf_fail(errno, "cannot read from the module: %s", cgperf_reason());
-	mirror_end(&module->mirror);
+	dump_end(&module->reader);
 
-	mishaps = summary->misplaced + summary->lost + summary->rebased + summary->overflow +
-		  summary->unlent;
-	if (ledger->keeping)
-		ledger->reading.mishaps += mishaps - module->mishaps;
-	module->mishaps = mishaps;
+	degradations = summary->misplaced + summary->lost + summary->rebased + summary->overflow +
+		       summary->unlent;
+	if (totals->enabled)
+		totals->reading.degradations += degradations - module->degradations;
+	module->degradations = degradations;
 	return 0;
 }
 
@@ -77,55 +78,54 @@ static void module_close(struct source *source)
 	struct module *module = (struct module *)source;
 
 	cgperf_close(module->cgperf);
-	mirror_free(&module->mirror);
+	dump_free(&module->reader);
 	for (size_t i = 0; i < module->nr_trees; i++)
 		cgroup_tree_free(&module->trees[i]);
 	free(module->trees);
 	free(module);
 }
 
-static int watch_cgroups(struct module *module, struct ledger *ledger)
+static int watch_cgroups(struct module *module, struct totals *totals)
 {
-	const struct count_options *options = ledger->options;
+	const struct count_options *options = totals->options;
 	const struct target *target = options->target;
 	struct cgroup root;
 	int err = 0;
 
 	if (!target->nr_cgroups)
-		module->mirror.machine = ledger_open(ledger, OWNER_MACHINE, 0, "", NULL);
+		module->reader.machine = totals_open(totals, OWNER_MACHINE, 0, "", NULL);
 	for (size_t i = 0; i < target->nr_cgroups; i++) {
 		const struct cgroup *cgroup = &target->cgroups[i];
 
 		if (cgperf_watch(module->cgperf, CGPERF_CGROUP_FD, cgroup->fd, false))
 			return cgperf_fail(errno, "cannot watch %s: %s", cgroup->path,
 					   cgperf_reason());
-		mirror_anchor(&module->mirror, cgroup->id, cgroup->path,
-			      ledger_open_named(ledger, i));
+		dump_pin(&module->reader, cgroup->id, cgroup->path, totals_open_named(totals, i));
 		if (options->tree && !options->live_only)
 			cgroup_tree_init(array_push(module->trees, module->nr_trees), cgroup);
 	}
-	if (!ledger->reading.has_waits)
+	if (!totals->reading.counted[FIGURE_WAIT])
 		return 0;
 	/* A neighbour can be anywhere, and only a dump tells its name. */
 	cgroup_open_root(&root);
-	mirror_anchor(&module->mirror, root.id, root.path, NULL);
+	dump_pin(&module->reader, root.id, root.path, NULL);
 	if (target->nr_cgroups)
 		err = cgperf_watch(module->cgperf, CGPERF_CGROUP_FD, root.fd, false);
 	cgroup_close(&root);
 	return err;
 }
 
-static int watch_tasks(struct module *module, struct ledger *ledger)
+static int watch_tasks(struct module *module, struct totals *totals)
 {
-	const struct target *target = ledger->options->target;
+	const struct target *target = totals->options->target;
 	const bool alone = target->kind == TARGET_COMMAND ? target->no_inherit :
 							    target->kind == TARGET_THREADS;
 	const enum cgperf_subject subject = alone ? CGPERF_THREAD : CGPERF_PROCESS;
 
-	mirror_anchor(&module->mirror, CGPERF_TASKS_ID, NULL,
-		      ledger_open(ledger, OWNER_TASKS, 0, "", NULL));
+	dump_pin(&module->reader, CGPERF_TASKS_ID, NULL,
+		 totals_open(totals, OWNER_TASKS, 0, "", NULL));
 	if (target->kind == TARGET_COMMAND)
-		return cgperf_watch(module->cgperf, subject, ledger->options->command, true);
+		return cgperf_watch(module->cgperf, subject, totals->options->command, true);
 	for (size_t i = 0; i < target->nr_pids; i++) {
 		const int err = cgperf_watch(module->cgperf, subject, target->pids[i], false);
 
@@ -136,23 +136,42 @@ static int watch_tasks(struct module *module, struct ledger *ledger)
 	return 0;
 }
 
-/* Says why waits cannot be had, or returns NULL. */
-static const char *waits_lack(const struct target *target, uint32_t features)
+/* Says why the module will not count @figure, or returns NULL. */
+static const char *lack_of(const struct figure_info *figure, const struct count_options *options,
+			   uint32_t features)
 {
-	if (target_is_tasks(target))
+	if (figure == &figures[FIGURE_UNATTRIBUTED] && options->blame_on_request)
+		return "blame was not asked for";
+	if (figure->source != FROM_MODULE_WAITS)
+		return NULL;
+	if (target_is_tasks(options->target))
 		return "waits are measured for cgroups only";
-	return features & CGPERF_FEATURE_WAITS ? NULL : "the kernel lacks CONFIG_SCHED_INFO";
+	if (!(features & CGPERF_FEATURE_WAITS))
+		return "the kernel lacks CONFIG_SCHED_INFO";
+	return options->waits ? NULL : "waits were not asked for";
 }
 
-static int observe(struct module *module, struct ledger *ledger, const struct cgperf_cpus *cpus,
-		   uint32_t features)
+/* Rows over all CPUs take far less of the module's memory than one for each. */
+static uint32_t row_flags(const struct totals *totals)
 {
-	const struct count_options *options = ledger->options;
+	const struct count_options *options = totals->options;
+	bool cpu_times = options->per_cpu;
+
+	if (options->per_cpu && !options->only_time_per_cpu)
+		return 0;
+	/* An event that only some CPUs have is scaled by the time on those. */
+	for (unsigned int i = 0; i < totals->reading.nr_events; i++)
+		cpu_times |= !!totals->reading.events[i].cpus;
+	return CGPERF_F_SUM_CPUS | (cpu_times ? CGPERF_F_CPU_TIMES : 0);
+}
+
+/* Those that the module does not know are left out: the same reading then costs more. */
+static uint32_t choose_flags(const struct totals *totals, uint32_t known)
+{
+	const struct count_options *options = totals->options;
 	const struct target *target = options->target;
 	const bool tasks = target_is_tasks(target);
-	const bool has_waits = options->waits && !waits_lack(target, features);
-	uint32_t flags = 0;
-	int err;
+	uint32_t flags = row_flags(totals);
 
 	if (options->per_region)
 		flags |= CGPERF_F_REGIONS;
@@ -162,27 +181,41 @@ static int observe(struct module *module, struct ledger *ledger, const struct cg
 		flags |= CGPERF_F_INHERIT;
 	if (tasks ? options->per_thread : options->tree && !options->live_only)
 		flags |= CGPERF_F_KEEP_REMOVED;
-	if (has_waits)
-		flags |= CGPERF_F_WAITS;
-	err = cgperf_observe(module->cgperf, !tasks ? CGPERF_OWNER_CGROUP : options->per_thread ?
-			     CGPERF_OWNER_THREAD : CGPERF_OWNER_TASKS, flags,
-			     target->cpu_list ? cpus : NULL, options->events);
-	if (err)
-		return err;
-
-	for (unsigned int i = 0; i < ledger->reading.nr_events; i++) {
-		if (cgperf_unsupported(module->cgperf, i))
-			ledger_unsupported(ledger, i, cgperf_unsupported(module->cgperf, i));
-		else if (ledger->events[i].figure == CGPERF_FIGURE_WAIT && !has_waits)
-			ledger_unsupported(ledger, i, waits_lack(target, features));
-	}
-	ledger->reading.source = "module";
-	ledger->reading.has_waits = has_waits;
-	ledger->reading.gated = target->gate != GATE_IGNORE;
-	return tasks ? watch_tasks(module, ledger) : watch_cgroups(module, ledger);
+	/* For waits the root is watched, so no switch could be skipped. */
+	if (totals->reading.counted[FIGURE_WAIT])
+		flags |= CGPERF_F_WAITS | CGPERF_F_BLAME;
+	else if (tasks || (target->nr_cgroups && strcmp(target->cgroups->path, "/")))
+		flags |= CGPERF_F_WATCHED_COUNTS;
+	return flags & known;
 }
 
-struct source *module_open(struct ledger *ledger, const struct cgperf_cpus *cpus,
+static int observe(struct module *module, struct totals *totals, const struct cgperf_cpus *cpus,
+		   const struct cgperf_info *info)
+{
+	const struct count_options *options = totals->options;
+	const struct target *target = options->target;
+	const bool tasks = target_is_tasks(target);
+	int err;
+
+	for (enum figure f = 0; f < NR_FIGURES; f++)
+		totals_set_figure(totals, f, lack_of(&figures[f], options, info->features));
+	err = cgperf_observe(module->cgperf, !tasks ? CGPERF_OWNER_CGROUP : options->per_thread ?
+			     CGPERF_OWNER_THREAD : CGPERF_OWNER_TASKS,
+			     choose_flags(totals, info->flags), target->cpu_list ? cpus : NULL,
+			     options->events);
+	if (err)
+		return err;
+	for (unsigned int i = 0; i < totals->reading.nr_events; i++)
+		if (cgperf_unsupported(module->cgperf, i))
+			totals_unsupported(totals, i, cgperf_unsupported(module->cgperf, i));
+	totals->reading.source = "module";
+	totals->reading.find_blame = dump_find_blame;
+	totals->reading.context = &module->reader;
+	totals->reading.gated = target->gate != GATE_IGNORE;
+	return tasks ? watch_tasks(module, totals) : watch_cgroups(module, totals);
+}
+
+struct source *module_open(struct totals *totals, const struct cgperf_cpus *cpus,
 			   uint32_t *features)
 {
 	struct module *module = xcalloc(1, sizeof(*module));
@@ -190,11 +223,11 @@ struct source *module_open(struct ledger *ledger, const struct cgperf_cpus *cpus
 	int err;
 
 	module->source = (struct source){ .collect = module_collect, .close = module_close };
-	mirror_init(&module->mirror, ledger);
+	dump_init(&module->reader, totals);
 	module->cgperf = cgperf_open();
 	info = module->cgperf ? cgperf_info(module->cgperf) : NULL;
 	*features = info ? info->features : 0;
-	err = info ? observe(module, ledger, cpus, *features) : -errno;
+	err = info ? observe(module, totals, cpus, info) : -errno;
 	if (!err)
 		return &module->source;
 	module_close(&module->source);

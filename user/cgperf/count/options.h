@@ -13,17 +13,20 @@ struct count_options {
 	const struct target *target;
 	pid_t command;		/* for TARGET_COMMAND: forked already, and waiting to exec */
 	const struct cgperf_events *events;	/* may be empty */
+	bool all_figures;	/* those that no event names too, as far as the source has them */
 	bool per_cpu;
+	bool only_time_per_cpu;	/* with @per_cpu: the rest may be missing there */
 	bool per_thread;
 	bool per_region;
 	bool tree;		/* also the cgroups below the target's, those to come included */
-	bool waits;		/* wait, histogram, throttling, neighbours; wait-time implies it */
+	bool waits;		/* wait, histogram, throttling and blame; wait-time implies it */
+	bool blame_on_request;	/* see reading.find_blame */
 	bool disabled;		/* count nothing until count_enable() */
 	bool need_module;	/* fail instead of falling back */
 	bool forget_removed;	/* show a removed cgroup or thread once more, then drop it */
 	/*
 	 * For a watcher that runs for good, with @forget_removed: leave out cgroups that have not
-	 * run, give the last figures of a removed one to its parent, and name recent neighbours.
+	 * run, give the last figures of a removed one to its parent, and let no blame fall.
 	 */
 	bool live_only;
 	/*

@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What was counted, as plain structs. Times are in nanoseconds. */
+/* What was counted, as plain structs that are the same for every source. Times are in ns. */
 #ifndef CGPERF_COUNT_READING_H
 #define CGPERF_COUNT_READING_H
 
-#include <cgperf.h>
-#include <stddef.h>
+#include "cli/alloc.h"
+#include "count/figure.h"
+#include "count/waits.h"
+
+#define NO_CPU (-1)	/* for counts that are not told apart by CPU */
 
 enum span {
 	SPAN_INTERVAL,		/* since the read before this one */
@@ -12,60 +15,30 @@ enum span {
 	NR_SPANS
 };
 
-/* One event. Scaled for each CPU and interval before anything was added up. */
+/* One event. In a reading it has been scaled, for each interval and each CPU that is told apart. */
 struct count {
 	uint64_t value;		/* times the event's scale gives its unit */
 	uint64_t enabled;
 	uint64_t running;	/* see count_state() */
 };
 
-/* The figures of one owner, on one CPU or on several. */
-struct tally {
-	uint64_t time;		/* on a CPU, and let through by the gate */
-	uint64_t left_out;	/* on a CPU, but left out by the gate */
-	uint64_t switches;
-	uint64_t wait;		/* on a run queue; only with reading.has_waits */
-	uint64_t calls;		/* of a region */
-	struct count count[];	/* one for each event, task-clock and the like included */
+/* All that one owner counted, on one CPU or on several: nothing but 64-bit numbers. */
+struct counts {
+	uint64_t figure[NR_FIGURES];
+	struct count event[];	/* those that stand for a figure included */
 };
 
-static inline size_t tally_size(unsigned int nr_events)
-{
-	return sizeof(struct tally) + nr_events * sizeof(struct count);
-}
-
-/* A tally is nothing but 64-bit figures, and may be walked as an array of them. */
-static inline size_t tally_words(unsigned int nr_events)
-{
-	return tally_size(nr_events) / sizeof(uint64_t);
-}
-
-struct cpu_tally {
+struct cpu_counts {
 	int cpu;
-	struct tally *tally;
+	struct counts *counts;
 };
 
 struct share {
-	struct tally *sum;	/* over all CPUs; never NULL */
-	unsigned int nr_cpus;	/* only with count_options.per_cpu */
-	struct cpu_tally *cpus;	/* rising; CPUs where nothing happened may be missing */
-};
-
-#define WAIT_BUCKETS	CGPERF_WAIT_BUCKETS
-#define MAX_NEIGHBORS	8
-
-/* Who held the CPU while a cgroup waited. It may be the cgroup itself. */
-struct neighbor {
-	uint64_t id;		/* 0 for all that are gone or out of sight */
-	const char *name;	/* a path, or NULL for those */
-	uint64_t wait;
-};
-
-struct waits {
-	uint64_t bucket[WAIT_BUCKETS];	/* how many waits took 2^i to 2^(i+1) ns */
-	uint64_t throttled;		/* the part of the wait behind cpu.max */
-	unsigned int nr_neighbors;
-	struct neighbor neighbor[MAX_NEIGHBORS];	/* most to blame first */
+	struct counts *sum;		/* over all CPUs; never NULL */
+	unsigned int nr_cpus;		/* only with count_options.per_cpu */
+	struct cpu_counts *cpus;	/* rising; CPUs where nothing happened may be missing */
+	/* Only with FIGURE_WAIT, and not for regions. In @own with live_only, or else in @total. */
+	struct waits *waits;
 };
 
 enum owner_kind {
@@ -76,46 +49,56 @@ enum owner_kind {
 	OWNER_REGION,
 };
 
+/* Whom something was counted for. */
 struct owner {
 	enum owner_kind kind;
 	uint64_t id;		/* cgroup id or thread id */
-	const char *name;	/* a cgroup's path, a thread's comm, a region's name, or "" */
+	char *name;		/* a cgroup's path, a thread's comm, a region's name, or "" */
 	int named;		/* index among the target's cgroups, or -1 if it was found */
-	const struct owner *parent;	/* cgroup above it in this reading; a region's owner */
-	unsigned int depth;	/* how many parents it has in this reading */
+	struct owner *parent;	/* the one above it in this reading, or NULL */
 	bool removed;		/* the cgroup is gone, or the thread has exited */
-	bool degraded;		/* some of it may be missing, or charged to an ancestor */
-	struct share total[NR_SPANS];	/* descendants included */
-	/*
-	 * With count_options.tree, what the cgroups shown below it do not account for: its own
-	 * tasks and its filtered children. Otherwise the same as @total.
-	 */
-	struct share own[NR_SPANS];
-	const struct waits *waits[NR_SPANS];	/* of @total; NULL without reading.has_waits */
-	const struct waits *own_waits[NR_SPANS];
+	union {
+		struct {
+			struct share total[NR_SPANS];	/* descendants included */
+			/* With count_options.tree, less the cgroups shown below; else @total. */
+			struct share own[NR_SPANS];
+		};
+		struct share shares[2 * NR_SPANS];
+	};
+
+	/* The rest is for count/ alone. */
+	unsigned int group;	/* which of the target's cgroups it is, or lies under */
+	size_t serial;
+	bool hidden;		/* no part of the reading */
+	bool adds_to_parent;	/* the parent is nothing but the sum of such owners */
+	struct unscaled *unscaled;	/* by rising CPU */
+	unsigned int nr_unscaled;
 };
 
 struct reading {
 	uint64_t elapsed[NR_SPANS];	/* wall time while the session was enabled */
 	const char *source;		/* "module" or "stock": to be shown, not tested */
 	bool fallback;			/* the module should have been used, and was not */
-	bool degraded;			/* so are all its owners */
-	uint64_t mishaps;		/* how often the module lacked room or lost a counter */
-	bool gated;			/* tally.left_out was measured */
+	uint64_t degradations;		/* how often something was missed, or charged elsewhere */
+	bool gated;			/* the gate was applied */
 	bool enable_came_first;		/* a task's first prctl was ENABLE: suggest --gate only */
-	bool has_waits;
+	bool counted[NR_FIGURES];	/* the others are 0, and must not be shown */
 
 	unsigned int nr_events;
-	const struct cgperf_event *const *events;	/* ":u" is added where it was needed */
-	const char *const *unsupported;	/* for each event: why it is not supported, or NULL */
-	const struct cgperf_cpus *cpus;	/* those that were watched and online at some time */
+	struct cgperf_event *events;	/* ":u" is added where it was needed */
+	const char **unsupported;	/* for each event: why, or NULL; equal texts are one */
+	struct cgperf_cpus cpus;	/* those that were watched and online at some time */
 
 	/*
 	 * Cgroups in the target's order, those of a tree or pattern sorted with parents first.
 	 * OWNER_TASKS comes before its threads, and any owner before its regions.
 	 */
 	size_t nr_owners;
-	const struct owner *const *owners;
+	const struct owner **owners;
+
+	/* With count_options.blame_on_request, only this gives the interval's blame of a cgroup. */
+	void (*find_blame)(void *context, uint64_t id, struct waits *waits);
+	void *context;
 };
 
 enum count_state {
@@ -125,19 +108,45 @@ enum count_state {
 };
 
 /* An owner that did not run while the session was enabled has counted 0. */
-enum count_state count_state(const struct reading *reading, const struct tally *tally,
-			     unsigned int event);
+static inline enum count_state count_state(const struct reading *reading,
+					   const struct counts *counts, unsigned int event)
+{
+	const struct count *count = &counts->event[event];
 
-/* NULL if nothing happened there. */
-const struct tally *share_on_cpu(const struct share *share, int cpu);
+	if (reading->unsupported[event])
+		return COUNT_NOT_SUPPORTED;
+	if (count->running || (!count->enabled && reading->elapsed[SPAN_RUN]))
+		return COUNT_COUNTED;
+	return COUNT_NOT_COUNTED;
+}
 
-/* For sums of the caller's own, such as per core. A new tally is zero; free() it. */
-struct tally *tally_new(unsigned int nr_events);
-void tally_add(struct tally *sum, const struct tally *part, unsigned int nr_events);
-/* For raw figures: adds or, with a @sign of -1, subtracts, modulo 2^64. */
-void tally_move(struct tally *to, const struct tally *step, int sign, unsigned int nr_events);
+static inline size_t counts_size(unsigned int nr_events)
+{
+	return sizeof(struct counts) + nr_events * sizeof(struct count);
+}
 
-/* The wait that @percent of all waits do not exceed, to within a bucket; 0 if there were none. */
-uint64_t waits_percentile(const struct waits *waits, double percent);
+/* All zero; free() it. */
+static inline struct counts *counts_new(unsigned int nr_events)
+{
+	return xcalloc(1, counts_size(nr_events));
+}
+
+/* For raw counts: adds or, with a @sign of -1, subtracts, modulo 2^64. */
+static inline void counts_move(struct counts *to, const struct counts *step, int sign,
+			       unsigned int nr_events)
+{
+	for (size_t i = 0; i < counts_size(nr_events) / sizeof(uint64_t); i++)
+		((uint64_t *)to)[i] += sign * ((const uint64_t *)step)[i];
+}
+
+/* For scaled counts, which stop at the largest number. */
+static inline void counts_add(struct counts *sum, const struct counts *part, unsigned int nr_events)
+{
+	uint64_t *to = (uint64_t *)sum;
+
+	for (size_t i = 0; i < counts_size(nr_events) / sizeof(*to); i++)
+		if (__builtin_add_overflow(to[i], ((const uint64_t *)part)[i], &to[i]))
+			to[i] = UINT64_MAX;
+}
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Chooses a source, and keeps the time of the intervals. */
 #include <errno.h>
 #include <stdlib.h>
 
@@ -14,7 +15,7 @@
 struct count_session {
 	struct count_options options;
 	struct cgperf_cpus *cpus;
-	struct ledger ledger;
+	struct totals totals;
 	struct source *source;
 	char *notice;
 	bool interval_ended;
@@ -28,23 +29,23 @@ struct count_session {
 static int collect(struct count_session *session)
 {
 	struct source *source = session->source;
-	uint64_t *elapsed = session->ledger.reading.elapsed;
+	uint64_t *elapsed = session->totals.reading.elapsed;
 	const uint64_t asked = source->asked, answered = source->answered;
 	int err;
 
 	if (session->interval_ended)
-		ledger_next_interval(&session->ledger);
+		totals_next_interval(&session->totals);
 	session->interval_ended = false;
 	source->asked = monotonic_ns();
 	source->answered = source->asked;
 	err = source->collect(source);
 	if (err)
 		return err;
-	ledger_settle(&session->ledger);
-	for (int span = 0; session->ledger.keeping && span < NR_SPANS; span++)
+	totals_scale(&session->totals);
+	for (int span = 0; session->totals.enabled && span < NR_SPANS; span++)
 		elapsed[span] += source->answered -
 				 (session->resumed || !elapsed[span] ? asked : answered);
-	session->resumed = !session->ledger.keeping;
+	session->resumed = !session->totals.enabled;
 	return 0;
 }
 
@@ -59,22 +60,26 @@ static int choose_cpus(struct count_session *session)
 		return -errno;
 	for (unsigned int i = 0; i < online->nr; i++)
 		if (cgperf_cpus_index(session->cpus, online->cpu[i]) >= 0)
-			ledger_add_cpu(&session->ledger, online->cpu[i]);
+			totals_add_cpu(&session->totals, online->cpu[i]);
 	cgperf_cpus_free(online);
 	return 0;
 }
 
-static bool counts_waits(const struct ledger *ledger)
+/* Whether an event is a figure from @source. */
+static bool names_figure_from(const struct reading *reading, enum figure_source source)
 {
-	for (unsigned int i = 0; i < ledger->reading.nr_events; i++)
-		if (ledger->events[i].figure == CGPERF_FIGURE_WAIT)
+	for (unsigned int i = 0; i < reading->nr_events; i++) {
+		const enum figure f = figure_of(&reading->events[i]);
+
+		if (f != NO_FIGURE && figures[f].source == source)
 			return true;
-	return ledger->options->waits;
+	}
+	return false;
 }
 
 static int open_stock(struct count_session *session)
 {
-	session->source = stock_open(&session->ledger, session->cpus);
+	session->source = stock_open(&session->totals, session->cpus);
 	return session->source ? 0 : -errno;
 }
 
@@ -88,13 +93,13 @@ static int fall_back(struct count_session *session, int err)
 		return cgperf_fail(-err, "regions cannot be told apart: %s", cgperf_reason());
 	if (target_needs_gate(options->target))
 		return cgperf_fail(-err, "the gate cannot be honoured: %s", cgperf_reason());
-	if (options->need_module || session->ledger.reading.source)
+	if (options->need_module || session->totals.reading.source)
 		return err;
 	session->notice = xasprintf("%s; stock events %s", cgperf_reason(),
 				    target_is_tasks(options->target) ?
 				    "cannot honour the gate, and count what a prctl disables" :
 				    "cost more, show no waits and find new cgroups late");
-	session->ledger.reading.fallback = true;
+	session->totals.reading.fallback = true;
 	return open_stock(session);
 }
 
@@ -104,12 +109,12 @@ static int open_source(struct count_session *session)
 	const struct target *target = options->target;
 	uint32_t features;
 
-	session->options.waits = counts_waits(&session->ledger);
+	session->options.waits |= names_figure_from(&session->totals.reading, FROM_MODULE_WAITS);
 	/* Whole CPUs have no owners to tell apart, and their counts include idle time. */
 	if (target->kind == TARGET_SYSTEM && target->gate == GATE_IGNORE && !options->waits &&
-	    !options->per_region)
+	    !options->per_region && !names_figure_from(&session->totals.reading, FROM_MODULE))
 		return open_stock(session);
-	session->source = module_open(&session->ledger, session->cpus, &features);
+	session->source = module_open(&session->totals, session->cpus, &features);
 	if (!session->source)
 		return fall_back(session, -errno);
 	if (features & CGPERF_FEATURE_PRCTL || target->gate == GATE_IGNORE)
@@ -126,9 +131,9 @@ struct count_session *count_open(const struct count_options *options)
 	int err;
 
 	session->options = *options;
-	ledger_init(&session->ledger, &session->options);
+	totals_init(&session->totals, &session->options);
 	err = choose_cpus(session) ?: open_source(session) ?: collect(session);
-	session->ledger.keeping = !options->disabled;
+	session->totals.enabled = !options->disabled;
 	if (!err)
 		return session;
 	count_close(session);
@@ -143,10 +148,10 @@ const char *count_notice(const struct count_session *session)
 
 int count_enable(struct count_session *session, bool enable)
 {
-	const int err = enable == session->ledger.keeping ? 0 : collect(session);
+	const int err = enable == session->totals.enabled ? 0 : collect(session);
 
 	if (!err)
-		session->ledger.keeping = enable;
+		session->totals.enabled = enable;
 	return err;
 }
 
@@ -159,7 +164,7 @@ const struct reading *count_read(struct count_session *session)
 		return NULL;
 	}
 	session->interval_ended = true;
-	return ledger_reading(&session->ledger);
+	return totals_reading(&session->totals);
 }
 
 void count_close(struct count_session *session)
@@ -168,7 +173,7 @@ void count_close(struct count_session *session)
 		return;
 	if (session->source)
 		session->source->close(session->source);
-	ledger_free(&session->ledger);
+	totals_free(&session->totals);
 	cgperf_cpus_free(session->cpus);
 	free(session->notice);
 	free(session);

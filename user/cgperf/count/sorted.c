@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Finds or inserts by binary search. */
 #include <string.h>
 
 #include "cli/alloc.h"

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Arrays that are kept sorted by an int key, such as a CPU. */
 #ifndef CGPERF_COUNT_SORTED_H
 #define CGPERF_COUNT_SORTED_H
 

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Where raw counts come from: the module, or stock perf events. */
 #ifndef CGPERF_COUNT_SOURCE_H
 #define CGPERF_COUNT_SOURCE_H
 
-#include "count/ledger.h"
+#include "count/totals.h"
 
-/* Where raw figures come from. Each kind has this as its first member. */
+/* Each kind has this as its first member. */
 struct source {
-	/* Posts to the ledger all that has happened so far. */
+	/* Adds to the totals all that has happened since the last call. */
 	int (*collect)(struct source *source);
 	void (*close)(struct source *source);
 	/* The figures of the last collect were taken between these two times. */
@@ -14,8 +15,8 @@ struct source {
 };
 
 /* @cpus are those to watch, online or not. Both must outlive the source. */
-struct source *stock_open(struct ledger *ledger, const struct cgperf_cpus *cpus);
-struct source *module_open(struct ledger *ledger, const struct cgperf_cpus *cpus,
+struct source *stock_open(struct totals *totals, const struct cgperf_cpus *cpus);
+struct source *module_open(struct totals *totals, const struct cgperf_cpus *cpus,
 			   uint32_t *features);
 
 #endif

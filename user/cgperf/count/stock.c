@@ -5,47 +5,54 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/alloc.h"
-#include "count/idle.h"
-#include "count/site.h"
+#include "cli/clock.h"
+#include "count/counters.h"
+#include "count/sorted.h"
 #include "count/source.h"
 #include "internal/fds.h"
 #include "internal/hotplug.h"
 #include "target/proc.h"
 #include "target/target.h"
-#include "target/tree.h"
 
-/* One account's events. */
-struct unit {
-	struct account *account;
+#define ROOT_CGROUP_ID 1
+
+/* An owner, and the sets of events that count for it. */
+struct subject {
+	struct owner *owner;
 	struct cgroup cgroup;	/* opened here for one that was found in a tree */
-	int pid;		/* and @flags, for its sites */
+	int pid;		/* and @flags, for its sets */
 	unsigned long flags;
-	struct site *sites;
-	size_t nr_sites;
+	struct counters *sets;
+	size_t nr_sets;
 };
 
 struct stock {
 	struct source source;
-	struct ledger *ledger;
+	struct totals *totals;
 	const struct cgperf_cpus *cpus;
-	struct cgroup_tree *trees;	/* a node's data is its account, or the nearest above */
+	struct cgroup_tree *trees;	/* a node's data is its owner, or the nearest above */
 	size_t nr_trees;
-	struct idle idle;
+	struct idle {
+		int cpu;
+		uint64_t ticks;
+	} *idle;
+	unsigned int nr_idle;
 	struct hotplug hotplug;
-	pthread_mutex_t lock;		/* of the units, against the hotplug thread */
-	struct unit *units;
-	size_t nr_units;
+	pthread_mutex_t lock;		/* of the subjects, against the hotplug thread */
+	struct subject *subjects;
+	size_t nr_subjects;
 };
 
-static int add_site(struct stock *stock, struct unit *unit, int cpu, bool reopened)
+static int add_set(struct stock *stock, struct subject *subject, int cpu, bool reopened)
 {
-	struct site site = { unit->pid, cpu, unit->flags, reopened, false, NULL };
-	const int err = site_open(&site, stock->ledger);
+	struct counters set = { subject->pid, cpu, subject->flags, reopened, false, NULL };
+	const int err = counters_open(&set, stock->totals);
 
 	if (!err)
-		*array_push(unit->sites, unit->nr_sites) = site;
+		*array_push(subject->sets, subject->nr_sets) = set;
 	return err == -ESRCH || (err == -ENODEV && cpu >= 0) ? 0 : err;
 }
 
@@ -56,54 +63,52 @@ static void cpu_came_online(int cpu, void *context)
 	if (cgperf_cpus_index(stock->cpus, cpu) < 0)
 		return;
 	pthread_mutex_lock(&stock->lock);
-	for (size_t n = 0; n < stock->nr_units; n++) {
-		struct unit *unit = &stock->units[n];
+	for (size_t n = 0; n < stock->nr_subjects; n++) {
+		struct subject *subject = &stock->subjects[n];
 
-		for (size_t i = 0; i < unit->nr_sites; i++)
-			if (unit->sites[i].cpu == cpu)
-				site_end(&unit->sites[i], stock->ledger);
-		add_site(stock, unit, cpu, true);
+		for (size_t i = 0; i < subject->nr_sets; i++)
+			if (subject->sets[i].cpu == cpu)
+				counters_end(&subject->sets[i], stock->totals);
+		add_set(stock, subject, cpu, true);
 	}
 	pthread_mutex_unlock(&stock->lock);
 }
 
-static struct unit *add_unit(struct stock *stock, struct account *account, int pid,
-			     unsigned long flags)
+static void add_subject(struct stock *stock, struct owner *owner, int pid, unsigned long flags)
 {
-	struct unit *unit = array_push(stock->units, stock->nr_units);
-
-	*unit = (struct unit){ .account = account, .pid = pid, .flags = flags };
-	return unit;
+	*array_push(stock->subjects, stock->nr_subjects) =
+		(struct subject){ .owner = owner, .pid = pid, .flags = flags };
 }
 
-/* Opens the events of the units from @first on. */
-static int open_units(struct stock *stock, size_t first)
+/* Opens the events of the subjects from @first on. */
+static int open_subjects(struct stock *stock, size_t first)
 {
-	const struct target *target = stock->ledger->options->target;
-	const struct cgperf_cpus *cpus = &stock->ledger->cpus;
+	const struct target *target = stock->totals->options->target;
+	const struct cgperf_cpus *cpus = &stock->totals->reading.cpus;
 	const bool anywhere = target_is_tasks(target);
-	const uint64_t each = (uint64_t)site_descriptors(stock->ledger) * (anywhere ? 1 : cpus->nr);
+	const uint64_t nr_sets = anywhere ? 1 : cpus->nr;
+	const uint64_t each = counters_descriptors(stock->totals) * nr_sets;
 	int err = 0;
 
-	if (first < stock->nr_units)
-		err = cgperf_fds_reserve((stock->nr_units - first) * (each + 1));
-	for (size_t i = first; !err && i < stock->nr_units; i++) {
-		struct unit *unit = &stock->units[i];
+	if (first < stock->nr_subjects)
+		err = cgperf_fds_reserve((stock->nr_subjects - first) * (each + 1));
+	for (size_t i = first; !err && i < stock->nr_subjects; i++) {
+		struct subject *subject = &stock->subjects[i];
 
-		if (unit->flags && unit->pid < 0) {
-			if (cgroup_open_path(&unit->cgroup, unit->account->owner.name))
+		if (subject->flags && subject->pid < 0) {
+			if (cgroup_open_path(&subject->cgroup, subject->owner->name))
 				continue;
-			unit->pid = unit->cgroup.fd;
+			subject->pid = subject->cgroup.fd;
 		}
-		for (unsigned int c = 0; !err && c < (anywhere ? 1 : cpus->nr); c++)
-			err = add_site(stock, unit, anywhere ? -1 : cpus->cpu[c], false);
+		for (unsigned int c = 0; !err && c < nr_sets; c++)
+			err = add_set(stock, subject, anywhere ? -1 : cpus->cpu[c], false);
 	}
 	return err;
 }
 
 static void add_found_cgroups(struct stock *stock, struct cgroup_tree *tree)
 {
-	const struct count_options *options = stock->ledger->options;
+	const struct count_options *options = stock->totals->options;
 
 	for (size_t i = 0; i < tree->nr_nodes; i++) {
 		struct cgroup_node *node = tree->nodes[i];
@@ -113,9 +118,9 @@ static void add_found_cgroups(struct stock *stock, struct cgroup_tree *tree)
 		node->data = node->parent->data;
 		if (options->shows && !options->shows(node->path, node->depth, options->context))
 			continue;
-		node->data = ledger_open(stock->ledger, OWNER_CGROUP, node->id, node->path,
+		node->data = totals_open(stock->totals, OWNER_CGROUP, node->id, node->path,
 					 node->data);
-		add_unit(stock, node->data, -1, PERF_FLAG_PID_CGROUP);
+		add_subject(stock, node->data, -1, PERF_FLAG_PID_CGROUP);
 	}
 }
 
@@ -124,106 +129,137 @@ static void find_removed_cgroups(struct cgroup_tree *tree)
 	cgroup_tree_scan(tree);
 	for (size_t i = 0; i < tree->nr_nodes; i++) {
 		const struct cgroup_node *node = tree->nodes[i];
-		struct account *account = node->data;
+		struct owner *owner = node->data;
 
-		if (node->removed && account && account->owner.id == node->id)
-			account->owner.removed = true;
+		if (node->removed && owner && owner->id == node->id)
+			owner->removed = true;
 	}
 	cgroup_tree_prune(tree);
 }
 
 static void add_cgroups(struct stock *stock, const struct target *target)
 {
-	if (stock->ledger->options->tree)
+	if (stock->totals->options->tree)
 		stock->trees = xcalloc(target->nr_cgroups, sizeof(*stock->trees));
 	for (size_t i = 0; i < target->nr_cgroups; i++) {
-		struct account *account = ledger_open_named(stock->ledger, i);
+		struct owner *owner = totals_open_named(stock->totals, i);
 
-		if (!account->hidden)
-			add_unit(stock, account, target->cgroups[i].fd, PERF_FLAG_PID_CGROUP);
+		if (!owner->hidden)
+			add_subject(stock, owner, target->cgroups[i].fd, PERF_FLAG_PID_CGROUP);
 		if (!stock->trees)
 			continue;
 		cgroup_tree_init(&stock->trees[stock->nr_trees++], &target->cgroups[i]);
-		stock->trees[i].nodes[0]->data = account;
+		stock->trees[i].nodes[0]->data = owner;
 		add_found_cgroups(stock, &stock->trees[i]);
 	}
 }
 
-static void add_thread(struct stock *stock, struct account *tasks, pid_t tid)
+static void add_thread(struct stock *stock, struct owner *tasks, pid_t tid)
 {
-	const struct target *target = stock->ledger->options->target;
-	struct account *account = tasks;
+	const struct target *target = stock->totals->options->target;
+	struct owner *owner = tasks;
 	char comm[PROC_COMM_SIZE] = "";
 
-	if (stock->ledger->options->per_thread) {
+	if (stock->totals->options->per_thread) {
 		if (target->kind == TARGET_COMMAND)
 			snprintf(comm, sizeof(comm), "%.15s", basename(target->command[0]));
 		else
 			proc_comm(tid, tid, comm);
-		account = ledger_open(stock->ledger, OWNER_THREAD, tid, comm, tasks);
-		account->adds_to_parent = true;
+		owner = totals_open(stock->totals, OWNER_THREAD, tid, comm, tasks);
+		owner->adds_to_parent = true;
 	}
-	add_unit(stock, account, tid, 0);
-}
-
-static void add_process(struct stock *stock, struct account *tasks, pid_t pid)
-{
-	size_t count;
-	pid_t *tids = proc_threads(pid, &count);
-
-	if (!count)
-		add_thread(stock, tasks, pid);
-	for (size_t i = 0; i < count; i++)
-		add_thread(stock, tasks, tids[i]);
-	free(tids);
+	add_subject(stock, owner, tid, 0);
 }
 
 static void add_tasks(struct stock *stock, const struct target *target)
 {
-	struct account *tasks = ledger_open(stock->ledger, OWNER_TASKS, 0, "", NULL);
+	struct owner *tasks = totals_open(stock->totals, OWNER_TASKS, 0, "", NULL);
 
 	if (target->kind == TARGET_COMMAND)
-		add_thread(stock, tasks, stock->ledger->options->command);
-	for (size_t i = 0; i < target->nr_pids; i++)
-		(target->kind == TARGET_PROCESSES ? add_process : add_thread)(stock, tasks,
-									      target->pids[i]);
+		add_thread(stock, tasks, stock->totals->options->command);
+	for (size_t i = 0; i < target->nr_pids; i++) {
+		size_t count = 0;
+		pid_t *tids = target->kind == TARGET_PROCESSES ?
+			      proc_threads(target->pids[i], &count) : NULL;
+
+		if (!count)
+			add_thread(stock, tasks, target->pids[i]);
+		for (size_t n = 0; n < count; n++)
+			add_thread(stock, tasks, tids[n]);
+		free(tids);
+	}
 }
 
-static void unit_close(struct stock *stock, struct unit *unit)
+static void subject_close(struct stock *stock, struct subject *subject)
 {
-	for (size_t i = 0; i < unit->nr_sites; i++)
-		site_close(&unit->sites[i], stock->ledger);
-	free(unit->sites);
-	if (unit->cgroup.path)
-		cgroup_close(&unit->cgroup);
+	for (size_t i = 0; i < subject->nr_sets; i++)
+		counters_close(&subject->sets[i], stock->totals);
+	free(subject->sets);
+	if (subject->cgroup.path)
+		cgroup_close(&subject->cgroup);
 }
 
-/* Returns whether the unit is still of use. */
-static bool unit_collect(struct stock *stock, struct unit *unit)
+/*
+ * To stock events, the idle task runs in the root cgroup; to the module it runs in none. So the
+ * idle time since the last call is taken off the root's time, to within a tick.
+ */
+static void subtract_idle(struct stock *stock, struct owner *root)
 {
-	struct owner *owner = &unit->account->owner;
+	const uint64_t tick = NSEC_PER_SEC / sysconf(_SC_CLK_TCK);
+	struct totals *totals = stock->totals;
+	FILE *file = fopen("/proc/stat", "re");
+	char line[256];
+
+	if (!file)
+		return;
+	while (fgets(line, sizeof(line), file) && !strncmp(line, "cpu", 3)) {
+		unsigned long long asleep, iowait;
+		struct idle *last;
+		int cpu;
+
+		if (line[3] == ' ' ||
+		    sscanf(line, "cpu%d %*s %*s %*s %llu %llu", &cpu, &asleep, &iowait) != 3 ||
+		    cgperf_cpus_index(&totals->reading.cpus, cpu) < 0)
+			continue;
+		last = sorted_at(stock->idle, stock->nr_idle, cpu);
+		memset(totals->step, 0, counts_size(totals->reading.nr_events));
+		totals->step->figure[FIGURE_TIME] = (last->ticks - asleep - iowait) * tick;
+		for (unsigned int i = 0; i < totals->reading.nr_events; i++)
+			if (figure_of(&totals->reading.events[i]) == FIGURE_TIME)
+				totals->step->event[i].value = totals->step->figure[FIGURE_TIME];
+		if (last->ticks)
+			totals_add(totals, root, cpu, totals->step);
+		last->ticks = asleep + iowait;
+	}
+	fclose(file);
+}
+
+/* Returns whether the subject is still of use. */
+static bool subject_collect(struct stock *stock, struct subject *subject)
+{
+	struct owner *owner = subject->owner;
 	size_t kept = 0;
 	char comm[PROC_COMM_SIZE];
 
 	if (owner->named >= 0)
-		owner->removed = cgroup_is_removed(unit->pid);
-	if (owner->kind == OWNER_THREAD && stock->ledger->keeping &&
-	    proc_comm(unit->pid, unit->pid, comm))
-		ledger_rename(unit->account, comm);
-	for (size_t i = 0; i < unit->nr_sites; i++) {
-		struct site *site = &unit->sites[i];
+		owner->removed = cgroup_is_removed(subject->pid);
+	if (owner->kind == OWNER_THREAD && stock->totals->enabled &&
+	    proc_comm(subject->pid, subject->pid, comm))
+		owner_rename(owner, comm);
+	for (size_t i = 0; i < subject->nr_sets; i++) {
+		struct counters *set = &subject->sets[i];
 
-		site_collect(site, stock->ledger, unit->account);
-		if (site->reopened)
-			ledger_add_cpu(stock->ledger, site->cpu);
-		if (site->ended)
-			site_close(site, stock->ledger);
+		counters_collect(set, stock->totals, subject->owner);
+		if (set->reopened)
+			totals_add_cpu(stock->totals, set->cpu);
+		if (set->ended)
+			counters_close(set, stock->totals);
 		else
-			unit->sites[kept++] = *site;
+			subject->sets[kept++] = *set;
 	}
-	unit->nr_sites = kept;
+	subject->nr_sets = kept;
 	if (owner->kind == OWNER_CGROUP && owner->id == ROOT_CGROUP_ID)
-		idle_take_off(&stock->idle, stock->ledger, unit->account);
+		subtract_idle(stock, owner);
 	return !owner->removed;
 }
 
@@ -236,16 +272,16 @@ static int stock_collect(struct source *source)
 	for (size_t i = 0; i < stock->nr_trees; i++)
 		find_removed_cgroups(&stock->trees[i]);
 	pthread_mutex_lock(&stock->lock);
-	for (size_t i = 0; i < stock->nr_units; i++) {
-		if (unit_collect(stock, &stock->units[i]))
-			stock->units[kept++] = stock->units[i];
+	for (size_t i = 0; i < stock->nr_subjects; i++) {
+		if (subject_collect(stock, &stock->subjects[i]))
+			stock->subjects[kept++] = stock->subjects[i];
 		else
-			unit_close(stock, &stock->units[i]);
+			subject_close(stock, &stock->subjects[i]);
 	}
-	stock->nr_units = kept;
+	stock->nr_subjects = kept;
 	for (size_t i = 0; i < stock->nr_trees; i++)
 		add_found_cgroups(stock, &stock->trees[i]);
-	err = open_units(stock, kept);
+	err = open_subjects(stock, kept);
 	pthread_mutex_unlock(&stock->lock);
 	return err;
 }
@@ -255,32 +291,32 @@ static void stock_close(struct source *source)
 	struct stock *stock = (struct stock *)source;
 
 	cgperf_hotplug_stop(&stock->hotplug);
-	for (size_t i = 0; i < stock->nr_units; i++)
-		unit_close(stock, &stock->units[i]);
+	for (size_t i = 0; i < stock->nr_subjects; i++)
+		subject_close(stock, &stock->subjects[i]);
 	for (size_t i = 0; i < stock->nr_trees; i++)
 		cgroup_tree_free(&stock->trees[i]);
-	free(stock->idle.cpus);
-	free(stock->units);
+	free(stock->idle);
+	free(stock->subjects);
 	free(stock->trees);
 	free(stock);
 }
 
-struct source *stock_open(struct ledger *ledger, const struct cgperf_cpus *cpus)
+struct source *stock_open(struct totals *totals, const struct cgperf_cpus *cpus)
 {
-	const struct target *target = ledger->options->target;
+	const struct target *target = totals->options->target;
 	struct stock *stock = xcalloc(1, sizeof(*stock));
 	int err;
 
 	*stock = (struct stock){
 		.source = { .collect = stock_collect, .close = stock_close },
-		.ledger = ledger,
+		.totals = totals,
 		.cpus = cpus,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 	};
-	ledger->reading.source = "stock";
-	for (unsigned int i = 0; i < ledger->reading.nr_events; i++)
-		if (ledger->events[i].figure == CGPERF_FIGURE_WAIT)
-			ledger_unsupported(ledger, i, "only the cgperf module measures it");
+	totals->reading.source = "stock";
+	for (enum figure f = 0; f < NR_FIGURES; f++)
+		totals_set_figure(totals, f, figures[f].source == FROM_ANY_SOURCE ? NULL :
+					     "only the cgperf module measures it");
 
 	pthread_mutex_lock(&stock->lock);
 	/* Where uevents are forbidden, CPUs that come later are missed, as by perf. */
@@ -291,8 +327,8 @@ struct source *stock_open(struct ledger *ledger, const struct cgperf_cpus *cpus)
 	else if (target->kind == TARGET_CGROUPS)
 		add_cgroups(stock, target);
 	else
-		add_unit(stock, ledger_open(ledger, OWNER_MACHINE, 0, "", NULL), -1, 0);
-	err = open_units(stock, 0);
+		add_subject(stock, totals_open(totals, OWNER_MACHINE, 0, "", NULL), -1, 0);
+	err = open_subjects(stock, 0);
 	pthread_mutex_unlock(&stock->lock);
 	if (!err)
 		return &stock->source;

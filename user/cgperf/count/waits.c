@@ -1,94 +1,195 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Blame for any number of cgroups in lists of bounded length. When a list is crowded, the small
+ * culprits give way to their parents, the deepest first. So forty jobs of 2.5% each become their
+ * slice with 100%, a hog among them keeps its name, and the sum stays what it was.
+ */
 #include <stdlib.h>
-#include <string.h>
+#include <sys/param.h>
 
 #include "cli/alloc.h"
+#include "cli/clock.h"
 #include "count/waits.h"
 
-#define MAX_BLAMES	(4 * MAX_NEIGHBORS)
-#define RECENT		NR_SPANS
+#define IDLE_SERIES_NS (60 * NSEC_PER_SEC)
 
-struct blame {
-	uint64_t id;
-	char *name;
-	uint64_t wait[NR_SPANS + 1];	/* the last fades with every interval */
-};
+/* A parent is a poor name for its child's cpu.max, so quotas get far more room. */
+static const unsigned int room[NR_CAUSES] = { MAX_NEIGHBORS, 256 };
 
-void wait_book_add(struct wait_book *book, const uint64_t *buckets, uint64_t throttled)
+const struct cgroup_node unknown_cgroup;
+
+uint64_t waits_percentile(const struct waits *waits, double percent)
 {
-	for (struct waits *waits = book->spans; waits < book->spans + NR_SPANS; waits++) {
-		waits->throttled += throttled;
-		for (int i = 0; i < WAIT_BUCKETS; i++)
-			waits->bucket[i] += buckets[i];
+	uint64_t all = 0, seen = 0;
+
+	for (int i = 0; i < WAIT_BUCKETS; i++)
+		all += waits->bucket[i];
+	for (int i = 0; all && i < WAIT_BUCKETS; i++) {
+		seen += waits->bucket[i];
+		if (seen && 100.0 * seen >= percent * all)
+			return 2ULL << i;
 	}
+	return 0;
 }
 
-static struct blame *blame_for(struct wait_book *book, uint64_t id, const char *name)
+uint64_t waits_unattributed(const struct waits *waits, int64_t wait)
 {
-	struct blame *least = book->blames;
+	for (unsigned int i = 0; wait > 0 && i < waits->blame[CAUSE_NEIGHBOR].nr; i++)
+		wait -= MIN(waits->blame[CAUSE_NEIGHBOR].culprits[i].time, (uint64_t)wait);
+	return MAX(wait, 0);
+}
 
-	for (unsigned int i = 0; i < book->nr_blames; i++) {
-		struct blame *blame = &book->blames[i];
+static struct culprit *find(const struct blame *blame, const struct cgroup_node *cgroup)
+{
+	for (unsigned int i = 0; i < blame->nr; i++)
+		if (blame->culprits[i].cgroup == cgroup)
+			return &blame->culprits[i];
+	return NULL;
+}
 
-		/* A service that was restarted is still the same neighbour. */
-		if (blame->id == id || (name && blame->name && !strcmp(blame->name, name))) {
-			blame->id = id;
-			return blame;
+void blame_add(struct blame *blame, const struct cgroup_node *cgroup, uint64_t time)
+{
+	struct culprit *culprit = find(blame, cgroup) ?: array_push(blame->culprits, blame->nr);
+
+	culprit->cgroup = cgroup;
+	culprit->time += time;
+	culprit->idle_since = 0;
+}
+
+static const struct cgroup_node *parent_of(const struct cgroup_node *cgroup)
+{
+	return cgroup->parent && cgroup->parent->path ? cgroup->parent : &unknown_cgroup;
+}
+
+static bool can_give_way(const struct cgroup_node *cgroup, uint64_t self)
+{
+	return cgroup->id != self && parent_of(cgroup)->path;
+}
+
+/* Another culprit takes the index, so a walk that calls this must look there again. */
+static void give_way(struct blame *blame, unsigned int index)
+{
+	const struct culprit culprit = blame->culprits[index];
+
+	blame->culprits[index] = blame->culprits[--blame->nr];
+	blame_add(blame, parent_of(culprit.cgroup), culprit.first_time ?: culprit.time);
+}
+
+/*
+ * Leaves about @most culprits; small ones have less than one part in @most. With @join, they give
+ * way even in a short list if their parent is in it and is not the root.
+ */
+static void shorten(struct blame *blame, unsigned int most, uint64_t self, bool join)
+{
+	unsigned int depth = 0;
+	uint64_t all = 0;
+
+	for (unsigned int i = 0; i < blame->nr; i++) {
+		all += blame->culprits[i].time;
+		depth = MAX(depth, blame->culprits[i].cgroup->depth);
+	}
+	for (; depth; depth--) {
+		const bool crowded = blame->nr > most;
+
+		for (unsigned int i = 0; i < blame->nr; i++) {
+			const struct cgroup_node *cgroup = blame->culprits[i].cgroup;
+
+			if (cgroup->depth == depth && blame->culprits[i].time <= all / most &&
+			    can_give_way(cgroup, self) &&
+			    (crowded || (join && depth > 1 && find(blame, cgroup->parent))))
+				give_way(blame, i--);
 		}
-		if (blame->wait[RECENT] < least->wait[RECENT])
-			least = blame;
-	}
-	if (book->nr_blames < MAX_BLAMES)
-		least = array_push(book->blames, book->nr_blames);
-	free(least->name);
-	*least = (struct blame){ .id = id, .name = name ? xstrdup(name) : NULL };
-	return least;
-}
-
-void wait_book_blame(struct wait_book *book, uint64_t id, const char *name, uint64_t wait)
-{
-	struct blame *blame = blame_for(book, id, name);
-
-	for (int span = 0; span <= RECENT; span++)
-		blame->wait[span] += wait;
-}
-
-static int compare_blames(const void *left, const void *right, void *which)
-{
-	const uint64_t a = ((const struct blame *)left)->wait[*(int *)which];
-	const uint64_t b = ((const struct blame *)right)->wait[*(int *)which];
-
-	return (a < b) - (a > b);
-}
-
-void wait_book_rank(struct wait_book *book, bool recent)
-{
-	for (int span = 0; book->nr_blames && span < NR_SPANS; span++) {
-		struct waits *waits = &book->spans[span];
-		int which = recent && span == SPAN_RUN ? RECENT : span;
-		const struct blame *blame = book->blames;
-
-		qsort_r(book->blames, book->nr_blames, sizeof(*blame), compare_blames, &which);
-		waits->nr_neighbors = 0;
-		for (; blame < book->blames + book->nr_blames && blame->wait[which] &&
-		       waits->nr_neighbors < MAX_NEIGHBORS; blame++)
-			waits->neighbor[waits->nr_neighbors++] =
-				(struct neighbor){ blame->id, blame->name, blame->wait[span] };
 	}
 }
 
-void wait_book_next_interval(struct wait_book *book)
+static void add_buckets(struct waits *restrict sum, const struct waits *restrict part)
 {
-	memset(&book->spans[SPAN_INTERVAL], 0, sizeof(struct waits));
-	for (unsigned int i = 0; i < book->nr_blames; i++) {
-		book->blames[i].wait[SPAN_INTERVAL] = 0;
-		book->blames[i].wait[RECENT] = book->blames[i].wait[RECENT] / 4 * 3;
+	for (int i = 0; i < WAIT_BUCKETS; i++)
+		sum->bucket[i] += part->bucket[i];
+}
+
+void waits_add(struct waits *sum, const struct waits *part, uint64_t self)
+{
+	add_buckets(sum, part);
+	for (enum cause cause = 0; cause < NR_CAUSES; cause++) {
+		const struct blame *gains = &part->blame[cause];
+
+		for (unsigned int i = 0; i < gains->nr; i++)
+			blame_add(&sum->blame[cause], gains->culprits[i].cgroup,
+				  gains->culprits[i].time);
+		/* More is to come, so this keeps finer shares than a reading will. */
+		if (sum->blame[cause].nr > 8 * room[cause])
+			shorten(&sum->blame[cause], 4 * room[cause], self, false);
 	}
 }
 
-void wait_book_free(struct wait_book *book)
+static int compare_culprits(const void *left, const void *right)
 {
-	for (unsigned int i = 0; i < book->nr_blames; i++)
-		free(book->blames[i].name);
-	free(book->blames);
+	const struct culprit *a = left, *b = right;
+
+	if (a->time != b->time)
+		return a->time < b->time ? 1 : -1;
+	return a->cgroup->id < b->cgroup->id ? -1 : 1;
+}
+
+void waits_rank(struct waits *waits, uint64_t self)
+{
+	for (enum cause cause = 0; cause < NR_CAUSES; cause++) {
+		struct blame *blame = &waits->blame[cause];
+
+		if (blame->nr < 2)
+			continue;
+		shorten(blame, room[cause], self, cause == CAUSE_NEIGHBOR);
+		qsort(blame->culprits, blame->nr, sizeof(*blame->culprits), compare_culprits);
+	}
+}
+
+/*
+ * Each culprit is a series. Once there are @most, those that have long been idle end, and new ones
+ * go by the name of an ancestor. A series that ends gives its parent only its first value: rate()
+ * has not counted that, and would count the rest twice.
+ */
+static void export_blame(struct blame *blame, const struct blame *gains, unsigned int most,
+			 uint64_t self, uint64_t now)
+{
+	for (unsigned int i = 0; blame->nr >= most && i < blame->nr; i++)
+		if (now - (blame->culprits[i].idle_since ?: now) > IDLE_SERIES_NS &&
+		    can_give_way(blame->culprits[i].cgroup, self))
+			give_way(blame, i--);
+	for (unsigned int i = 0; i < gains->nr; i++) {
+		const struct cgroup_node *cgroup = gains->culprits[i].cgroup;
+
+		for (unsigned int limit = most; blame->nr >= limit && !find(blame, cgroup) &&
+		     can_give_way(cgroup, self); limit = 2 * most)
+			cgroup = cgroup->parent;
+		blame_add(blame, cgroup, gains->culprits[i].time);
+	}
+	for (unsigned int i = 0; i < blame->nr; i++) {
+		struct culprit *culprit = &blame->culprits[i];
+
+		culprit->first_time = culprit->first_time ?: culprit->time;
+		culprit->idle_since = culprit->idle_since ?: now;
+	}
+}
+
+void waits_export(struct waits *sum, const struct waits *part, uint64_t self, uint64_t now)
+{
+	add_buckets(sum, part);
+	for (enum cause cause = 0; cause < NR_CAUSES; cause++)
+		export_blame(&sum->blame[cause], &part->blame[cause], 2 * room[cause], self, now);
+}
+
+void waits_pass_on_removed(struct waits *waits)
+{
+	for (struct blame *blame = waits->blame; blame < waits->blame + NR_CAUSES; blame++)
+		for (unsigned int i = 0; i < blame->nr; i++)
+			if (blame->culprits[i].cgroup->removed)
+				give_way(blame, i--);
+}
+
+void waits_clear(struct waits *waits)
+{
+	for (enum cause cause = 0; cause < NR_CAUSES; cause++)
+		free(waits->blame[cause].culprits);
+	*waits = (struct waits){};
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* cgperf export: its options, and its three ways out: HTTP, a textfile and once. */
 #include <errno.h>
 #include <limits.h>
 #include <poll.h>
@@ -46,11 +47,6 @@ static bool regexes_match(const struct regexes *regexes, const char *path)
 	return false;
 }
 
-static void regexes_add(struct regexes *regexes, const char *option, const char *pattern)
-{
-	option_regex(option, pattern, array_push(regexes->regex, regexes->nr));
-}
-
 static void regexes_free(struct regexes *regexes)
 {
 	while (regexes->nr)
@@ -81,6 +77,7 @@ static bool open_session(struct exporter *exporter)
 	const struct count_options count_options = {
 		.target = &exporter->target,
 		.events = exporter->events,
+		.all_figures = true,
 		.per_cpu = exporter->metrics.per_cpu,
 		.tree = true,
 		.waits = !exporter->no_waits,
@@ -96,7 +93,7 @@ static bool open_session(struct exporter *exporter)
 	reading = exporter->session ? count_read(exporter->session) : NULL;
 	for (unsigned int i = 0; reading && i < reading->nr_events; i++)
 		if (reading->unsupported[i])
-			warning("%s is not supported: %s", reading->events[i]->name,
+			warning("%s is not supported: %s", reading->events[i].name,
 				reading->unsupported[i]);
 	return exporter->session;
 }
@@ -198,10 +195,12 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		exporter->depth = option_number("--depth", arg, 0, INT_MAX);
 		break;
 	case OPTION_INCLUDE:
-		regexes_add(&exporter->include, "--include", arg);
+		option_regex("--include", arg,
+			     array_push(exporter->include.regex, exporter->include.nr));
 		break;
 	case OPTION_EXCLUDE:
-		regexes_add(&exporter->exclude, "--exclude", arg);
+		option_regex("--exclude", arg,
+			     array_push(exporter->exclude.regex, exporter->exclude.nr));
 		break;
 	case 'e':
 		option_add_events(exporter->events, arg);
@@ -246,7 +245,7 @@ static const struct argp argp = {
 
 int export_main(int argc, char **argv)
 {
-	struct exporter exporter = { .depth = UINT_MAX, .events = option_new_events() };
+	struct exporter exporter = { .depth = UINT_MAX, .events = figure_new_events() };
 	int listener = -1, status = EXIT_SUCCESS;
 
 	options_parse(&argp, argc, argv, &exporter);

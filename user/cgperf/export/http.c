@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Serves /metrics with libmicrohttpd, on one thread. */
 #include <dlfcn.h>
 #include <microhttpd.h>
 #include <netdb.h>
@@ -27,7 +28,7 @@ struct server {
 	} clients[MAX_CONNECTIONS];
 };
 
-/* libmicrohttpd starts a TLS library, which would double the start-up of every command. */
+/* Linking it would start its TLS library in every command, for 9 million instructions. */
 static void *find(const char *name)
 {
 	static void *library;

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The exporter's HTTP server. */
 #ifndef CGPERF_EXPORT_HTTP_H
 #define CGPERF_EXPORT_HTTP_H
 

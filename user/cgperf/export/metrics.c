@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A series holds a cgroup's own share since the start, so that sum() counts nothing twice. */
+/*
+ * Writes the families of metrics. A series holds a cgroup's own share since the start, so that
+ * sum() counts nothing twice.
+ */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,9 +17,13 @@
 #define FIRST_BOUND	12
 #define LAST_BOUND	32
 
+/* One cgroup, on one CPU or all. */
 struct series {
 	const struct owner *owner;
 	char *labels;
+	const struct counts *counts;
+	const struct waits *waits;
+	int cpu;
 };
 
 struct scrape {
@@ -26,13 +33,7 @@ struct scrape {
 	struct series *series;
 	size_t nr_series;
 	const char *family;	/* the one being written */
-};
-
-/* One cgroup, on one CPU or all. */
-struct point {
-	const struct series *series;
-	const struct tally *tally;
-	int cpu;
+	unsigned int index;	/* its figure, its cause, or which side of the events */
 };
 
 static void put_label(FILE *out, const char *before, const char *value)
@@ -90,180 +91,156 @@ static void begin_family(struct scrape *scrape, const char *name, const char *ty
 }
 
 /* More labels may follow, until one of the end_ functions. */
-static void begin_line(const struct scrape *scrape, const struct point *point, const char *suffix)
+static void begin_line(const struct scrape *scrape, const struct series *series, const char *suffix)
 {
-	fprintf(scrape->out, "cgperf_%s%s{%s", scrape->family, suffix, point->series->labels);
-	if (point->cpu >= 0)
-		fprintf(scrape->out, ",cpu=\"%d\"", point->cpu);
+	const char *const parts[] = { "cgperf_", scrape->family, suffix, "{", series->labels };
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		fputs_unlocked(parts[i], scrape->out);
+	if (series->cpu != NO_CPU)
+		fprintf(scrape->out, ",cpu=\"%d\"", series->cpu);
 }
 
-static void end_count(const struct scrape *scrape, uint64_t count)
+/* With printf(), the numbers would be a large part of a scrape. */
+static void end_number(const struct scrape *scrape, uint64_t number, int decimals)
 {
-	fprintf(scrape->out, "} %" PRIu64 "\n", count);
+	char text[32], *at = text + sizeof(text);
+
+	*--at = '\n';
+	for (int digit = 0; number || digit <= decimals; digit++, number /= 10) {
+		if (digit && digit == decimals)
+			*--at = '.';
+		*--at = '0' + number % 10;
+	}
+	*--at = ' ';
+	*--at = '}';
+	fwrite_unlocked(at, 1, text + sizeof(text) - at, scrape->out);
 }
 
-static void end_seconds(const struct scrape *scrape, uint64_t ns)
+#define end_count(scrape, count)	end_number(scrape, count, 0)
+#define end_seconds(scrape, ns)		end_number(scrape, ns, 9)
+
+static void put_figure(const struct scrape *scrape, const struct series *series)
 {
-	fprintf(scrape->out, "} %" PRIu64 ".%09" PRIu64 "\n", ns / NSEC_PER_SEC, ns % NSEC_PER_SEC);
+	begin_line(scrape, series, "");
+	end_number(scrape, series->counts->figure[scrape->index],
+		   figures[scrape->index].is_time ? 9 : 0);
 }
 
-static void put_time(const struct scrape *scrape, const struct point *point)
+static void put_blame(const struct scrape *scrape, const struct series *series)
 {
-	begin_line(scrape, point, "");
-	end_seconds(scrape, point->tally->time);
-}
+	const struct blame *blame = &series->waits->blame[scrape->index];
+	const bool quota = scrape->index == CAUSE_QUOTA;
 
-static void put_switches(const struct scrape *scrape, const struct point *point)
-{
-	begin_line(scrape, point, "");
-	end_count(scrape, point->tally->switches);
-}
+	for (unsigned int i = 0; i < blame->nr; i++) {
+		const struct cgroup_node *cgroup = blame->culprits[i].cgroup;
+		const bool self = !quota && cgroup->id == series->owner->id;
 
-static void put_wait(const struct scrape *scrape, const struct point *point)
-{
-	begin_line(scrape, point, "");
-	end_seconds(scrape, point->tally->wait);
-}
-
-static const struct waits *waits_of(const struct point *point)
-{
-	return point->series->owner->own_waits[SPAN_RUN];
-}
-
-static void put_throttled(const struct scrape *scrape, const struct point *point)
-{
-	begin_line(scrape, point, "");
-	end_seconds(scrape, waits_of(point)->throttled);
-}
-
-static void put_neighbors(const struct scrape *scrape, const struct point *point)
-{
-	const struct waits *waits = waits_of(point);
-
-	for (unsigned int i = 0; i < waits->nr_neighbors; i++) {
-		const struct neighbor *neighbor = &waits->neighbor[i];
-		const bool self = neighbor->id == point->series->owner->id;
-
-		begin_line(scrape, point, "");
-		put_path(scrape->out, ",neighbor", self ? "self" : neighbor->name ?: "unknown",
-			 neighbor->id);
-		end_seconds(scrape, neighbor->wait);
+		begin_line(scrape, series, "");
+		put_path(scrape->out, quota ? ",quota" : ",neighbor",
+			 self ? "self" : cgroup->path ?: "unknown", cgroup->id);
+		end_seconds(scrape, blame->culprits[i].time);
 	}
 }
 
-static void put_histogram(const struct scrape *scrape, const struct point *point)
+static void put_histogram(const struct scrape *scrape, const struct series *series)
 {
 	uint64_t below = 0;
 
 	for (int bound = 1; bound <= WAIT_BUCKETS; bound++) {
-		below += waits_of(point)->bucket[bound - 1];
+		below += series->waits->bucket[bound - 1];
 		if (bound < FIRST_BOUND || bound > LAST_BOUND || bound % 2)
 			continue;
-		begin_line(scrape, point, "_bucket");
+		begin_line(scrape, series, "_bucket");
 		fprintf(scrape->out, ",le=\"%.10g\"", (double)(1ULL << bound) / NSEC_PER_SEC);
 		end_count(scrape, below);
 	}
-	begin_line(scrape, point, "_bucket");
+	begin_line(scrape, series, "_bucket");
 	fputs(",le=\"+Inf\"", scrape->out);
 	end_count(scrape, below);
-	begin_line(scrape, point, "_sum");
-	end_seconds(scrape, point->tally->wait);
-	begin_line(scrape, point, "_count");
+	begin_line(scrape, series, "_sum");
+	end_seconds(scrape, series->counts->figure[FIGURE_WAIT]);
+	begin_line(scrape, series, "_count");
 	end_count(scrape, below);
 }
 
-static void begin_event(const struct scrape *scrape, const struct point *point, unsigned int event)
-{
-	begin_line(scrape, point, "");
-	put_label(scrape->out, ",event", scrape->reading->events[event]->name);
-}
+enum { EVENT_COUNT, EVENT_RUNNING, EVENT_RATIO };
 
-static void put_counts(const struct scrape *scrape, const struct point *point)
+static void put_events(const struct scrape *scrape, const struct series *series)
 {
 	for (unsigned int i = 0; i < scrape->reading->nr_events; i++) {
-		const struct cgperf_event *event = scrape->reading->events[i];
-		const uint64_t value = point->tally->count[i].value;
+		const struct cgperf_event *event = &scrape->reading->events[i];
+		const enum count_state state = count_state(scrape->reading, series->counts, i);
+		const struct count *count = &series->counts->event[i];
 
-		if (count_state(scrape->reading, point->tally, i) != COUNT_COUNTED)
+		if (state == COUNT_NOT_SUPPORTED ||
+		    (scrape->index == EVENT_COUNT && state != COUNT_COUNTED) ||
+		    (scrape->index == EVENT_RATIO && !count->enabled))
 			continue;
-		begin_event(scrape, point, i);
-		if (!strcmp(event->unit, "msec") || !strcmp(event->unit, "ns"))
-			end_seconds(scrape, value);
+		begin_line(scrape, series, "");
+		put_label(scrape->out, ",event", event->name);
+		if (scrape->index == EVENT_RATIO)
+			fprintf(scrape->out, "} %.6g\n", (double)count->running / count->enabled);
+		else if (scrape->index == EVENT_RUNNING)
+			end_seconds(scrape, count->running);
+		else if (!strcmp(event->unit, "msec") || !strcmp(event->unit, "ns"))
+			end_seconds(scrape, count->value);
 		else if (event->scale != 1)
-			fprintf(scrape->out, "} %.17g\n", value * event->scale);
+			fprintf(scrape->out, "} %.17g\n", count->value * event->scale);
 		else
-			end_count(scrape, value);
-	}
-}
-
-static void put_running(const struct scrape *scrape, const struct point *point)
-{
-	for (unsigned int i = 0; i < scrape->reading->nr_events; i++) {
-		if (scrape->reading->unsupported[i])
-			continue;
-		begin_event(scrape, point, i);
-		end_seconds(scrape, point->tally->count[i].running);
-	}
-}
-
-static void put_ratios(const struct scrape *scrape, const struct point *point)
-{
-	for (unsigned int i = 0; i < scrape->reading->nr_events; i++) {
-		const struct count *count = &point->tally->count[i];
-
-		if (scrape->reading->unsupported[i] || !count->enabled)
-			continue;
-		begin_event(scrape, point, i);
-		fprintf(scrape->out, "} %.6g\n", (double)count->running / count->enabled);
+			end_count(scrape, count->value);
 	}
 }
 
 enum { BY_CPU = 1, WAITS = 2, HISTOGRAM = 4, EVENTS = 8 };
 
+/* Those that are not a figure's. */
 static const struct family {
 	const char *name, *type;
-	void (*put)(const struct scrape *scrape, const struct point *point);
+	void (*put)(const struct scrape *scrape, const struct series *series);
 	unsigned int traits;
 	const char *help;
+	unsigned int index;
 } families[] = {
-	{ "cpu_seconds_total", "counter", put_time, BY_CPU,
-	  "Time that the cgroup's own tasks were on a CPU." },
-	{ "context_switches_total", "counter", put_switches, BY_CPU,
-	  "Times that one of the cgroup's own tasks left a CPU." },
-	{ "wait_seconds_total", "counter", put_wait, BY_CPU | WAITS,
-	  "Time that the cgroup's own tasks were runnable but not running." },
-	{ "throttled_seconds_total", "counter", put_throttled, WAITS,
-	  "The part of the wait that was spent behind cpu.max." },
-	{ "neighbor_wait_seconds_total", "counter", put_neighbors, WAITS,
-	  "The part of the wait during which the neighbor held the CPU; a lower bound." },
+	{ "neighbor_wait_seconds_total", "counter", put_blame, WAITS,
+	  "The part of the wait during which the neighbor held the CPU; an estimate.",
+	  CAUSE_NEIGHBOR },
+	{ "quota_wait_seconds_total", "counter", put_blame, WAITS,
+	  "The part of the wait that was spent behind the cpu.max of the cgroup in quota.",
+	  CAUSE_QUOTA },
 	{ "wait_duration_seconds", "histogram", put_histogram, WAITS | HISTOGRAM,
-	  "Length of single waits for a CPU." },
-	{ "events_total", "counter", put_counts, BY_CPU | EVENTS,
-	  "Count of the event, scaled for multiplexing; seconds for a clock." },
-	{ "event_running_seconds_total", "counter", put_running, BY_CPU | EVENTS,
-	  "The part of the cgroup's CPU time during which the event had a counter." },
-	{ "event_running_ratio", "gauge", put_ratios, BY_CPU | EVENTS,
-	  "Share of the cgroup's CPU time so far during which the event had a counter." },
+	  "Length of single waits for a CPU.", 0 },
+	{ "events_total", "counter", put_events, BY_CPU | EVENTS,
+	  "Count of the event, scaled for multiplexing; seconds for a clock.", EVENT_COUNT },
+	{ "event_running_seconds_total", "counter", put_events, BY_CPU | EVENTS,
+	  "The part of the cgroup's CPU time during which the event had a counter.",
+	  EVENT_RUNNING },
+	{ "event_running_ratio", "gauge", put_events, BY_CPU | EVENTS,
+	  "Share of the cgroup's CPU time so far during which the event had a counter.",
+	  EVENT_RATIO },
 };
 
 static void put_family(struct scrape *scrape, const struct family *family)
 {
-	if ((family->traits & WAITS && !scrape->reading->has_waits) ||
+	const bool by_cpu = family->traits & BY_CPU && scrape->options->per_cpu;
+
+	if ((family->traits & WAITS && !scrape->reading->counted[FIGURE_WAIT]) ||
 	    (family->traits & HISTOGRAM && !scrape->options->histogram) ||
 	    (family->traits & EVENTS && !scrape->reading->nr_events))
 		return;
 	begin_family(scrape, family->name, family->type, family->help);
+	scrape->index = family->index;
 	for (size_t n = 0; n < scrape->nr_series; n++) {
-		const struct series *s = &scrape->series[n];
-		const struct share *share = &s->owner->own[SPAN_RUN];
+		struct series series = scrape->series[n];
+		const struct share *share = &series.owner->own[SPAN_RUN];
 
-		if (!(family->traits & BY_CPU && scrape->options->per_cpu)) {
-			family->put(scrape, &(struct point){ s, share->sum, -1 });
-			continue;
+		if (!by_cpu)
+			family->put(scrape, &series);
+		for (unsigned int i = 0; by_cpu && i < share->nr_cpus; i++) {
+			series.counts = share->cpus[i].counts;
+			series.cpu = share->cpus[i].cpu;
+			family->put(scrape, &series);
 		}
-		for (unsigned int i = 0; i < share->nr_cpus; i++)
-			family->put(scrape, &(struct point){ s, share->cpus[i].tally,
-							     share->cpus[i].cpu });
 	}
 }
 
@@ -273,12 +250,12 @@ static void put_health(struct scrape *scrape)
 
 	begin_family(scrape, "degradations_total", "counter",
 		     "Times that the module lacked room or lost a counter, which costs exactness.");
-	fprintf(scrape->out, "cgperf_%s %" PRIu64 "\n", scrape->family, reading->mishaps);
+	fprintf(scrape->out, "cgperf_%s %" PRIu64 "\n", scrape->family, reading->degradations);
 	if (reading->nr_events)
 		begin_family(scrape, "event_supported", "gauge", "Whether the event can be counted.");
 	for (unsigned int i = 0; i < reading->nr_events; i++) {
 		fprintf(scrape->out, "cgperf_%s", scrape->family);
-		put_label(scrape->out, "{event", reading->events[i]->name);
+		put_label(scrape->out, "{event", reading->events[i].name);
 		end_count(scrape, !reading->unsupported[i]);
 	}
 }
@@ -298,9 +275,15 @@ void metrics_write(FILE *out, const struct reading *reading, const struct metric
 		const struct owner *owner = reading->owners[i];
 
 		if (!owner->removed)
-			*array_push(scrape.series, scrape.nr_series) =
-				(struct series){ owner, make_labels(owner) };
+			*array_push(scrape.series, scrape.nr_series) = (struct series){
+				owner, make_labels(owner), owner->own[SPAN_RUN].sum,
+				owner->own[SPAN_RUN].waits, NO_CPU };
 	}
+	for (enum figure f = 0; f < NR_FIGURES; f++)
+		if (figures[f].metric && reading->counted[f])
+			put_family(&scrape, &(struct family){
+				figures[f].metric, "counter", put_figure,
+				figures[f].no_cpu_label ? 0 : BY_CPU, figures[f].metric_help, f });
 	for (size_t i = 0; i < ARRAY_SIZE(families); i++)
 		put_family(&scrape, &families[i]);
 	for (size_t i = 0; i < scrape.nr_series; i++)

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* A reading as Prometheus metrics. */
 #ifndef CGPERF_EXPORT_METRICS_H
 #define CGPERF_EXPORT_METRICS_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Measures columns, shortens names, and wraps what does not fit the terminal. */
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -168,14 +169,6 @@ static size_t block_end(const struct columns *columns, size_t from)
 	return columns->nr_columns;
 }
 
-static bool has_headings(const struct columns *columns)
-{
-	for (size_t i = 0; i < columns->nr_columns; i++)
-		if (*columns->column[i].heading.text)
-			return true;
-	return false;
-}
-
 static void drop_lines(struct columns *columns)
 {
 	for (size_t i = 0; i < columns->nr_columns; i++) {
@@ -189,6 +182,10 @@ static void drop_lines(struct columns *columns)
 
 void columns_print(struct columns *columns)
 {
+	bool has_headings = false;
+
+	for (size_t i = 0; i < columns->nr_columns; i++)
+		has_headings |= *columns->column[i].heading.text;
 	if (columns->limit)
 		shorten_names(columns);
 	for (size_t from = 0, to; columns->nr_lines && from < columns->nr_columns; from = to) {
@@ -196,7 +193,7 @@ void columns_print(struct columns *columns)
 		if (!columns->since_headings || columns->nr_lines > 1 ||
 		    to - from < columns->nr_columns) {
 			putc('\n', columns->out);
-			if (has_headings(columns))
+			if (has_headings)
 				print_line(columns, -1, from, to);
 		}
 		for (size_t line = 0; line < columns->nr_lines; line++)

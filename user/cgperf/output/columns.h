@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The layout routine of printed tables. */
 #ifndef CGPERF_OUTPUT_COLUMNS_H
 #define CGPERF_OUTPUT_COLUMNS_H
 

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The figures that perf derives, under perf's names. */
+/* Which event is divided by which, or by what time. */
 #include <linux/perf_event.h>
+#include <math.h>
 
 #include "cli/alloc.h"
-#include "output/sheet.h"
+#include "output/metric.h"
 
 #define HW(name)		(PERF_COUNT_HW_##name)
 #define CACHE(name, result)	(PERF_COUNT_HW_CACHE_##name | \
@@ -50,33 +51,17 @@ bool event_is_clock(const struct cgperf_event *event)
 	       is(event->attr, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
 }
 
-static bool usable(const struct sheet *sheet, const struct entry *entry,
-		   const struct sheet_row *row, unsigned int event)
+static struct metric ratio_of(const struct reading *reading, const double *counts,
+			      unsigned int index, const struct ratio *r)
 {
-	return entry_has(sheet, entry, event) && row->cell[event].state == COUNT_COUNTED;
-}
+	const struct perf_event_attr *attr = reading->events[index].attr;
+	const double part = counts[index] * (r->kind == METRIC_PERCENT ? 100 : 1);
 
-/* False if the event is not the kind that has a ratio. */
-static bool derive_ratio(const struct sheet *sheet, const struct entry *entry,
-			 struct sheet_row *row, unsigned int event)
-{
-	const struct cgperf_event *const *events = sheet->reading->events;
-	const struct perf_event_attr *attr = events[event]->attr;
-	const struct ratio *r = ratios;
-	struct cell *cell = &row->cell[event];
-
-	while (!is(attr, r->type, r->part))
-		if (++r == ratios + ARRAY_SIZE(ratios))
-			return false;
-	for (unsigned int i = 0; i < sheet->reading->nr_events; i++) {
-		const double whole = row->cell[i].value / (r->kind == METRIC_PERCENT ? 100 : 1);
-
-		if (usable(sheet, entry, row, i) && whole > 0 &&
-		    is(events[i]->attr, r->type, r->whole) && same_scope(attr, events[i]->attr))
-			cell->metric = (struct metric){ r->kind, cell->value / whole, 2, r->unit,
-							r->heading };
-	}
-	return true;
+	for (unsigned int i = reading->nr_events; i--;)
+		if (counts[i] > 0 && is(reading->events[i].attr, r->type, r->whole) &&
+		    same_scope(attr, reading->events[i].attr))
+			return (struct metric){ r->kind, part / counts[i], 2, r->unit, r->heading };
+	return (struct metric){};
 }
 
 static struct metric rate(double per_second)
@@ -89,30 +74,25 @@ static struct metric rate(double per_second)
 	return (struct metric){ METRIC_RATE, per_second, 3, units[unit], NULL };
 }
 
-void metric_derive(const struct sheet *sheet, const struct entry *entry, struct sheet_row *row)
+struct metric metric_derive(const struct reading *reading, const double *counts, unsigned int index,
+			    double elapsed)
 {
-	const struct cgperf_event *const *events = sheet->reading->events;
-	const double elapsed = sheet->elapsed.value * 1e9;
+	const struct cgperf_event *event = &reading->events[index];
+	const enum figure f = event_is_clock(event) ? FIGURE_TIME : figure_of(event);
 	double clock = 0;
 
-	for (unsigned int i = 0; i < sheet->reading->nr_events && !clock; i++)
-		if (event_is_clock(events[i]) && usable(sheet, entry, row, i))
-			clock = row->cell[i].value / events[i]->scale;
-	for (unsigned int i = 0; i < sheet->reading->nr_events; i++) {
-		const double count = row->cell[i].value / events[i]->scale;
-		struct metric *metric = &row->cell[i].metric;
-
-		if (!usable(sheet, entry, row, i) || !elapsed || derive_ratio(sheet, entry, row, i))
-			continue;
-		if (event_is_clock(events[i]))
-			*metric = (struct metric){ METRIC_RATIO, count / elapsed, 3,
-						   "CPUs utilized", "CPUs" };
-		else if (events[i]->figure == CGPERF_FIGURE_WAIT)
-			*metric = (struct metric){ METRIC_RATIO, count / elapsed, 3,
-						   "tasks waiting", "waiting" };
-		else if (clock && is(events[i]->attr, PERF_TYPE_HARDWARE, HW(CPU_CYCLES)))
-			*metric = (struct metric){ METRIC_RATIO, count / clock, 3, "GHz", "GHz" };
-		else if (clock)
-			*metric = rate(count / clock * 1e9);
-	}
+	if (isnan(counts[index]) || !elapsed)
+		return (struct metric){};
+	for (const struct ratio *r = ratios; r < ratios + ARRAY_SIZE(ratios); r++)
+		if (is(event->attr, r->type, r->part))
+			return ratio_of(reading, counts, index, r);
+	if (f != NO_FIGURE && figures[f].ratio)
+		return (struct metric){ METRIC_RATIO, counts[index] / 1e9 / elapsed, 3,
+					figures[f].ratio, figures[f].ratio_heading };
+	for (unsigned int i = 0; i < reading->nr_events && !clock; i++)
+		if (event_is_clock(&reading->events[i]) && counts[i] > 0)
+			clock = counts[i];
+	if (clock && is(event->attr, PERF_TYPE_HARDWARE, HW(CPU_CYCLES)))
+		return (struct metric){ METRIC_RATIO, counts[index] / clock, 3, "GHz", "GHz" };
+	return clock ? rate(counts[index] / clock * 1e9) : (struct metric){};
 }

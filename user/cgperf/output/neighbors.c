@@ -1,62 +1,56 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Names the largest parts of a wait. */
 #include <stdlib.h>
-#include <sys/param.h>
+#include <string.h>
 
 #include "cli/alloc.h"
 #include "output/neighbors.h"
 #include "target/container.h"
 
-#define MAX_SHOWN 3
-
-static void add_time(struct table *table, const char *heading, double ns, unsigned int style)
+static char *name_of(const struct cgroup_node *cgroup, enum cause cause, uint64_t self, bool brief)
 {
-	columns_add(&table->columns, heading, ns ? style : STYLE_DIM, "%s",
-		    table_number(table, ns / 1e6, 2).text);
+	const char *path = cgroup->path ?: UNKNOWN_CGROUP_NAME;
+	const char *slash = brief ? strrchr(path, '/') : strchr(path, '/');
+	char *label, *name;
+
+	if (cgroup->path && cgroup->id == self)
+		return xstrdup(cause == CAUSE_QUOTA ? "its own cpu.max" : "itself");
+	label = container_label(path, slash && slash[1] ? slash + 1 : path);
+	name = xasprintf(cause == CAUSE_QUOTA ? "cpu.max of %s" : "%s", label);
+	free(label);
+	return name;
 }
 
-static void add_neighbor(struct table *table, const struct entry *entry,
-			 const struct neighbor *neighbor)
+struct wait_part *wait_parts(const struct waits *waits, uint64_t self, double wait,
+			     double throttled, size_t most, bool brief, size_t *count)
 {
-	const double share = percent(neighbor->wait, entry->total->wait);
-	const char *path = neighbor_name(neighbor);
-	char *name = neighbor->id == entry->id ? xstrdup("itself") :
-		     container_label(path, path + (path[0] == '/' && path[1]));
+	const struct blame *neighbors = &waits->blame[CAUSE_NEIGHBOR];
+	const struct blame *quotas = &waits->blame[CAUSE_QUOTA];
+	const double unattributed = waits_unattributed(waits, wait - throttled);
+	struct wait_part *parts = NULL;
+	double rest = 0;
+	size_t more;
 
-	columns_add(&table->columns, "waited behind", STYLE_LEFT | STYLE_NAME, "%3.0f%% %s", share,
-		    name);
-	free(name);
-}
+	*count = 0;
+	for (unsigned int n = 0, q = 0; n < neighbors->nr || q < quotas->nr;) {
+		const bool quota = n == neighbors->nr ||
+			(q < quotas->nr && quotas->culprits[q].time > neighbors->culprits[n].time);
+		const struct culprit *next = quota ? &quotas->culprits[q++] :
+						     &neighbors->culprits[n++];
 
-static void add_entry(struct table *table, const struct entry *entry)
-{
-	const struct waits *waits = entry->waits;
-
-	table_start_line(table, entry, NULL);
-	add_time(table, "wait msec", entry->total->wait, 0);
-	add_time(table, "p50", waits_percentile(waits, 50), 0);
-	add_time(table, "p99", waits_percentile(waits, 99), 0);
-	add_time(table, "throttled", waits->throttled, STYLE_ALERT);
-	for (unsigned int i = 0; i < MIN(waits->nr_neighbors, MAX_SHOWN); i++) {
-		struct columns *columns = &table->columns;
-
-		if (i && percent(waits->neighbor[i].wait, entry->total->wait) < 1)
-			break;
-		if (i) {
-			columns_start_line(columns);
-			columns->next = columns->nr_columns - 1;
-		}
-		add_neighbor(table, entry, &waits->neighbor[i]);
+		if (*count == most || percent(next->time, wait) < 1)
+			rest += next->time;
+		else
+			*array_push(parts, *count) = (struct wait_part){
+				name_of(next->cgroup, quota ? CAUSE_QUOTA : CAUSE_NEIGHBOR, self,
+					brief), next->time };
 	}
-}
-
-void neighbors_print(struct table *table)
-{
-	const struct sheet *sheet = table->sheet;
-
-	columns_clear(&table->columns);
-	for (size_t i = 0; i < sheet->nr_entries; i++)
-		if (sheet->entries[i]->waits)
-			add_entry(table, sheet->entries[i]);
-	columns_print(&table->columns);
-	columns_clear(&table->columns);
+	more = neighbors->nr + quotas->nr - *count;
+	if (percent(rest, wait) >= 1)
+		*array_push(parts, *count) =
+			(struct wait_part){ xasprintf("%zu more", more), rest };
+	if (percent(unattributed, wait) >= 1)
+		*array_push(parts, *count) =
+			(struct wait_part){ xstrdup("unattributed"), unattributed };
+	return parts;
 }

@@ -1,18 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* What a person should know about the figures, each thing said once. */
 #ifndef CGPERF_OUTPUT_NOTES_H
 #define CGPERF_OUTPUT_NOTES_H
 
 #include <stdio.h>
 
-#include "output/sheet.h"
+#include "output/results.h"
 
-/* What a person should know about the figures, each thing said once. */
 struct notes {
 	FILE *out;		/* NULL keeps them to itself */
 	const char *prefix;
 	bool said_unsupported, said_hint, said_degraded;
 };
 
-void notes_print(struct notes *notes, const struct sheet *sheet);
+void notes_print(struct notes *notes, const struct results *results);
 
 #endif

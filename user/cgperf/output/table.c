@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+/* A list for one owner, a matrix for several, a grid for many CPUs, and the table of waits. */
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
+#include "cli/alloc.h"
 #include "cli/text.h"
-#include "output/grid.h"
 #include "output/neighbors.h"
 #include "output/table.h"
 #include "target/container.h"
@@ -10,18 +14,105 @@
 
 /* With more places than this, even a single owner is shown as a grid. */
 #define MAX_PLACE_LINES 32
+/* Where a grid's numbers do not fit, each place gets one character, in groups of this many. */
+#define GROUP 8
 
-static void add_doubts(struct table *table, const struct cell *cell, const char *running)
+struct number {
+	char text[48];
+};
+
+static struct number number_of(const struct table *table, double value, int decimals)
 {
-	const struct sheet *sheet = table->sheet;
-	const bool counted = cell->state == COUNT_COUNTED;
+	struct number number;
+	char digits[32], *to = number.text;
+	int whole;
+
+	snprintf(digits, sizeof(digits), "%.*f", decimals, value);
+	whole = strcspn(digits, ".");
+	for (int i = 0; digits[i]; i++) {
+		if (i && i < whole && (whole - i) % 3 == 0 && !table->plain_numbers)
+			*to++ = ',';
+		*to++ = digits[i];
+	}
+	*to = '\0';
+	return number;
+}
+
+static char *entry_name(const struct table *table, const struct entry *entry)
+{
+	const struct print_options *view = table->results->view;
+	const char *name = entry->name;
+
+	if (entry->kind == OWNER_MACHINE || entry->kind == OWNER_TASKS || !*name)
+		return xstrdup("all");
+	if (entry->kind == OWNER_REGION)
+		return xasprintf(view->per_thread || view->target->nr_cgroups ? "[%s]" : "%s",
+				 name);
+	if (entry->kind != OWNER_CGROUP)
+		return xstrdup(name);
+	if (entry->named >= 0 && view->target->cgroups[entry->named].is_alias)
+		name = strrchr(entry->path, '/') + 1;
+	if (view->tree && entry->parent)
+		name = entry->path + strlen(entry->parent->path) + !!entry->parent->path[1];
+	return container_label(entry->path, name);
+}
+
+static int indentation(const struct print_options *view, const struct entry *entry)
+{
+	if (!entry->parent || (entry->kind == OWNER_CGROUP && !view->tree))
+		return 0;
+	return 2 + indentation(view, entry->parent);
+}
+
+/* Starts a line with the time and the entry's name, where they are needed. */
+static void start_line(struct table *table, const struct entry *entry, const char *heading)
+{
+	const struct results *results = table->results;
+	const struct print_options *view = results->view;
+	const char *mark;
+	char *name;
+
+	columns_start_line(&table->columns);
+	columns_add(&table->columns, "time", STYLE_KEY | STYLE_DIM,
+		    results->span == SPAN_INTERVAL ? "%7.3f" : NULL, results->stamp);
+	if (!heading)
+		heading = view->per_thread ? "thread" : results->entries[0]->path ? "cgroup" :
+			  view->per_region ? "region" : "";
+	mark = results->degraded ? " (degraded)" : !entry->removed ? "" :
+	       entry->path ? " (removed)" : " (exited)";
+	name = entry_name(table, entry);
+	columns_add(&table->columns, heading,
+		    STYLE_KEY | STYLE_NAME | STYLE_LEFT | (results->degraded ? STYLE_ALERT : 0),
+		    *heading || results->nr_entries > 1 ? "%*s%s%s" : NULL,
+		    indentation(view, entry), "", name, mark);
+	free(name);
+}
+
+static char *event_heading(const struct cgperf_event *event)
+{
+	return xasprintf(*event->unit ? "%s %s" : "%s", event->name, event->unit);
+}
+
+static void add_value(struct table *table, const char *heading, const struct mean *mean,
+		      const struct cgperf_event *event)
+{
+	const struct number number = number_of(table, mean->value, event_decimals(event));
+
+	columns_add(&table->columns, heading, mean->value ? 0 : STYLE_DIM, "%s",
+		    mean_placeholder(mean) ?: number.text);
+}
+
+static void add_uncertainty(struct table *table, const struct mean *mean, const char *running)
+{
+	const struct results *results = table->results;
+	const bool counted = mean->state == COUNT_COUNTED;
 
 	columns_add(&table->columns, "", STYLE_CLOSE | STYLE_LEFT |
-		    (cell->variance > 10 ? STYLE_ALERT : STYLE_DIM),
-		    counted && sheet->runs > 1 ? " +-%.2f%%" : NULL, cell->variance);
+		    (mean->variance > 10 ? STYLE_ALERT : STYLE_DIM),
+		    counted && results->runs > 1 ? " +-%.2f%%" : NULL, mean->variance);
 	columns_add(&table->columns, "", STYLE_CLOSE | STYLE_ALERT,
-		    counted && cell_running_percent(cell) < 99.5 ? " (%s%.0f%%)" : NULL, running,
-		    cell_running_percent(cell));
+		    counted && mean_running_percent(mean) < 99.5 ? " (%s%.0f%%)" : NULL, running,
+		    mean_running_percent(mean));
 }
 
 static void add_metric(struct table *table, const char *heading, const struct metric *metric,
@@ -33,12 +124,12 @@ static void add_metric(struct table *table, const char *heading, const struct me
 
 static void print_title(const struct table *table, const struct entry *entry)
 {
-	const struct target *target = table->sheet->view->target;
+	const struct target *target = table->results->view->target;
 	FILE *out = table->columns.out;
 
 	fputs(table->columns.color ? "\n  \033[1m" : "\n  ", out);
 	if (entry->kind == OWNER_CGROUP) {
-		char *name = table_entry_name(table, entry);
+		char *name = entry_name(table, entry);
 
 		fputs("cgroup ", out);
 		text_put(out, name);
@@ -49,9 +140,9 @@ static void print_title(const struct table *table, const struct entry *entry)
 		for (size_t i = 0; i < target->nr_pids; i++)
 			fprintf(out, "%s %d", i ? "," : "", target->pids[i]);
 	} else if (target->kind == TARGET_COMMAND) {
-		for (char *const *word = target->command; *word; word++) {
-			fputs(word == target->command ? "" : " ", out);
-			text_put(out, *word);
+		for (char *const *arg = target->command; *arg; arg++) {
+			fputs(arg == target->command ? "" : " ", out);
+			text_put(out, *arg);
 		}
 	} else {
 		fputs("all tasks", out);
@@ -65,118 +156,272 @@ static void print_title(const struct table *table, const struct entry *entry)
 /* One owner: a line for each event, in the order of perf's fields. */
 static void print_list(struct table *table, const struct entry *entry)
 {
-	const struct reading *reading = table->sheet->reading;
+	const struct reading *reading = table->results->reading;
 	struct columns *columns = &table->columns;
 
 	print_title(table, entry);
 	for (unsigned int i = 0; i < reading->nr_events; i++) {
-		const struct cell *cell = &entry->total->cell[i];
-		const unsigned int style = STYLE_LEFT | (cell_excuse(cell) ? STYLE_DIM : 0);
+		const struct mean *mean = &entry->total->event[i];
+		const unsigned int style = STYLE_LEFT | (mean_placeholder(mean) ? STYLE_DIM : 0);
 
 		columns_start_line(columns);
-		table_add_value(table, "", cell, reading->events[i]);
-		columns_add(columns, "", STYLE_CLOSE | style, "%s", reading->events[i]->unit);
-		columns_add(columns, "", STYLE_CLOSE | style, " %s", reading->events[i]->name);
-		columns_add(columns, "", STYLE_CLOSE | STYLE_DIM, cell->metric.kind ? "  #" : NULL);
-		add_metric(table, "", &cell->metric, cell->metric.kind);
-		columns_add(columns, "", STYLE_CLOSE | style, "%s", cell->metric.unit ?: "");
-		add_doubts(table, cell, "counted ");
+		add_value(table, "", mean, &reading->events[i]);
+		columns_add(columns, "", STYLE_CLOSE | style, "%s", reading->events[i].unit);
+		columns_add(columns, "", STYLE_CLOSE | style, " %s", reading->events[i].name);
+		columns_add(columns, "", STYLE_CLOSE | STYLE_DIM, mean->metric.kind ? "  #" : NULL);
+		add_metric(table, "", &mean->metric, mean->metric.kind);
+		columns_add(columns, "", STYLE_CLOSE | style, "%s", mean->metric.unit ?: "");
+		add_uncertainty(table, mean, "counted ");
 	}
 	columns_print(columns);
 }
 
-static void add_event(struct table *table, const struct entry *entry, const struct sheet_row *row,
+static void add_event(struct table *table, const struct entry *entry, const struct means *row,
 		      unsigned int index)
 {
-	static const struct cell blank = { .state = COUNT_NOT_SUPPORTED };
-	const struct sheet *sheet = table->sheet;
-	const struct cgperf_event *event = sheet->reading->events[index];
-	const struct cell *cell = entry_has(sheet, entry, index) ? &row->cell[index] : &blank;
-	const struct number own = table_number(table, cell->own, event_decimals(event));
-	char *heading = table_event_heading(event);
+	static const struct mean blank = { .state = COUNT_NOT_SUPPORTED };
+	const struct results *results = table->results;
+	const struct cgperf_event *event = &results->reading->events[index];
+	const struct mean *mean = entry_has(results, entry, index) ? &row->event[index] : &blank;
+	const struct number own = number_of(table, mean->own, event_decimals(event));
+	char *heading = event_heading(event);
 
 	/* The notes name what is not supported. */
-	if (cell->state == COUNT_NOT_SUPPORTED)
+	if (mean->state == COUNT_NOT_SUPPORTED)
 		columns_add(&table->columns, heading, 0, NULL);
 	else
-		table_add_value(table, heading, cell, event);
-	add_metric(table, cell->metric.heading ?: "", &cell->metric, cell->metric.heading);
-	add_doubts(table, cell, "");
-	columns_add(&table->columns, "own", STYLE_CLOSE | (cell->own ? 0 : STYLE_DIM),
-		    sheet->view->tree && entry->path && !cell_excuse(cell) ? " %s" : NULL,
+		add_value(table, heading, mean, event);
+	add_metric(table, mean->metric.heading ?: "", &mean->metric, mean->metric.heading);
+	add_uncertainty(table, mean, "");
+	columns_add(&table->columns, "own", STYLE_CLOSE | (mean->own ? 0 : STYLE_DIM),
+		    results->view->tree && entry->path && !mean_placeholder(mean) ? " %s" : NULL,
 		    own.text);
 	free(heading);
 }
 
-static void add_line(struct table *table, const struct entry *entry, const struct sheet_row *row,
+static void add_line(struct table *table, const struct entry *entry, const struct means *row,
 		     const struct place *place)
 {
-	const struct sheet *sheet = table->sheet;
+	const struct results *results = table->results;
 	struct columns *columns = &table->columns;
 
-	table_start_line(table, entry, NULL);
-	if (sheet->view->places)
-		columns_add(columns, place_kind_names[sheet->view->places],
+	start_line(table, entry, NULL);
+	if (results->view->places)
+		columns_add(columns, place_kind_names[results->view->places],
 			    STYLE_KEY | STYLE_LEFT | (place ? 0 : STYLE_BOLD), "%s",
 			    place ? place->label : "all");
 	columns_add(columns, "calls", 0, entry->kind == OWNER_REGION ? "%s" : NULL,
-		    table_number(table, row->calls, 0).text);
-	for (unsigned int i = 0; i < sheet->reading->nr_events; i++)
+		    number_of(table, row->figure[FIGURE_CALLS], 0).text);
+	for (unsigned int i = 0; i < results->reading->nr_events; i++)
 		add_event(table, entry, row, i);
-	columns_add(columns, "left out", STYLE_ALERT, row->left_out ? "%.1f%%" : NULL,
-		    row_left_out_percent(row));
+	columns_add(columns, "left out", STYLE_ALERT,
+		    row->figure[FIGURE_LEFT_OUT] ? "%.1f%%" : NULL, means_left_out_percent(row));
 }
 
 /* A line for each owner and place, and a column for each event. */
 static void print_matrix(struct table *table)
 {
-	const struct sheet *sheet = table->sheet;
+	const struct results *results = table->results;
 
-	for (size_t i = 0; i < sheet->nr_entries; i++) {
-		const struct entry *entry = sheet->entries[i];
+	for (size_t i = 0; i < results->nr_entries; i++) {
+		const struct entry *entry = results->entries[i];
 
-		for (size_t place = 0; place < sheet->places.count; place++)
-			add_line(table, entry, entry_at(sheet, entry, place),
-				 &sheet->places.place[place]);
-		if (sheet->places.count != 1)
+		for (size_t place = 0; place < results->places->count; place++)
+			add_line(table, entry, entry_at(results, entry, place),
+				 &results->places->place[place]);
+		if (results->places->count != 1)
 			add_line(table, entry, entry->total, NULL);
 	}
 	columns_print(&table->columns);
 }
 
-static void print_times(const struct table *table)
+static void add_numbers(struct table *table, const struct entry *entry, unsigned int event)
 {
-	const struct sheet *sheet = table->sheet;
-	FILE *out = table->columns.out;
+	const struct results *results = table->results;
 
-	fprintf(out, "\n  %.6f seconds time elapsed", sheet->elapsed.value);
-	if (sheet->runs > 1)
-		fprintf(out, "  +-%.2f%%, the mean of %u runs", sheet->elapsed.variance,
-			sheet->runs);
-	putc('\n', out);
-	if (sheet->user || sheet->system)
-		fprintf(out, "  %.6f seconds user\n  %.6f seconds sys\n", sheet->user,
-			sheet->system);
+	for (size_t i = 0; i < results->places->count; i++) {
+		const struct mean *mean = &entry_at(results, entry, i)->event[event];
+		const char *label = results->places->place[i].label;
+
+		if (!mean->value && !mean->enabled)
+			columns_add(&table->columns, label, STYLE_DIM, ".");
+		else
+			add_value(table, label, mean, &results->reading->events[event]);
+	}
 }
 
-void table_print(struct table *table, const struct sheet *sheet)
+/* What fills a place: the elapsed time for a clock, or else the largest figure. */
+static double full_scale(const struct results *results, unsigned int event)
 {
-	const struct sheet_view *view = sheet->view;
-	const bool whole_run = sheet->stamp < 0;
-	const bool single = sheet->nr_entries == 1 && !view->tree && !view->shows;
+	const struct cgperf_event *e = &results->reading->events[event];
+	double most = 0;
 
-	table->sheet = sheet;
+	if (event_is_clock(e))
+		return results->elapsed.value * 1e9 * e->scale;
+	for (size_t i = 0; i < results->nr_entries; i++) {
+		const struct entry *entry = results->entries[i];
+
+		for (size_t place = 0; place < results->places->count; place++)
+			most = fmax(most, entry_at(results, entry, place)->event[event].value);
+	}
+	return most;
+}
+
+static char shade(const struct mean *mean, double full)
+{
+	if (!mean->value)
+		return mean->enabled && mean_placeholder(mean) ? '?' : '.';
+	return "0123456789#"[MIN(lround(10 * mean->value / full), 10)];
+}
+
+static void add_shades(struct table *table, const struct entry *entry, unsigned int event,
+		       double full)
+{
+	const struct results *results = table->results;
+	const struct place *places = results->places->place;
+	const bool clock = event_is_clock(&results->reading->events[event]);
+
+	for (size_t first = 0; first < results->places->count; first += GROUP) {
+		char shades[GROUP + 1] = "";
+
+		for (size_t i = first; i < MIN(first + GROUP, results->places->count); i++)
+			shades[i - first] = shade(&entry_at(results, entry, i)->event[event],
+						  full * (clock ? places[i].nr_cpus : 1));
+		columns_add(&table->columns, places[first].label,
+			    STYLE_LEFT | (shades[strspn(shades, ".")] ? 0 : STYLE_DIM), "%s",
+			    shades);
+	}
+}
+
+/* Figures if @full is 0. */
+static void add_grid_lines(struct table *table, unsigned int event, double full)
+{
+	const struct results *results = table->results;
+	const struct cgperf_event *e = &results->reading->events[event];
+	char *heading = event_heading(e);
+
+	columns_clear(&table->columns);
+	for (size_t i = 0; i < results->nr_entries; i++) {
+		const struct entry *entry = results->entries[i];
+		const struct mean *total = &entry->total->event[event];
+
+		if (!entry_has(results, entry, event))
+			continue;
+		start_line(table, entry, heading);
+		add_value(table, "all", total, e);
+		if (full)
+			add_shades(table, entry, event, full);
+		else
+			add_numbers(table, entry, event);
+	}
+	free(heading);
+}
+
+/* For each event, a line for each owner and a column for each place. */
+static void print_grid(struct table *table)
+{
+	const struct results *results = table->results;
+	struct columns *columns = &table->columns;
+
+	for (unsigned int i = 0; i < results->reading->nr_events; i++) {
+		const struct cgperf_event *event = &results->reading->events[i];
+		double full = 0;
+
+		if (results->reading->unsupported[i])
+			continue;
+		add_grid_lines(table, i, 0);
+		if (columns->limit && columns_width(columns) > columns->limit &&
+		    results->places->count > GROUP) {
+			full = full_scale(results, i);
+			add_grid_lines(table, i, full ?: 1);
+		}
+		columns_print(columns);
+		if (full)
+			fprintf(columns->out, "  0-9: tenths of %s; #: all of it; .: nothing\n",
+				event_is_clock(event) ? "the elapsed time" :
+				number_of(table, full, event_decimals(event)).text);
+	}
+	columns_clear(columns);
+}
+
+static void add_time(struct table *table, const char *heading, double ns, unsigned int style)
+{
+	columns_add(&table->columns, heading, ns ? style : STYLE_DIM, "%s",
+		    number_of(table, ns / 1e6, 2).text);
+}
+
+static void add_waits(struct table *table, const struct entry *entry)
+{
+	const double *figure = entry->total->figure;
+	struct columns *columns = &table->columns;
+	size_t count;
+	struct wait_part *parts = wait_parts(entry->waits, entry->id, figure[FIGURE_WAIT],
+					     figure[FIGURE_THROTTLED], MAX_NEIGHBORS, false,
+					     &count);
+
+	start_line(table, entry, NULL);
+	add_time(table, "wait msec", figure[FIGURE_WAIT], 0);
+	add_time(table, "p50", waits_percentile(entry->waits, 50), 0);
+	add_time(table, "p99", waits_percentile(entry->waits, 99), 0);
+	add_time(table, "throttled", figure[FIGURE_THROTTLED], STYLE_ALERT);
+	for (size_t i = 0; i < count; i++) {
+		if (i) {
+			columns_start_line(columns);
+			columns->next = columns->nr_columns - 1;
+		}
+		columns_add(columns, "waited behind", STYLE_LEFT | STYLE_NAME, "%3.0f%% %s",
+			    percent(parts[i].time, figure[FIGURE_WAIT]), parts[i].name);
+		free(parts[i].name);
+	}
+	free(parts);
+}
+
+/* For each cgroup: how long it waited, how long a quota held it, and behind what. */
+static void print_waits(struct table *table)
+{
+	const struct results *results = table->results;
+
+	columns_clear(&table->columns);
+	for (size_t i = 0; i < results->nr_entries; i++)
+		if (results->entries[i]->waits)
+			add_waits(table, results->entries[i]);
+	columns_print(&table->columns);
+	columns_clear(&table->columns);
+}
+
+static void print_times(const struct table *table)
+{
+	const struct results *results = table->results;
+	FILE *out = table->columns.out;
+
+	fprintf(out, "\n  %.6f seconds time elapsed", results->elapsed.value);
+	if (results->runs > 1)
+		fprintf(out, "  +-%.2f%%, the mean of %u runs", results->elapsed.variance,
+			results->runs);
+	putc('\n', out);
+	if (results->user || results->system)
+		fprintf(out, "  %.6f seconds user\n  %.6f seconds sys\n", results->user,
+			results->system);
+}
+
+void table_print(struct table *table, const struct results *results)
+{
+	const struct print_options *view = results->view;
+	const bool whole_run = results->span == SPAN_RUN;
+	const bool single = results->nr_entries == 1 && !view->tree && !view->shows;
+
+	table->results = results;
 	container_expire();
 	if (whole_run || view->neighbors)
 		columns_clear(&table->columns);
-	if (view->places && (sheet->nr_entries > 1 || sheet->places.count > MAX_PLACE_LINES))
-		grid_print(table);
+	if (view->places && (results->nr_entries > 1 || results->places->count > MAX_PLACE_LINES))
+		print_grid(table);
 	else if (single && whole_run && !view->places)
-		print_list(table, sheet->entries[0]);
+		print_list(table, results->entries[0]);
 	else
 		print_matrix(table);
 	if (view->neighbors)
-		neighbors_print(table);
+		print_waits(table);
 	if (whole_run) {
 		print_times(table);
 		columns_clear(&table->columns);

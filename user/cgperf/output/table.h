@@ -1,10 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* stat's output for people. */
 #ifndef CGPERF_OUTPUT_TABLE_H
 #define CGPERF_OUTPUT_TABLE_H
 
-#include "output/field.h"
+#include "output/columns.h"
+#include "output/results.h"
 
-/* Chooses a layout for the sheet, and prints it. */
-void table_print(struct table *table, const struct sheet *sheet);
+/* It lasts for a whole run, so that intervals line up. */
+struct table {
+	struct columns columns;
+	const struct results *results;
+	bool plain_numbers;	/* no commas between thousands */
+};
+
+/* Chooses a layout for the results, and prints it. */
+void table_print(struct table *table, const struct results *results);
 
 #endif

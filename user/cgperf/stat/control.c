@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Opens the descriptors of --control, and reads commands from them. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -62,16 +63,16 @@ void control_open(struct control *control, const char *spec)
 	free(copy);
 }
 
-static enum control_command take_word(struct control *control)
+static enum control_command take_line(struct control *control)
 {
 	static const char *const names[] = { "", "enable", "disable", "ping" };
 
-	control->word[control->length] = '\0';
+	control->line[control->length] = '\0';
 	control->length = 0;
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (!strcmp(control->word, names[i]))
+		if (!strcmp(control->line, names[i]))
 			return i;
-	warning("--control takes enable, disable or ping, not '%s'", control->word);
+	warning("--control takes enable, disable or ping, not '%s'", control->line);
 	return CONTROL_NONE;
 }
 
@@ -89,9 +90,9 @@ enum control_command control_read(struct control *control)
 		if (length <= 0)
 			control->fd = -1;
 		if (length <= 0 || c == '\n' || !c)
-			return take_word(control);
-		if (control->length < sizeof(control->word) - 1)
-			control->word[control->length++] = c;
+			return take_line(control);
+		if (control->length < sizeof(control->line) - 1)
+			control->line[control->length++] = c;
 	}
 	return CONTROL_NONE;
 }

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* stat --control: another program turns counting on and off, as it would perf's. */
 #ifndef CGPERF_STAT_CONTROL_H
 #define CGPERF_STAT_CONTROL_H
 
@@ -9,7 +10,7 @@ enum control_command { CONTROL_NONE, CONTROL_ENABLE, CONTROL_DISABLE, CONTROL_PI
 /* perf's --control protocol. */
 struct control {
 	int fd, ack_fd;		/* -1 if there is none */
-	char word[32];
+	char line[32];
 	size_t length;
 };
 

@@ -7,8 +7,7 @@
 #include <unistd.h>
 
 #include "cli/message.h"
-#include "output/line.h"
-#include "output/table.h"
+#include "output/records.h"
 #include "stat/log.h"
 
 static void __attribute__((noreturn)) fail(const struct log *log)
@@ -83,20 +82,20 @@ void log_notice(const struct log *log, const char *text)
 		warning("%s", text);
 }
 
-void log_print(struct log *log, const struct sheet *sheet)
+void log_print(struct log *log, const struct results *results)
 {
 	const bool table = is_table(log->options);
 
 	/* Intervals have no end under which the notes could stand. */
-	if (!table || sheet->stamp >= 0)
-		notes_print(&log->notes, sheet);
+	if (!table || results->span == SPAN_INTERVAL)
+		notes_print(&log->notes, results);
 	if (table)
-		table_print(&log->table, sheet);
+		table_print(&log->table, results);
 	else
-		lines_print(log->out, sheet, log->options->separator);
-	if (table && sheet->stamp < 0) {
+		records_print(log->out, results, log->options->separator);
+	if (table && results->span == SPAN_RUN) {
 		putc('\n', log->out);
-		notes_print(&log->notes, sheet);
+		notes_print(&log->notes, results);
 	}
 	if (fflush(log->out) || ferror(log->out))
 		fail(log);

@@ -3,8 +3,8 @@
 #ifndef CGPERF_STAT_LOG_H
 #define CGPERF_STAT_LOG_H
 
-#include "output/field.h"
 #include "output/notes.h"
+#include "output/table.h"
 #include "stat/options.h"
 
 struct log {
@@ -23,7 +23,7 @@ void log_begin(struct log *log);
 /* A line for a person, on standard error unless a program reads records from there. */
 void log_notice(const struct log *log, const char *text);
 /* These exit if writing fails. */
-void log_print(struct log *log, const struct sheet *sheet);
+void log_print(struct log *log, const struct results *results);
 void log_close(struct log *log);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses stat's options, and refuses those that do not go together. */
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,7 +7,7 @@
 #include "cli/alloc.h"
 #include "cli/message.h"
 #include "cli/options.h"
-#include "stat/defaults.h"
+#include "internal/counter.h"
 #include "stat/options.h"
 #include "stat/perf_only.h"
 #include "target/mount.h"
@@ -14,11 +15,12 @@
 #define UNPAIRED (-1)
 
 enum {
-	OPTION_FOR_EACH = 0x100, OPTION_TREE, OPTION_PER_CORE, OPTION_PER_SOCKET, OPTION_PER_NODE,
-	OPTION_PER_THREAD, OPTION_PER_REGION, OPTION_NEIGHBORS, OPTION_INTERVAL_COUNT,
-	OPTION_SUMMARY, OPTION_TIMEOUT, OPTION_CONTROL, OPTION_APPEND, OPTION_LOG_FD, OPTION_STRICT,
-	OPTION_NO_BIG_NUM,
+	OPTION_FOR_EACH = 0x100, OPTION_PER_CORE, OPTION_PER_SOCKET, OPTION_PER_NODE,
+	OPTION_INTERVAL_COUNT, OPTION_TIMEOUT, OPTION_CONTROL, OPTION_LOG_FD, FIRST_FLAG = 0x1000
 };
+
+/* The key of an option that only sets a bool. */
+#define FLAG(member) (FIRST_FLAG + offsetof(struct stat_options, member))
 
 static const struct argp_option argp_options[] = {
 	{ NULL, 0, NULL, 0, "Events:", 2 },
@@ -29,20 +31,20 @@ static const struct argp_option argp_options[] = {
 	{ NULL, 0, NULL, 0, "Break the counts down:", 3 },
 	{ "for-each-cgroup", OPTION_FOR_EACH, "PATTERN,...", 0,
 	  "By the cgroups that match, new ones too", 0 },
-	{ "tree", OPTION_TREE, NULL, 0,
+	{ "tree", FLAG(view.tree), NULL, 0,
 	  "By every cgroup below, with its own and its total share", 0 },
 	{ "no-aggr", 'A', NULL, 0, "By CPU", 0 },
 	{ "per-core", OPTION_PER_CORE, NULL, 0, "By core", 0 },
 	{ "per-socket", OPTION_PER_SOCKET, NULL, 0, "By socket", 0 },
 	{ "per-node", OPTION_PER_NODE, NULL, 0, "By NUMA node", 0 },
-	{ "per-thread", OPTION_PER_THREAD, NULL, 0, "By thread, those that exited too", 0 },
-	{ "per-region", OPTION_PER_REGION, NULL, 0, "By the regions that programs name", 0 },
-	{ "neighbors", OPTION_NEIGHBORS, NULL, 0, "Show who kept each cgroup waiting", 0 },
+	{ "per-thread", FLAG(view.per_thread), NULL, 0, "By thread, those that exited too", 0 },
+	{ "per-region", FLAG(view.per_region), NULL, 0, "By the regions that programs name", 0 },
+	{ "neighbors", FLAG(view.neighbors), NULL, 0, "Show who kept each cgroup waiting", 0 },
 
 	{ NULL, 0, NULL, 0, "When to count:", 4 },
 	{ "interval-print", 'I', "MS", 0, "Print the differences at this interval", 0 },
 	{ "interval-count", OPTION_INTERVAL_COUNT, "N", 0, "Stop after N intervals", 0 },
-	{ "summary", OPTION_SUMMARY, NULL, 0, "Print the totals after the intervals", 0 },
+	{ "summary", FLAG(summary), NULL, 0, "Print the totals after the intervals", 0 },
 	{ "timeout", OPTION_TIMEOUT, "MS", 0, "Stop after this time", 0 },
 	{ "delay", 'D', "MS", 0, "Start counting this late; -1 waits for --control", 0 },
 	{ "repeat", 'r', "N", 0, "Run the command N times and print the mean; 0 is for ever", 0 },
@@ -53,11 +55,11 @@ static const struct argp_option argp_options[] = {
 	{ "field-separator", 'x', "SEP", 0, "Print CSV", 0 },
 	{ "json-output", 'j', NULL, 0, "Print JSON, one object per line", 0 },
 	{ "output", 'o', "FILE", 0, "Write to FILE instead of standard error", 0 },
-	{ "append", OPTION_APPEND, NULL, 0, "Add to that file", 0 },
+	{ "append", FLAG(append), NULL, 0, "Add to that file", 0 },
 	{ "log-fd", OPTION_LOG_FD, "N", 0, "Write to this descriptor", 0 },
 	{ "big-num", 'B', NULL, 0, "Group thousands in the table (the default)", 0 },
-	{ "no-big-num", OPTION_NO_BIG_NUM, NULL, 0, "Do not group them", 0 },
-	{ "strict", OPTION_STRICT, NULL, 0,
+	{ "no-big-num", FLAG(plain_numbers), NULL, 0, "Do not group them", 0 },
+	{ "strict", FLAG(strict), NULL, 0,
 	  "Fail on a fallback, a degraded figure or an event that was not counted", 0 },
 	{}
 };
@@ -91,7 +93,7 @@ static void add_names_or_pattern(struct stat_options *o, const char *list)
 		target_add_cgroup(&o->target, *name ? name : "/");
 }
 
-static void set_places(struct sheet_view *view, enum place_kind kind)
+static void set_places(struct print_options *view, enum place_kind kind)
 {
 	if (view->places && view->places != kind)
 		die("choose one of -A, --per-core, --per-socket and --per-node");
@@ -118,32 +120,17 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 	case OPTION_FOR_EACH:
 		add_names_or_pattern(o, arg);
 		break;
-	case OPTION_TREE:
-		o->view.tree = true;
-		break;
 	case 'A':
 		set_places(&o->view, PLACE_CPU);
 		break;
 	case OPTION_PER_CORE ... OPTION_PER_NODE:
 		set_places(&o->view, PLACE_CORE + key - OPTION_PER_CORE);
 		break;
-	case OPTION_PER_THREAD:
-		o->view.per_thread = true;
-		break;
-	case OPTION_PER_REGION:
-		o->view.per_region = true;
-		break;
-	case OPTION_NEIGHBORS:
-		o->view.neighbors = true;
-		break;
 	case 'I':
 		o->interval_ms = option_number("-I", arg, 1, INT_MAX);
 		break;
 	case OPTION_INTERVAL_COUNT:
 		o->interval_count = option_number("--interval-count", arg, 0, INT_MAX);
-		break;
-	case OPTION_SUMMARY:
-		o->summary = true;
 		break;
 	case OPTION_TIMEOUT:
 		o->timeout_ms = option_number("--timeout", arg, 1, INT_MAX);
@@ -168,18 +155,14 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 	case 'o':
 		o->output = strcmp(arg, "-") ? arg : NULL;
 		break;
-	case OPTION_APPEND:
-		o->append = true;
-		break;
 	case OPTION_LOG_FD:
 		o->log_fd = option_number("--log-fd", arg, 0, INT_MAX);
 		break;
 	case 'B':
-	case OPTION_NO_BIG_NUM:
-		o->plain_numbers = key == OPTION_NO_BIG_NUM;
+		o->plain_numbers = false;
 		break;
-	case OPTION_STRICT:
-		o->strict = true;
+	case FIRST_FLAG ... FIRST_FLAG + sizeof(*o) - 1:
+		((bool *)o)[key - FIRST_FLAG] = true;
 		break;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -203,6 +186,32 @@ static const struct argp argp = {
 	.children = children,
 };
 
+/* What -d, -dd and -ddd add. */
+static const char *const details[] = {
+	"L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses",
+	"L1-icache-loads,L1-icache-load-misses,dTLB-loads,dTLB-load-misses,iTLB-loads,iTLB-load-misses",
+	"L1-dcache-prefetches,L1-dcache-prefetch-misses",
+};
+
+static void add_if_supported(struct cgperf_events *events, const char *name)
+{
+	struct cgperf_events *trial = option_new_events();
+
+	if (!cgperf_events_add(trial, name) && !cgperf_counter_try(cgperf_events_get(trial, 0)))
+		option_add_events(events, name);
+	cgperf_events_free(trial);
+}
+
+/* perf's set. For whole CPUs, it takes cpu-clock where it takes task-clock otherwise. */
+static void add_default_events(struct cgperf_events *events, bool cpu_clock)
+{
+	option_add_events(events, cpu_clock ? "cpu-clock" : "task-clock");
+	option_add_events(events, "context-switches,cpu-migrations,page-faults,cycles");
+	add_if_supported(events, "stalled-cycles-frontend");
+	add_if_supported(events, "stalled-cycles-backend");
+	option_add_events(events, "instructions,branches,branch-misses");
+}
+
 static void choose_events(struct stat_options *o)
 {
 	const struct target *t = &o->target;
@@ -212,8 +221,9 @@ static void choose_events(struct stat_options *o)
 	bool has_wait = false;
 
 	if (!cgperf_events_count(o->events))
-		defaults_add(o->events, cpu_clock);
-	defaults_add_details(o->events, o->detail);
+		add_default_events(o->events, cpu_clock);
+	for (unsigned int level = 0; level < o->detail; level++)
+		option_add_events(o->events, details[level]);
 	for (unsigned int i = 0; i < cgperf_events_count(o->events); i++)
 		has_wait |= cgperf_events_get(o->events, i)->figure == CGPERF_FIGURE_WAIT;
 	/* The table has a column for it among the neighbours. */
@@ -254,7 +264,7 @@ static void finish_pairs(struct stat_options *o)
 static void choose_cgroups(struct stat_options *o)
 {
 	struct target *target = &o->target;
-	struct sheet_view *view = &o->view;
+	struct print_options *view = &o->view;
 
 	if (o->pattern.count && (target->nr_cgroups || target->enter))
 		die("a pattern cannot be used together with --cgroup, -G or --enter");
@@ -298,7 +308,7 @@ static void check(const struct stat_options *o)
 
 void stat_options_parse(struct stat_options *o, int argc, char **argv)
 {
-	*o = (struct stat_options){ .events = option_new_events(), .repeat = 1, .log_fd = -1 };
+	*o = (struct stat_options){ .events = figure_new_events(), .repeat = 1, .log_fd = -1 };
 	options_parse(&argp, argc, argv, o);
 	choose_events(o);
 	choose_cgroups(o);

@@ -1,15 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* What stat was asked to do. */
 #ifndef CGPERF_STAT_OPTIONS_H
 #define CGPERF_STAT_OPTIONS_H
 
-#include "output/sheet.h"
+#include "output/results.h"
 #include "stat/pattern.h"
 #include "target/target.h"
 
 struct stat_options {
 	struct target target;
 	struct cgperf_events *events;
-	struct sheet_view view;
+	struct print_options view;
 	struct pattern pattern;
 	int *pairs;
 	size_t nr_pairs;

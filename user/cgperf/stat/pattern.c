@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Matches paths against the patterns of --for-each-cgroup. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The regular expressions of --for-each-cgroup. */
 #ifndef CGPERF_STAT_PATTERN_H
 #define CGPERF_STAT_PATTERN_H
 
 #include <regex.h>
 #include <stdbool.h>
 
-/* The expressions of --for-each-cgroup. Starts zeroed. */
+/* Starts zeroed. */
 struct pattern {
 	struct expression *expressions;
 	size_t count;

@@ -1,49 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The list of perf stat's options that cgperf lacks. */
 #include "cli/message.h"
 #include "stat/perf_only.h"
 
 #define FIRST_KEY		0x2000
 #define LACK(name, key, cure)	{ name, key, "ARG", OPTION_HIDDEN | OPTION_ARG_OPTIONAL, cure, 0 }
-#define LONG(name, cure)	LACK(name, FIRST_KEY + __LINE__, cure)
+#define LONG(name, cure)	LACK(name, FIRST_KEY + __COUNTER__, cure)
+#define OTHER(name)		LONG(name, NULL)
 
 static const struct argp_option options[] = {
 	LONG("all-kernel", "add :k to the events"),
 	LONG("all-user", "add :u to the events"),
-	LONG("bpf-attr-map", NULL),
 	LONG("bpf-counters", "leave it out: the module shares counters by itself"),
 	LACK("bpf-prog", 'b', NULL),
 	LONG("cputype", "name the PMU, as in -e cpu_core/cycles/"),
-	LONG("filter", NULL),
 	LACK("group", 'g', "put braces round the events"),
-	LONG("hybrid-merge", NULL),
 	LONG("interval-clear", "try 'cgperf top'"),
-	LONG("iostat", NULL),
-	LONG("metric-no-group", NULL),
-	LONG("metric-no-merge", NULL),
-	LONG("metric-no-threshold", NULL),
-	LONG("metric-only", NULL),
 	LACK("metrics", 'M', NULL),
-	LONG("no-csv-summary", NULL),
-	LONG("no-merge", NULL),
-	LONG("no-scale", NULL),
 	LACK("null", 'n', "count -e duration_time"),
-	LONG("per-cache", NULL),
-	LONG("per-cluster", NULL),
 	LONG("per-die", "use --per-core or --per-socket"),
-	LONG("percore-show-thread", NULL),
 	LONG("pfm-events", "give the names to -e"),
-	LONG("post", NULL),
-	LONG("pre", NULL),
 	LACK("quiet", 'q', "use -o /dev/null"),
-	LONG("record-tpebs", NULL),
 	LONG("scale", "leave it out: counts are always scaled"),
-	LONG("smi-cost", NULL),
 	LACK("sync", 'S', "run sync first"),
-	LONG("table", NULL),
-	LONG("td-level", NULL),
-	LONG("topdown", NULL),
 	LACK("transaction", 'T', NULL),
 	LACK("verbose", 'v', "'cgperf doctor' explains the set-up"),
+	OTHER("bpf-attr-map"), OTHER("filter"), OTHER("hybrid-merge"), OTHER("iostat"),
+	OTHER("metric-no-group"), OTHER("metric-no-merge"), OTHER("metric-no-threshold"),
+	OTHER("metric-only"), OTHER("no-csv-summary"), OTHER("no-merge"), OTHER("no-scale"),
+	OTHER("per-cache"), OTHER("per-cluster"), OTHER("percore-show-thread"), OTHER("post"),
+	OTHER("pre"), OTHER("record-tpebs"), OTHER("smi-cost"), OTHER("table"), OTHER("td-level"),
+	OTHER("topdown"),
 	{}
 };
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* cgperf stat: runs the command, keeps the time, and prints the readings. */
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
@@ -23,7 +24,8 @@ struct stat_run {
 	struct control control;
 	struct count_session *session;
 	struct workload workload;
-	struct sheet total;
+	struct places places;
+	struct results total;
 	int64_t start;		/* of the intervals and the timeout; after any delay */
 	bool enabled;		/* at any time in this run */
 	char *flaw;		/* the first thing that --strict objects to */
@@ -82,49 +84,48 @@ static const struct reading *take_reading(struct stat_run *run)
 }
 
 /* An owner that never ran has nothing to count, and that is no flaw. */
-static char *find_flaw(const struct stat_run *run, const struct sheet *sheet)
+static char *find_flaw(const struct stat_run *run, const struct results *results)
 {
-	const struct reading *reading = sheet->reading;
+	const struct reading *reading = results->reading;
 
-	if (sheet->degraded)
+	if (results->degraded)
 		return xstrdup("some figures are degraded");
-	for (size_t i = 0; i < sheet->nr_entries; i++) {
-		const struct entry *entry = sheet->entries[i];
+	for (size_t i = 0; i < results->nr_entries; i++) {
+		const struct entry *entry = results->entries[i];
 
 		for (unsigned int e = 0; e < reading->nr_events; e++) {
-			const struct cell *cell = &entry->total->cell[e];
-			const char *name = reading->events[e]->name;
+			const struct mean *mean = &entry->total->event[e];
+			const char *name = reading->events[e].name;
 
 			if (reading->unsupported[e])
 				return xasprintf("%s is not supported: %s", name,
 						 reading->unsupported[e]);
-			if (entry_has(sheet, entry, e) && cell->missed && cell->enabled)
+			if (entry_has(results, entry, e) && mean->missed && mean->enabled)
 				return xasprintf("%s was not counted", name);
 		}
 	}
 	return NULL;
 }
 
-static void print(struct stat_run *run, struct sheet *sheet)
+static void print(struct stat_run *run, struct results *results)
 {
-	sheet_finish(sheet);
-	log_print(&run->log, sheet);
+	results_finish(results);
+	log_print(&run->log, results);
 	if (run->options.strict && !run->flaw)
-		run->flaw = find_flaw(run, sheet);
-	sheet_free(sheet);
-	sheet_init(sheet, &run->options.view);
+		run->flaw = find_flaw(run, results);
+	results_clear(results);
 }
 
 static const struct reading *print_interval(struct stat_run *run)
 {
-	const double stamp = MAX(monotonic_ns() - run->start, 0) / 1e9;
+	struct results results = {
+		.view = &run->options.view, .places = &run->places, .span = SPAN_INTERVAL,
+		.stamp = MAX(monotonic_ns() - run->start, 0) / 1e9,
+	};
 	const struct reading *reading = take_reading(run);
-	struct sheet sheet;
 
-	sheet_init(&sheet, &run->options.view);
-	sheet.stamp = stamp;
-	sheet_add(&sheet, reading, SPAN_INTERVAL);
-	print(run, &sheet);
+	results_add(&results, reading);
+	print(run, &results);
 	return reading;
 }
 
@@ -180,11 +181,6 @@ static void open_session(struct stat_run *run)
 	run->enabled = !o->delay_ms;
 }
 
-static double seconds(const struct timeval *time)
-{
-	return time->tv_sec + time->tv_usec / 1e6;
-}
-
 /* Returns the command's status, or 0 if we had to stop it. */
 static int run_once(struct stat_run *run)
 {
@@ -210,10 +206,12 @@ static int run_once(struct stat_run *run)
 		run->flaw = xstrdup("counting was never enabled");
 	if (o->interval_ms && !o->summary)
 		return status;
-	sheet_add(&run->total, reading, SPAN_RUN);
+	results_add(&run->total, reading);
 	if (o->target.kind == TARGET_COMMAND) {
-		run->total.user += seconds(&run->workload.usage.ru_utime);
-		run->total.system += seconds(&run->workload.usage.ru_stime);
+		const struct rusage *usage = &run->workload.usage;
+
+		run->total.user += usage->ru_utime.tv_sec + usage->ru_utime.tv_usec / 1e6;
+		run->total.system += usage->ru_stime.tv_sec + usage->ru_stime.tv_usec / 1e6;
 	}
 	return status;
 }
@@ -228,7 +226,7 @@ int stat_main(int argc, char **argv)
 	control_open(&run.control, o->control);
 	log_open(&run.log, o);
 	signals_open();
-	sheet_init(&run.total, &o->view);
+	run.total = (struct results){ .view = &o->view, .places = &run.places, .span = SPAN_RUN };
 	for (int left = o->repeat; ; ) {
 		bool last;
 
@@ -241,6 +239,7 @@ int stat_main(int argc, char **argv)
 			break;
 	}
 	count_close(run.session);
+	places_free(&run.places);
 	log_close(&run.log);
 	stat_options_free(&run.options);
 	if (run.flaw)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Writes a frame into memory, line by line. */
 #include <stdarg.h>
 #include <stdlib.h>
 

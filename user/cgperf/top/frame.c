@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Draws the title, the table, the functions, the footer and the help. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,6 +7,7 @@
 #include <time.h>
 
 #include "cli/alloc.h"
+#include "output/neighbors.h"
 #include "top/canvas.h"
 #include "top/frame.h"
 #include "top/heat.h"
@@ -15,6 +17,7 @@
 #define OBJECT_WIDTH 22
 #define BATCH_FUNCTIONS 20
 #define FOOTER_LINES 3
+#define FOOTER_CULPRITS 3
 
 static const char *const help[] = {
 	"Up Down PgUp PgDn Home End   move (also j and k)",
@@ -26,13 +29,6 @@ static const char *const help[] = {
 	"q                            quit",
 	"",
 	"Each row includes those below it, and covers the last interval.",
-	"CPU%       time on a CPU; 100 is one whole CPU",
-	"WAIT%      time that its tasks waited for a CPU, on the same scale",
-	"P99        99 of 100 waits were shorter than this",
-	"THROT%     time held back by its or an ancestor's cpu.max",
-	"SWITCH/s   context switches per second",
-	"IPC        instructions per cycle",
-	"-          not counted",
 };
 
 /* Which columns fit beside the names. The one that sorts always does. */
@@ -61,22 +57,18 @@ static struct layout lay_out(const struct listing *list, int width)
 	return layout;
 }
 
-static char *tasks_title(const struct target *target)
-{
-	const bool threads = target->kind == TARGET_THREADS;
-
-	if (target->nr_pids > 1)
-		return xasprintf("%zu %s", target->nr_pids, threads ? "threads" : "processes");
-	return xasprintf("%s %d", threads ? "thread" : "process", target->pids[0]);
-}
-
 static char *title_of(const struct view *view, const struct owner *owner, bool whole)
 {
+	const struct target *target = view->target;
+	const bool threads = target->kind == TARGET_THREADS;
+
 	if (owner->kind == OWNER_CGROUP)
 		return cgroup_title(owner->name, whole);
 	if (owner->kind == OWNER_THREAD)
 		return xasprintf("%s-%" PRIu64, owner->name, owner->id);
-	return tasks_title(view->target);
+	if (target->nr_pids > 1)
+		return xasprintf("%zu %s", target->nr_pids, threads ? "threads" : "processes");
+	return xasprintf("%s %d", threads ? "thread" : "process", target->pids[0]);
 }
 
 static void draw_name(struct canvas *canvas, const struct view *view, const struct listing_row *row,
@@ -134,10 +126,10 @@ static void draw_row(struct canvas *canvas, const struct view *view, const struc
 		     const struct heat *heat, const struct listing_row *row, bool selected)
 {
 	const struct listing *list = &view->list;
-	const struct tally *tally = row->owner->total[SPAN_INTERVAL].sum;
-	char text[CELL_SIZE];
+	const bool ran = row->owner->total[SPAN_INTERVAL].sum->figure[FIGURE_TIME];
+	char text[COLUMN_TEXT_SIZE];
 
-	canvas_pen(canvas, selected ? PEN_SELECTED : tally->time ? PEN_PLAIN : PEN_DIM);
+	canvas_pen(canvas, selected ? PEN_SELECTED : ran ? PEN_PLAIN : PEN_DIM);
 	if (canvas->height)
 		draw_name(canvas, view, row, layout->name_width);
 	for (size_t i = 0; i < layout->nr_columns; i++) {
@@ -162,9 +154,9 @@ static void draw_table(struct canvas *canvas, struct view *view, size_t lines)
 
 	if (view->page == PAGE_CPUS) {
 		const int names = MAX(MIN(canvas->width * 3 / 8, MAX_NAME_WIDTH), 4);
-		const int used = names + list->columns[COLUMN_CPU].width;
+		const int used = names + list->columns[CPU_COLUMN].width;
 
-		layout = (struct layout){ names, 1, { COLUMN_CPU } };
+		layout = (struct layout){ names, 1, { CPU_COLUMN } };
 		map = heat_lay_out(list->reading, canvas->width ? canvas->width - used : INT_MAX);
 		heat = &map;
 	}
@@ -221,8 +213,7 @@ static void draw_functions(struct canvas *canvas, struct view *view)
 		const double share = 100 * function->weight / ranking->weight;
 
 		canvas_pen(canvas, share >= 10 ? PEN_BOLD : PEN_PLAIN);
-		canvas_print(canvas, "%7.1f", share);
-		canvas_print(canvas, " %7" PRIu64 "  ", function->samples);
+		canvas_print(canvas, "%7.1f %7" PRIu64 "  ", share, function->samples);
 		canvas_field(canvas, function->symbol->object, OBJECT_WIDTH);
 		canvas_print(canvas, " %s", function->symbol->name);
 		canvas_end_line(canvas);
@@ -243,30 +234,33 @@ static void draw_title(struct canvas *canvas, const struct view *view)
 	canvas_pen(canvas, PEN_BOLD);
 	canvas_print(canvas, "cgperf top");
 	canvas_pen(canvas, PEN_PLAIN);
-	canvas_print(canvas, "  %s  %u CPU%s  %zu %s%s  over %.1f s", clock, reading->cpus->nr,
-		     reading->cpus->nr == 1 ? "" : "s", count, tasks ? "thread" : "cgroup",
+	canvas_print(canvas, "  %s  %u CPU%s  %zu %s%s  over %.1f s", clock, reading->cpus.nr,
+		     reading->cpus.nr == 1 ? "" : "s", count, tasks ? "thread" : "cgroup",
 		     count == 1 ? "" : "s", reading->elapsed[SPAN_INTERVAL] / 1e9);
 	if (*view->list.filter)
 		canvas_print(canvas, "  filter: %s", view->list.filter);
 	canvas_line(canvas, PEN_WARM, "%s%s", reading->fallback ? "  no module" : "",
-		    reading->degraded ? "  degraded" : "");
+		    reading->degradations ? "  degraded" : "");
 }
 
-static void draw_neighbors(struct canvas *canvas, const struct owner *owner)
+static void draw_neighbors(struct canvas *canvas, const struct reading *reading,
+			   const struct owner *owner)
 {
-	const struct waits *waits = owner->waits[SPAN_INTERVAL];
-	const uint64_t wait = owner->total[SPAN_INTERVAL].sum->wait;
+	const uint64_t *figure = owner->total[SPAN_INTERVAL].sum->figure;
+	struct waits waits = {};
+	struct wait_part *parts;
+	size_t count;
 
-	for (unsigned int i = 0; waits && wait && i < MIN(waits->nr_neighbors, 3); i++) {
-		const struct neighbor *neighbor = &waits->neighbor[i];
-		const double share = MIN(100.0 * neighbor->wait / wait, 100);
-		char *title = neighbor->id == owner->id ? xstrdup("itself") :
-			      cgroup_title(neighbor->name ?: "others", false);
-
-		if (share >= 0.5)
-			canvas_print(canvas, "%s%s %.0f%%", i ? ", " : "waited for ", title, share);
-		free(title);
+	reading->find_blame(reading->context, owner->id, &waits);
+	parts = wait_parts(&waits, owner->id, figure[FIGURE_WAIT], figure[FIGURE_THROTTLED],
+			   FOOTER_CULPRITS, true, &count);
+	waits_clear(&waits);
+	for (size_t i = 0; i < count; i++) {
+		canvas_print(canvas, "%s%s %.0f%%", i ? ", " : "waited for ", parts[i].name,
+			     MIN(percent(parts[i].time, figure[FIGURE_WAIT]), 100));
+		free(parts[i].name);
 	}
+	free(parts);
 }
 
 /* On two lines. */
@@ -300,8 +294,8 @@ static void draw_footer(struct canvas *canvas, const struct view *view)
 		if (ranking)
 			canvas_print(canvas, "%" PRIu64 " samples of %s, %" PRIu64 " lost",
 				     ranking->samples, ranking->event, ranking->lost);
-		else if (owner)
-			draw_neighbors(canvas, owner);
+		else if (owner && owner->total[SPAN_INTERVAL].waits)
+			draw_neighbors(canvas, list->reading, owner);
 		canvas_end_line(canvas);
 	}
 	if (view->typing)
@@ -320,6 +314,12 @@ static void draw_help(struct canvas *canvas)
 	canvas_line(canvas, PEN_HEADING, " Help: any key goes back");
 	for (size_t i = 0; i < ARRAY_SIZE(help); i++)
 		canvas_line(canvas, PEN_PLAIN, " %s", help[i]);
+	for (const struct figure_info *f = figures; f < figures + NR_FIGURES; f++)
+		if (f->heading)
+			canvas_line(canvas, PEN_PLAIN, " %-10s %s", f->heading, f->column_help);
+	canvas_line(canvas, PEN_PLAIN, " P99        99 of 100 waits were shorter than this");
+	canvas_line(canvas, PEN_PLAIN, " IPC        instructions per cycle");
+	canvas_line(canvas, PEN_PLAIN, " -          not counted");
 }
 
 char *frame_draw(struct view *view, int width, int height)

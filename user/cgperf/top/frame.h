@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* One frame of top as text, for a terminal or a pipe. */
 #ifndef CGPERF_TOP_FRAME_H
 #define CGPERF_TOP_FRAME_H
 

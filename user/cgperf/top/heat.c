@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Lays out and draws the heat map. */
 #include <sys/param.h>
 
 #include "top/heat.h"
@@ -8,7 +9,7 @@
 
 struct heat heat_lay_out(const struct reading *reading, int width)
 {
-	const int cpus = MAX(reading->cpus->nr, 1), room = MAX(width - 1, 1);
+	const int cpus = MAX(reading->cpus.nr, 1), room = MAX(width - 1, 1);
 
 	if (room / cpus >= PERCENT_WIDTH)
 		return (struct heat){ reading, MIN(room / cpus, PERCENT_WIDTH + 1), 1 };
@@ -17,7 +18,7 @@ struct heat heat_lay_out(const struct reading *reading, int width)
 
 void heat_draw_headings(struct canvas *canvas, const struct heat *heat)
 {
-	const struct cgperf_cpus *cpus = heat->reading->cpus;
+	const struct cgperf_cpus *cpus = &heat->reading->cpus;
 	const unsigned int step = CELLS_PER_HEADING * heat->cpus_per_cell;
 
 	canvas_print(canvas, " ");
@@ -45,19 +46,18 @@ static void draw_cell(struct canvas *canvas, const struct heat *heat, double per
 
 void heat_draw_row(struct canvas *canvas, const struct heat *heat, const struct owner *owner)
 {
-	const struct cgperf_cpus *cpus = heat->reading->cpus;
+	const struct cgperf_cpus *cpus = &heat->reading->cpus;
 	const double elapsed = MAX(heat->reading->elapsed[SPAN_INTERVAL], 1);
+	const struct share *share = &owner->total[SPAN_INTERVAL];
+	unsigned int next = 0;
 
 	canvas_print(canvas, " ");
 	for (unsigned int first = 0; first < cpus->nr; first += heat->cpus_per_cell) {
+		const int last_cpu = cpus->cpu[MIN(first + heat->cpus_per_cell, cpus->nr) - 1];
 		uint64_t most = 0;
 
-		for (unsigned int i = first; i < MIN(first + heat->cpus_per_cell, cpus->nr); i++) {
-			const struct tally *tally = share_on_cpu(&owner->total[SPAN_INTERVAL],
-								 cpus->cpu[i]);
-
-			most = MAX(most, tally ? tally->time : 0);
-		}
+		for (; next < share->nr_cpus && share->cpus[next].cpu <= last_cpu; next++)
+			most = MAX(most, share->cpus[next].counts->figure[FIGURE_TIME]);
 		draw_cell(canvas, heat, MIN(100 * most / elapsed, 100));
 	}
 	canvas_pen(canvas, PEN_PLAIN);

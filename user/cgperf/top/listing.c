@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Chooses the columns, works out their values, and turns a reading's owners into rows. */
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "cli/alloc.h"
 #include "target/container.h"
@@ -16,6 +19,133 @@ struct listing_node {
 	bool wanted;
 };
 
+/* The index of a supported event, whatever its modifiers, or -1. */
+static int find_event(const struct reading *reading, const char *name)
+{
+	for (unsigned int i = 0; i < reading->nr_events; i++) {
+		const char *found = reading->events[i].name;
+
+		if (!reading->unsupported[i] && strcspn(found, ":") == strlen(name) &&
+		    !strncmp(found, name, strlen(name)))
+			return i;
+	}
+	return -1;
+}
+
+static struct listing_column event_column(const char *name, unsigned int event)
+{
+	struct listing_column column = { .kind = COLUMN_EVENT, .key = name, .index = event };
+	size_t length = 0;
+
+	for (; name[length] && length < sizeof(column.heading) - sizeof("/s"); length++)
+		column.heading[length] = isgraph(name[length] & 0xff) ? toupper(name[length]) : '?';
+	strcpy(column.heading + length, "/s");
+	column.width = MAX(length + sizeof("/s"), 8);
+	return column;
+}
+
+static void add_figures(struct listing_column **columns, size_t *count,
+			const struct reading *reading, enum figure from, enum figure to)
+{
+	for (enum figure f = from; f < to; f++) {
+		struct listing_column *column;
+
+		if (!figures[f].heading || !reading->counted[f])
+			continue;
+		column = array_push(*columns, *count);
+		*column = (struct listing_column){ .kind = COLUMN_FIGURE, .key = figures[f].key,
+						   .index = f };
+		snprintf(column->heading, sizeof(column->heading), "%s", figures[f].heading);
+		column->width = MAX(strlen(column->heading) + 1, 7);
+		if (f == FIGURE_WAIT)
+			*array_push(*columns, *count) =
+				(struct listing_column){ COLUMN_P99, "p99", "P99", 7, f, 0 };
+	}
+}
+
+struct listing_column *columns_of(const struct reading *reading, bool all_events, size_t *count)
+{
+	const int instructions = find_event(reading, "instructions");
+	const int cycles = find_event(reading, "cycles");
+	struct listing_column *columns = NULL;
+
+	*count = 0;
+	*array_push(columns, *count) = (struct listing_column){ .key = "name" };
+	add_figures(&columns, count, reading, 0, FIGURE_SWITCHES + 1);
+	if (instructions >= 0 && cycles >= 0)
+		*array_push(columns, *count) = (struct listing_column){ COLUMN_IPC, "ipc", "IPC", 6,
+								       instructions, cycles };
+	for (unsigned int i = 0; i < reading->nr_events; i++)
+		if (all_events || !reading->unsupported[i])
+			*array_push(columns, *count) = event_column(reading->events[i].name, i);
+	/* Further figures come last, so that the fields of --batch keep their numbers. */
+	add_figures(&columns, count, reading, FIGURE_SWITCHES + 1, NR_FIGURES);
+	return columns;
+}
+
+/* What never ran caused no events: that is known, though no counter ran for it. */
+static double count_of(const struct reading *reading, const struct counts *counts,
+		       unsigned int event)
+{
+	const enum count_state state = count_state(reading, counts, event);
+	const bool idle = !counts->event[event].enabled && !counts->figure[FIGURE_TIME];
+
+	if (state == COUNT_COUNTED)
+		return counts->event[event].value;
+	return state == COUNT_NOT_COUNTED && idle ? 0 : NAN;
+}
+
+double column_value(const struct listing_column *column, const struct reading *reading,
+		    const struct owner *owner)
+{
+	const struct share *share = &owner->total[SPAN_INTERVAL];
+	const double elapsed = reading->elapsed[SPAN_INTERVAL];
+	const unsigned int index = column->index;
+
+	switch (column->kind) {
+	case COLUMN_FIGURE:
+		if (!reading->counted[index])
+			return NAN;
+		return (figures[index].is_time ? 100.0 : 1e9) * share->sum->figure[index] / elapsed;
+	case COLUMN_P99:
+		return share->sum->figure[index] ? (double)waits_percentile(share->waits, 99) : NAN;
+	case COLUMN_IPC:
+		return count_of(reading, share->sum, index) /
+		       count_of(reading, share->sum, column->divisor);
+	case COLUMN_EVENT:
+		return 1e9 * count_of(reading, share->sum, index) * reading->events[index].scale /
+		       elapsed;
+	default:
+		return 0;
+	}
+}
+
+static void put_scaled(char *text, double value, const char *const *units)
+{
+	const char *const *unit = units;
+
+	for (; value >= 999.5 && unit[1]; unit++)
+		value /= 1000;
+	snprintf(text, COLUMN_TEXT_SIZE, "%.*f%s", unit > units && value < 99.95, value, *unit);
+}
+
+const char *column_text(const struct listing_column *column, double value,
+			char text[COLUMN_TEXT_SIZE])
+{
+	static const char *const counts[] = { "", "k", "M", "G", "T", NULL };
+	static const char *const times[] = { "ns", "us", "ms", "s", NULL };
+
+	if (!isfinite(value))
+		return "-";
+	if (column->kind == COLUMN_IPC)
+		snprintf(text, COLUMN_TEXT_SIZE, "%.2f", value);
+	else if (column->kind == COLUMN_FIGURE && figures[column->index].is_time)
+		snprintf(text, COLUMN_TEXT_SIZE, "%.*f", value < 9999.95, value);
+	else
+		put_scaled(text, value, column->kind == COLUMN_P99 ? times : counts);
+	return text;
+}
+
 char *cgroup_title(const char *path, bool whole)
 {
 	const char *slash = strrchr(path, '/');
@@ -25,15 +155,10 @@ char *cgroup_title(const char *path, bool whole)
 
 static bool matches(const struct owner *owner, const char *filter)
 {
-	char *title;
-	bool found;
+	const bool titled = *filter && owner->kind == OWNER_CGROUP;
+	char *title = titled ? cgroup_title(owner->name, false) : NULL;
+	const bool found = strcasestr(owner->name, filter) || (title && strcasestr(title, filter));
 
-	if (strcasestr(owner->name, filter))
-		return true;
-	if (owner->kind != OWNER_CGROUP)
-		return false;
-	title = cgroup_title(owner->name, false);
-	found = strcasestr(title, filter);
 	free(title);
 	return found;
 }
@@ -83,8 +208,7 @@ static void add_rows(struct listing *list, const struct listing_node *parent, un
 /* Owners come as a tree is drawn, so a parent is the owner before, or one of its ancestors. */
 static struct listing_node *find_parent(struct listing_node *before, const struct owner *owner)
 {
-	while (before->owner && before->owner != owner->parent &&
-	       !(owner->kind == OWNER_THREAD && before->owner->kind == OWNER_TASKS))
+	while (before->owner && before->owner != owner->parent)
 		before = before->parent;
 	return before;
 }
@@ -102,7 +226,7 @@ void listing_arrange(struct listing *list)
 		node->parent = find_parent(node - 1, node->owner);
 		node->key = column_value(&list->columns[list->sort], reading, node->owner);
 		node->key = isfinite(node->key) ? node->key : -1;
-		if (list->sort == COLUMN_NAME && node->owner->kind == OWNER_CGROUP)
+		if (list->sort == NAME_COLUMN && node->owner->kind == OWNER_CGROUP)
 			node->title = cgroup_title(node->owner->name, false);
 		sorted[i] = node;
 		if (matches(node->owner, list->filter))

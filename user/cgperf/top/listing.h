@@ -1,9 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The rows of a reading that are shown: sorted among siblings, filtered and folded. */
+/* top's table: columns for figures and events, and rows that are sorted, filtered and folded. */
 #ifndef CGPERF_TOP_LISTING_H
 #define CGPERF_TOP_LISTING_H
 
-#include "top/columns.h"
+#include "count/reading.h"
+
+#define COLUMN_TEXT_SIZE 32
+
+enum { NAME_COLUMN, CPU_COLUMN };	/* the first two */
+
+struct listing_column {
+	enum { COLUMN_NAME, COLUMN_FIGURE, COLUMN_P99, COLUMN_IPC, COLUMN_EVENT } kind;
+	const char *key;	/* for --sort */
+	char heading[COLUMN_TEXT_SIZE];
+	int width;
+	unsigned int index, divisor;	/* of a figure or an event */
+};
 
 struct listing_row {
 	const struct owner *owner;
@@ -23,6 +35,14 @@ struct listing {
 	struct listing_row *rows;
 	size_t nr_rows;
 };
+
+/* An event that the machine lacks gets a column only with @all_events. */
+struct listing_column *columns_of(const struct reading *reading, bool all_events, size_t *count);
+/* NAN if it was not counted. */
+double column_value(const struct listing_column *column, const struct reading *reading,
+		    const struct owner *owner);
+const char *column_text(const struct listing_column *column, double value,
+			char text[COLUMN_TEXT_SIZE]);
 
 /* After a new reading, or a change of the sort column, the filter or a fold. */
 void listing_arrange(struct listing *list);

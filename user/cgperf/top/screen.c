@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Puts frames on the terminal and takes keys from it, with ncurses. */
 #include <curses.h>
 #include <locale.h>
 #include <signal.h>

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* top's terminal. */
 #ifndef CGPERF_TOP_SCREEN_H
 #define CGPERF_TOP_SCREEN_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* cgperf top: its options, and the loop that reads and draws. */
 #include <limits.h>
 #include <poll.h>
 #include <stdio.h>
@@ -42,7 +43,7 @@ static const struct argp_option options[] = {
 	{ "frames", 'n', "N", 0, "Exit after N frames", 0 },
 	{ "batch", 'b', NULL, 0, "Print plain frames; the default without a terminal", 0 },
 	{ "sort", OPTION_SORT, "KEY", 0,
-	  "name, cpu (the default), wait, p99, throttled, switches, ipc or an event", 0 },
+	  "name, a figure such as cpu (the default) or wait, p99, ipc or an event", 0 },
 	{ "filter", OPTION_FILTER, "TEXT", 0, "Only rows whose path or name holds TEXT", 0 },
 	{ "view", OPTION_VIEW, "VIEW", 0, "Start with tree (the default), cpus or functions", 0 },
 	{}
@@ -112,6 +113,7 @@ static void open_session(struct top *top)
 	top->session = count_open(&(struct count_options){
 		.target = target, .events = top->events,
 		.tree = !tasks, .per_cpu = !tasks, .waits = !tasks, .per_thread = tasks,
+		.all_figures = true, .only_time_per_cpu = true, .blame_on_request = true,
 		.forget_removed = true,
 	});
 	if (!top->session)
@@ -136,15 +138,16 @@ static void open_view(struct top *top)
 {
 	struct view *view = &top->view;
 	struct listing *list = &view->list;
+	char keys[512] = "there are:";
 
 	view->target = &top->target;
 	read_interval(top);
-	while (list->sort < list->nr_columns &&
-	       strcmp(list->columns[list->sort].key, top->sort))
-		list->sort++;
+	for (; list->sort < list->nr_columns && strcmp(list->columns[list->sort].key, top->sort);
+	     list->sort++)
+		snprintf(keys + strlen(keys), sizeof(keys) - strlen(keys), " %s",
+			 list->columns[list->sort].key);
 	if (list->sort == list->nr_columns)
-		die("no column '%s' to sort by; %s", top->sort,
-		    count_notice(top->session) ?: "see 'cgperf top --help'");
+		die("no column '%s' to sort by; %s", top->sort, count_notice(top->session) ?: keys);
 	if (count_notice(top->session) && top->batch && isatty(STDERR_FILENO))
 		warning("%s", count_notice(top->session));
 	else if (count_notice(top->session) && !top->batch)
@@ -211,10 +214,9 @@ static void run(struct top *top)
 int top_main(int argc, char **argv)
 {
 	struct top top = {
-		.events = option_new_events(), .interval_ms = 1000, .frames = -1, .sort = "cpu"
+		.events = figure_new_events(), .interval_ms = 1000, .frames = -1, .sort = "cpu"
 	};
 
-	option_add_events(top.events, BASE_EVENTS);
 	options_parse(&argp, argc, argv, &top);
 	top.batch |= !isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO);
 	signals_open();

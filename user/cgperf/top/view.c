@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Moves the selection, sorts, folds and filters as keys come. */
 #include <curses.h>
 #include <stdlib.h>
 #include <string.h>
@@ -98,24 +99,11 @@ static void type(struct view *view, int key)
 
 static long movement(const struct view *view, int key)
 {
-	switch (key) {
-	case KEY_UP:
-	case 'k':
-		return -1;
-	case KEY_DOWN:
-	case 'j':
-		return 1;
-	case KEY_PPAGE:
-		return -view->page_rows;
-	case KEY_NPAGE:
-		return view->page_rows;
-	case KEY_HOME:
-		return -(1 << 30);
-	case KEY_END:
-		return 1 << 30;
-	default:
-		return 0;
-	}
+	if (key == KEY_UP || key == 'k' || key == KEY_DOWN || key == 'j')
+		return key == KEY_UP || key == 'k' ? -1 : 1;
+	if (key == KEY_PPAGE || key == KEY_NPAGE)
+		return key == KEY_PPAGE ? -view->page_rows : view->page_rows;
+	return key == KEY_HOME ? -(1 << 30) : key == KEY_END ? 1 << 30 : 0;
 }
 
 /* Left on a row that cannot be folded any more goes to its parent. */

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The module's rows for one owner. They hold totals, so those of the dump before are kept too. */
+#ifndef CGPERF_COUNT_ROWS_H
+#define CGPERF_COUNT_ROWS_H
+
+#include <limits.h>
+
+#include "count/totals.h"
+
+#define KEYS_PER_REGION	(SHRT_MAX + 2)	/* every CPU, and NO_CPU */
+#define MAX_REGIONS	(INT_MAX / KEYS_PER_REGION - 1)
+#define key_region(key)	((key) / KEYS_PER_REGION)
+#define key_cpu(key)	((key) % KEYS_PER_REGION - 1)
+
+/* Starts zeroed. */
+struct rows {
+	struct row_sum {
+		int key;	/* a region's number and a CPU */
+		struct counts *now, *last;
+	} *sums;
+	unsigned int nr_sums;
+	bool in_dump;
+	struct histograms {
+		uint64_t now[WAIT_BUCKETS], last[WAIT_BUCKETS];
+	} *histograms;		/* NULL until it has waited */
+	struct new_blame {
+		enum cause cause;
+		struct cgperf_blame share;
+	} *blame;		/* of this dump alone */
+	unsigned int nr_blame, blame_room;
+};
+
+/* Makes this dump the last one. */
+void rows_next_dump(struct rows *rows, unsigned int nr_events);
+void rows_add(struct rows *rows, struct totals *totals, const struct cgperf_row *row, int region,
+	      bool let_through);
+void rows_add_blame(struct rows *rows, enum cause cause, const struct cgperf_blame *shares,
+		    unsigned int nr);
+/* The module has added @rows to those of @heir: what they have shown is not new there. */
+void rows_fold(const struct rows *rows, struct rows *heir, unsigned int nr_events);
+void rows_clear(struct rows *rows);
+
+#endif

@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which records there are, and their fields, which CSV and JSON have in the same order. */
+#include <string.h>
+
+#include "cli/text.h"
+#include "output/records.h"
+
+/* The record that is being put together. */
+struct record {
+	FILE *out;
+	const char *separator;		/* NULL for JSON */
+	bool begun;
+	const struct results *results;
+	const struct entry *owner;	/* never a region */
+	const struct entry *region;	/* or NULL */
+	const struct place *place;	/* or NULL */
+	const struct means *row;
+	const struct mean *mean;
+	const char *event, *unit;
+	int decimals;
+	bool has_own;
+	const char *neighbor;		/* or NULL */
+};
+
+static void begin_field(struct record *r, const char *key)
+{
+	if (!r->separator)
+		fprintf(r->out, "%s\"%s\" : ", r->begun ? ", " : "{", key);
+	else if (r->begun)
+		fputs(r->separator, r->out);
+	r->begun = true;
+}
+
+/* Without a @text, CSV has an empty field and JSON no key. */
+static void put_text(struct record *r, const char *key, const char *text)
+{
+	if (text || r->separator)
+		begin_field(r, key);
+	if (text && r->separator)
+		text_put_csv(r->out, text, r->separator);
+	else if (text)
+		text_put_json(r->out, text);
+}
+
+#define put_number(r, key, ...) (begin_field(r, key), fprintf((r)->out, __VA_ARGS__))
+
+/* As in perf, a count is a string in JSON. */
+static void put_count(struct record *r, const char *key, double value)
+{
+	if (mean_placeholder(r->mean))
+		put_text(r, key, mean_placeholder(r->mean));
+	else if (r->separator)
+		put_number(r, key, "%.*f", r->decimals, value);
+	else
+		put_number(r, key, "\"%f\"", value);
+}
+
+static void put_where(struct record *r, const struct print_options *view, bool csv)
+{
+	const size_t skip = !csv && view->places == PLACE_CPU ? strlen("CPU") : 0;
+	const char *label = r->place ? r->place->label + skip : NULL;
+
+	if (r->results->span == SPAN_INTERVAL)
+		put_number(r, "interval", "%*.9f", csv ? 16 : 0, r->results->stamp);
+	else if (view->interval && csv)
+		put_number(r, "interval", "%16s", "summary");
+	if (view->places)
+		put_text(r, place_kind_names[view->places], label);
+	if (view->places > PLACE_CPU && (r->place || csv))
+		put_number(r, "aggregate-number", "%.0u", r->place ? r->place->nr_cpus : 0);
+	if (view->per_thread && (csv || r->owner->kind == OWNER_THREAD))
+		put_text(r, "thread", r->owner->name);
+	if (view->per_region && csv)
+		put_text(r, "region", r->region ? r->region->name : NULL);
+}
+
+/* The fields that perf does not have. */
+static void put_additions(struct record *r, const struct print_options *view, bool csv)
+{
+	if (!csv) {
+		put_text(r, "source", r->results->reading->source);
+		put_text(r, "cgroup-path", r->owner->path);
+	}
+	if (r->has_own && !(csv && mean_placeholder(r->mean)))
+		put_count(r, "own-value", r->mean->own);
+	else if (view->tree)
+		put_text(r, "own-value", NULL);
+	if (r->region && !csv) {
+		put_text(r, "region", r->region->name);
+		put_number(r, "calls", "%.0f", r->row->figure[FIGURE_CALLS]);
+	}
+	if (view->neighbors)
+		put_text(r, "neighbor", r->neighbor);
+	if (r->results->reading->gated && !csv)
+		put_number(r, "pcnt-left-out", "%.2f", means_left_out_percent(r->row));
+	if (r->owner->removed && !csv)
+		put_number(r, "removed", "true");
+	if (r->results->degraded && !csv)
+		put_number(r, "degraded", "true");
+}
+
+static void print(struct record *r)
+{
+	const struct print_options *view = r->results->view;
+	const struct metric *metric = &r->mean->metric;
+	const bool csv = r->separator;
+
+	/* As in perf, --per-thread has no line for all the threads together. */
+	if (view->per_thread && r->owner->kind == OWNER_TASKS && !r->region)
+		return;
+	put_where(r, view, csv);
+	put_count(r, "counter-value", r->mean->value);
+	put_text(r, "unit", r->unit);
+	put_text(r, "event", r->event);
+	if (r->owner->kind == OWNER_CGROUP)
+		put_text(r, "cgroup", r->owner->name);
+	if (view->repeated && r->results->span == SPAN_RUN)
+		put_number(r, "variance", csv ? "%.2f%%" : "%.2f", r->mean->variance);
+	put_number(r, "event-runtime", "%.0f", r->mean->running);
+	put_number(r, "pcnt-running", "%.2f", mean_running_percent(r->mean));
+	if (metric->kind || !csv)
+		put_number(r, "metric-value", "%.*f", csv ? metric->decimals : 6, metric->value);
+	else
+		put_text(r, "metric-value", NULL);
+	put_text(r, "metric-unit", metric->unit ?: "");
+	put_additions(r, view, csv);
+	fputs(csv ? "\n" : "}\n", r->out);
+}
+
+static struct record record_for(struct record r, const struct entry *entry)
+{
+	r.region = entry->kind == OWNER_REGION ? entry : NULL;
+	r.owner = r.region && entry->parent ? entry->parent : entry;
+	r.row = entry->total;
+	return r;
+}
+
+static void print_event(const struct record *blank, const struct entry *entry, unsigned int index,
+			size_t place)
+{
+	const struct results *results = blank->results;
+	const struct cgperf_event *event = &results->reading->events[index];
+	struct record r = record_for(*blank, entry);
+
+	if (results->view->places) {
+		r.place = &results->places->place[place];
+		r.row = entry_at(results, entry, place);
+	}
+	r.mean = &r.row->event[index];
+	r.event = event->name;
+	r.unit = event->unit;
+	r.decimals = event_decimals(event);
+	r.has_own = results->view->tree;
+	if (entry_has(results, entry, index))
+		print(&r);
+}
+
+/* What is no event, in the shape of one. With @of, its metric is its share of @whole. */
+static void print_extra(struct record r, const char *name, bool is_time, double value,
+			double whole, const char *of)
+{
+	const double time = r.row->figure[FIGURE_TIME];
+	struct mean mean = { .value = is_time ? value / 1e6 : value, .enabled = time,
+			     .running = time };
+
+	if (of)
+		mean.metric = (struct metric){ METRIC_PERCENT, percent(value, whole), 2, of, NULL };
+	r.mean = &mean;
+	r.event = name;
+	r.unit = is_time ? "msec" : "";
+	r.decimals = is_time ? 3 : 0;
+	print(&r);
+}
+
+static void print_figure(struct record r, enum figure f, double whole, const char *of)
+{
+	print_extra(r, figures[f].name, figures[f].is_time, r.row->figure[f], whole, of);
+}
+
+static void print_waits(struct record r, const struct waits *waits)
+{
+	static const char *const names[NR_CAUSES] = { "neighbor-wait", "quota-wait" };
+	const double wait = r.row->figure[FIGURE_WAIT];
+
+	print_extra(r, "wait-p50", true, waits_percentile(waits, 50), 0, NULL);
+	print_extra(r, "wait-p99", true, waits_percentile(waits, 99), 0, NULL);
+	print_figure(r, FIGURE_THROTTLED, 0, NULL);
+	for (enum cause cause = 0; cause < NR_CAUSES; cause++) {
+		for (unsigned int i = 0; i < waits->blame[cause].nr; i++) {
+			const struct culprit *culprit = &waits->blame[cause].culprits[i];
+
+			r.neighbor = culprit->cgroup->path ?: UNKNOWN_CGROUP_NAME;
+			print_extra(r, names[cause], true, culprit->time, wait, "of the wait");
+		}
+	}
+	r.neighbor = NULL;
+	print_figure(r, FIGURE_UNATTRIBUTED, wait, "of the wait");
+}
+
+static void print_extras(const struct record *blank, const struct entry *entry)
+{
+	const struct record r = record_for(*blank, entry);
+	const double left_out = r.row->figure[FIGURE_LEFT_OUT];
+
+	if (r.region)
+		print_figure(r, FIGURE_CALLS, 0, NULL);
+	if (entry->waits)
+		print_waits(r, entry->waits);
+	/* JSON has a key for this. */
+	if (left_out && r.separator)
+		print_figure(r, FIGURE_LEFT_OUT, r.row->figure[FIGURE_TIME] + left_out,
+			     "of all time");
+}
+
+/* Places @from to @to vary fastest. */
+static void print_events(const struct record *blank, size_t from, size_t to)
+{
+	const struct results *results = blank->results;
+	const size_t nr_events = results->reading->nr_events, nr = results->nr_entries;
+	const bool by_event = results->view->pairs || results->view->per_thread;
+
+	for (size_t n = 0; n < nr * nr_events; n++)
+		for (size_t place = from; place < to; place++)
+			print_event(blank, results->entries[by_event ? n % nr : n / nr_events],
+				    by_event ? n / nr : n % nr_events, place);
+}
+
+void records_print(FILE *out, const struct results *results, const char *separator)
+{
+	const struct record blank = { .out = out, .separator = separator, .results = results };
+
+	if (results->view->places == PLACE_NONE)
+		print_events(&blank, 0, 1);
+	else if (results->view->places == PLACE_CPU)
+		print_events(&blank, 0, results->places->count);
+	else
+		for (size_t place = 0; place < results->places->count; place++)
+			print_events(&blank, place, place + 1);
+	for (size_t i = 0; i < results->nr_entries; i++)
+		print_extras(&blank, results->entries[i]);
+}
