@@ -35,6 +35,46 @@ tool_includes_downwards()
 	equal "$found" ""
 }
 
+# uses FOLDER OBJECTS: prints "A B" if A includes B or links to it. X.c and X.h are one file.
+uses()
+(
+	local source objects=()
+
+	cd "$1" || exit
+	grep -roP '^#include "\K[^"]+' --include='*.[ch]' | sed -E 's/\.[ch](:|$)/ /g'
+	for source in *.c */*.c; do
+		objects+=("${source%c}o")
+	done
+	cd "$2" || exit
+	nm -APg "${objects[@]}" | awk '{ sub(/\.o:$/, "", $1) }
+		$3 == "U" { used[$1, $2]; next } { home[$2] = $1 }
+		END { for (pair in used) if (split(pair, p, SUBSEP) && p[2] in home)
+			print p[1], home[p[2]] }'
+)
+
+no_circles()
+{
+	uses user/cgperf "$BUILD/obj/user/cgperf" >"$TMP/uses"
+	grep -q '^main stat/stat$' "$TMP/uses"
+	# These point back, and are still to be mended.
+	grep -vxE -e 'target/(tasks target/target|runtime target/container) ?' \
+		-e 'perfdata/(header|queue) perfdata/recording ?' "$TMP/uses" | tsort >/dev/null
+}
+
+# b.c defines what a.h declares, so only the objects show that a uses b.
+circles_are_found()
+{
+	mkdir -p "$TMP/circle/part"
+	cd "$TMP/circle"
+	echo 'int a(void), b(void);' >part/a.h
+	printf '#include "part/a.h"\nint a(void) { return b(); }\n' >part/a.c
+	printf '#include "part/a.h"\nint b(void) { return 0; }\n' >b.c
+	gcc -I. -c -o part/a.o part/a.c
+	gcc -I. -c b.c
+	uses . . >pairs
+	matches "$(tsort pairs 2>&1 || :)" 'loop'
+}
+
 library_stands_alone()
 {
 	local header
@@ -72,6 +112,8 @@ strays_are_found()
 }
 
 check "the tool's includes run downwards" tool_includes_downwards
+check "no further files of the tool use each other in a circle" no_circles
+check "a circle through a shared header is found" circles_are_found
 check "the library includes nothing of the tool" library_stands_alone
 check "what it shares with the tool brings in nothing private" shared_headers_keep_the_rest_private
 check "an include that runs up, sideways or into the library is found" strays_are_found
