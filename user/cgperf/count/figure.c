@@ -55,6 +55,23 @@ const struct figure_info figures[NR_FIGURES] = {
 	[FIGURE_CALLS] = {
 		.name = "calls", .source = FROM_MODULE, .offset = ROW(calls), .rows = ROWS_ALL,
 	},
+	[FIGURE_VOLUNTARY] = {
+		.name = "voluntary-switches", .is_event = true, .source = FROM_MODULE,
+		.feature = CGPERF_FEATURE_VOLUNTARY, .offset = ROW(voluntary),
+		.key = "voluntary-switches", .heading = "VOL/s",
+		.column_help = "of those, the ones in which a task went to sleep",
+		.metric = "voluntary_switches_total",
+		.metric_help = "Times that one of the cgroup's own tasks left a CPU to sleep.",
+	},
+	[FIGURE_INVOLUNTARY] = {
+		.name = "involuntary-switches", .is_event = true, .source = FROM_MODULE,
+		.feature = CGPERF_FEATURE_VOLUNTARY, .offset = ROW(switches),
+		.minus = ROW(voluntary),
+		.key = "involuntary-switches", .heading = "INVOL/s",
+		.column_help = "and the ones in which it was still runnable",
+		.metric = "involuntary_switches_total",
+		.metric_help = "Times that one of the cgroup's own tasks left a CPU while runnable.",
+	},
 };
 
 static bool name_figure(const char *name, struct cgperf_event *event)
@@ -97,5 +114,5 @@ void figure_add_row(uint64_t sums[NR_FIGURES], const struct cgperf_row *row, boo
 {
 	for (enum figure f = 0; f < NR_FIGURES; f++)
 		if (figures[f].rows != (let_through ? ROWS_LEFT_OUT : ROWS_LET_THROUGH))
-			sums[f] += member(row, figures[f].offset);
+			sums[f] += member(row, figures[f].offset) - member(row, figures[f].minus);
 }

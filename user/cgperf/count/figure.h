@@ -18,6 +18,8 @@ enum figure {
 	FIGURE_UNATTRIBUTED,
 	FIGURE_LEFT_OUT,
 	FIGURE_CALLS,
+	FIGURE_VOLUNTARY,
+	FIGURE_INVOLUNTARY,
 	NR_FIGURES,
 	NO_FIGURE = NR_FIGURES
 };
@@ -31,7 +33,8 @@ struct figure_info {
 	enum cgperf_figure in_library;	/* if libcgperf knows the event too */
 
 	enum figure_source source;
-	size_t offset;			/* in struct cgperf_row; 0 if no row has it */
+	uint32_t feature;		/* the CGPERF_FEATURE_* that the module must have */
+	size_t offset, minus;		/* members of struct cgperf_row; 0 for none */
 	enum { ROWS_LET_THROUGH, ROWS_LEFT_OUT, ROWS_ALL } rows;	/* by the gate */
 
 	const char *ratio, *ratio_heading;		/* stat: per elapsed time, it is this */

@@ -140,6 +140,8 @@ static int watch_tasks(struct module *module, struct totals *totals)
 static const char *lack_of(const struct figure_info *figure, const struct count_options *options,
 			   uint32_t features)
 {
+	if (figure->feature & ~features)
+		return "this version of the module does not count it; install a newer one";
 	if (figure == &figures[FIGURE_UNATTRIBUTED] && options->blame_on_request)
 		return "blame was not asked for";
 	if (figure->source != FROM_MODULE_WAITS)
