@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
+# Builds the library, the tool and the examples.
 
 ifeq ($(origin CC),default)
 CC := $(CROSS_COMPILE)gcc
