@@ -34,7 +34,7 @@ static void assign(struct pass *pass, const void *subject, struct task_struct *t
 	/* A released cgroup may have had its last call to drop a tag. */
 	if (cgroup && READ_ONCE(cgroup->self.flags) & CSS_RELEASED)
 		goto unlock;
-	tag = erase ? cgperf_tag_find(subject) : cgperf_tag_make(subject, &pass->stock);
+	tag = erase ? cgperf_tag_find(subject) : cgperf_tag_make(subject, cgroup, &pass->stock);
 	if (!tag) {
 		pass->lacking += !erase;
 	} else if (what->on_exec) {
@@ -100,7 +100,6 @@ static int assign_subtree(struct pass *pass)
 
 	css_for_each_descendant_pre(css, &pass->cgroup->self)
 		assign(pass, css->cgroup, NULL, css->cgroup);
-	cgperf_switch_kick_all();
 	return 0;
 }
 
@@ -153,8 +152,11 @@ int cgperf_assign_process(pid_t nr, const struct cgperf_assignment *what)
 
 int cgperf_assign_cgroup(struct cgroup *cgroup, const struct cgperf_assignment *what)
 {
-	static_branch_enable(&cgperf_cgroups_labelled);
-	return run(&(struct pass){ .what = what, .cgroup = cgroup }, assign_subtree);
+	const int err = run(&(struct pass){ .what = what, .cgroup = cgroup }, assign_subtree);
+
+	/* Entries look their cgroup's word up only when they are made. */
+	cgperf_drain_all();
+	return err;
 }
 
 /* Only @cgroup itself gets the tag: a new entry looks for one among its ancestors. */

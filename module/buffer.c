@@ -87,6 +87,7 @@ static struct cgperf_entry *add_entry(struct cgperf_buffer *buffer, const struct
 	if (!key->cgroup)
 		return entry;
 
+	entry->cgroup_word = cgperf_tag_word(key->cgroup);
 	cgroup_get(key->cgroup);
 	cgperf_region_get(cgperf_label_region(key->label));
 	if (key->thread)

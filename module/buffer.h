@@ -15,7 +15,7 @@
 /* Who is on the CPU, in as much detail as any of its observers wants. */
 struct cgperf_key {
 	struct cgroup *cgroup;		/* NULL for the idle task */
-	unsigned long label;
+	unsigned long label;		/* the task's own */
 	struct cgperf_tag *thread;	/* NULL unless it is watched */
 	u64 watch;			/* the observers who watch it */
 };
@@ -46,8 +46,9 @@ struct cgperf_entry {
 	u64 counted;			/* the observers who want its lent counts */
 	struct cgperf_entry_waits *waits;	/* or NULL */
 	struct cgperf_entry *next;
-	u64 calls : 63;
-	u64 first_enable : 1;
+	u64 calls : 48;
+	bool first_enable;
+	u8 cgroup_word;
 	u64 counts[];			/* the waits follow them */
 };
 
@@ -93,6 +94,13 @@ struct cgperf_buffer {
 static inline bool cgperf_cgroup_removed(const struct cgroup *cgroup)
 {
 	return !(READ_ONCE(cgroup->self.flags) & CSS_ONLINE);
+}
+
+/* The label in force for a task of the entry: one with no word of its own has its cgroup's. */
+static __always_inline unsigned long cgperf_entry_label(const struct cgperf_entry *entry,
+							unsigned long task_label)
+{
+	return task_label & CGPERF_LABEL_WORD ? task_label : task_label | entry->cgroup_word;
 }
 
 static __always_inline struct cgperf_entry **cgperf_buffer_bucket(struct cgperf_buffer *buffer,

@@ -7,6 +7,7 @@
  *  - when an observer comes, goes or lends counters, as the new buffers' layout is how
  *    the CPUs learn of that;
  *  - when the stock of chunks runs low, on the CPUs that took some;
+ *  - when a cgroup's word changes;
  *  - soon after a cgroup or a watched thread is gone, since entries pin those.
  *
  * There is no timer, so a CPU that nobody observes is never interrupted.
@@ -190,6 +191,20 @@ int cgperf_drain_lend(struct cgperf_totals *totals, unsigned int cpu,
 	return 0;
 }
 
+static int drain_observed(void *unused)
+{
+	static struct cpumask all;
+
+	cpumask_copy(&all, &observed);
+	drain(&all, false);
+	return 0;
+}
+
+void cgperf_drain_all(void)
+{
+	cgperf_call(cgperf_worker, drain_observed, NULL);
+}
+
 static void drain_full_buffers(struct work_struct *work)
 {
 	static struct cpumask full;
@@ -222,15 +237,13 @@ void cgperf_drain_note_growth(void)
  */
 static void fold(struct work_struct *work)
 {
-	static struct cpumask all;
 	bool must_drain = xchg(&removal_pending, false), more = false;
 	struct cgperf_totals *totals;
 
 	list_for_each_entry(totals, &observers, list)
 		must_drain |= cgperf_totals_retire(totals);
-	cpumask_copy(&all, &observed);
 	if (must_drain)
-		drain(&all, false);
+		drain_observed(NULL);
 	list_for_each_entry(totals, &observers, list)
 		more |= cgperf_totals_fold(totals);
 	if (more)

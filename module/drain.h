@@ -12,6 +12,9 @@ void cgperf_drain_remove(struct cgperf_totals *totals);
 int cgperf_drain_lend(struct cgperf_totals *totals, unsigned int cpu,
 		      struct cgperf_counters **counters);
 
+/* In process context, outside the worker. */
+void cgperf_drain_all(void);
+
 /* In any context that may wake a task. */
 void cgperf_drain_note_growth(void);
 void cgperf_drain_note_removal(void);

@@ -27,14 +27,14 @@ static const struct cgperf_tag *find_or_blank(const void *subject)
 
 static bool current_has_tags(void)
 {
-	return READ_ONCE(cgperf_nr_tags) &&
+	return READ_ONCE(cgperf_nr_task_tags) &&
 	       (cgperf_tag_find(current) || cgperf_tag_find(current->signal));
 }
 
-static void inherit_word(const void *parent, const void *child)
+static void inherit_word(const void *parent, const void *child, bool are_cgroups)
 {
-	const u8 word = READ_ONCE(find_or_blank(parent)->word);
-	struct cgperf_tag *tag = word ? cgperf_tag_need(child) : NULL;
+	const u8 word = cgperf_tag_word(parent);
+	struct cgperf_tag *tag = word ? cgperf_tag_need(child, are_cgroups) : NULL;
 
 	if (tag)
 		WRITE_ONCE(tag->word, word);
@@ -49,11 +49,11 @@ static void inherit(struct task_struct *child)
 	if (same_thread_group(current, child))
 		watch |= find_or_blank(current->signal)->watch & READ_ONCE(cgperf_observer_bits);
 	else
-		inherit_word(current->signal, child->signal);
+		inherit_word(current->signal, child->signal, false);
 	if (!watch && !parent->word && !parent->region && !parent->failed_begins)
 		return;
 
-	tag = cgperf_tag_need(child);
+	tag = cgperf_tag_need(child, false);
 	if (!tag)
 		return;
 	tag->word = parent->word;
@@ -106,7 +106,7 @@ static void on_exec(void *unused, struct task_struct *task, pid_t old_pid,
 	if (current_has_tags()) {
 		raw_spin_lock_irqsave(&cgperf_tags_lock, flags);
 		watch = begin_watches(task->signal) | begin_watches(task);
-		tag = watch ? cgperf_tag_need(task) : NULL;
+		tag = watch ? cgperf_tag_need(task, false) : NULL;
 		if (tag)
 			cgperf_tag_watch(tag, task, watch);
 		raw_spin_unlock_irqrestore(&cgperf_tags_lock, flags);
@@ -150,7 +150,7 @@ static void on_mkdir(void *unused, struct cgroup *cgroup, const char *path)
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&cgperf_tags_lock, flags);
-	inherit_word(cgroup_parent(cgroup), cgroup);
+	inherit_word(cgroup_parent(cgroup), cgroup, true);
 	raw_spin_unlock_irqrestore(&cgperf_tags_lock, flags);
 	cgperf_drain_note_growth();
 }

@@ -19,7 +19,7 @@ static noinline struct cgperf_tag *make_permanent(const void *subject)
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&cgperf_tags_lock, flags);
-	tag = cgperf_tag_need(subject);
+	tag = cgperf_tag_need(subject, false);
 	if (tag)
 		WRITE_ONCE(tag->permanent, true);
 	raw_spin_unlock_irqrestore(&cgperf_tags_lock, flags);

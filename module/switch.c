@@ -41,7 +41,6 @@ struct cpu_state {
 static DEFINE_PER_CPU_ALIGNED(struct cpu_state, states);
 static DEFINE_PER_CPU(struct cgperf_entry, sinks);
 DEFINE_STATIC_KEY_FALSE(cgperf_process_scope_wanted);
-DEFINE_STATIC_KEY_FALSE(cgperf_cgroups_labelled);
 static unsigned int nr_observers, nr_wait_observers;
 static int hotplug_state;
 
@@ -51,13 +50,6 @@ static noinline void announce(unsigned long label)
 
 	trace_cgperf_label(cgperf_label_word(label, false), cgperf_label_word(label, true),
 			   region ? region->path : "");
-}
-
-static __always_inline u8 word_of(const void *subject)
-{
-	const struct cgperf_tag *tag = cgperf_tag_find(subject);
-
-	return tag ? READ_ONCE(tag->word) : CGPERF_WORD_NONE;
 }
 
 /* Fills in the rest of a key that has the cgroup of @task. */
@@ -72,10 +64,9 @@ static __always_inline void read_tags(struct cgperf_key *key, const struct task_
 		key->thread = key->watch ? tag : NULL;
 		key->label = cgperf_tag_label(tag);
 	}
-	if (static_branch_unlikely(&cgperf_cgroups_labelled) && !key->label)
-		key->label = word_of(key->cgroup);
-	if (static_branch_unlikely(&cgperf_process_scope_wanted) && !cgperf_label_region(key->label))
-		key->label |= word_of(task->signal) << CGPERF_LABEL_PROCESS_SHIFT;
+	if (static_branch_unlikely(&cgperf_process_scope_wanted) &&
+	    !cgperf_label_region(key->label))
+		key->label |= cgperf_tag_word(task->signal) << CGPERF_LABEL_PROCESS_SHIFT;
 }
 
 static __always_inline struct cgperf_entry *entry_for(struct cpu_state *cpu,
@@ -83,11 +74,8 @@ static __always_inline struct cgperf_entry *entry_for(struct cpu_state *cpu,
 						      struct cgperf_key key)
 {
 	const struct cgperf_layout *layout = &buffer->layout;
+	unsigned long label = key.label;
 	struct cgperf_entry *entry;
-
-	if (trace_cgperf_label_enabled() && key.label != cpu->label)
-		announce(key.label);
-	cpu->label = key.label;
 
 	/* An entry would keep a region in use, and so in its user's quota, for nobody. */
 	if (unlikely(key.label > CGPERF_LABEL_WORDS) &&
@@ -95,8 +83,14 @@ static __always_inline struct cgperf_entry *entry_for(struct cpu_state *cpu,
 		key.label &= CGPERF_LABEL_WORDS;
 
 	entry = cgperf_buffer_find(buffer, &key);
-	return likely(entry) ? entry :
-	       cgperf_buffer_add(buffer, key.cgroup, key.label, key.thread, key.watch);
+	if (unlikely(!entry))
+		entry = cgperf_buffer_add(buffer, key.cgroup, key.label, key.thread, key.watch);
+
+	label = cgperf_entry_label(entry, label);
+	if (trace_cgperf_label_enabled() && label != cpu->label)
+		announce(label);
+	cpu->label = label;
+	return entry;
 }
 
 /* The entry that @task is to be charged to. */
@@ -115,7 +109,7 @@ static __always_inline struct cgperf_entry *entry_of(struct cpu_state *cpu,
 	if (likely(task->pid))
 		key.cgroup = task_dfl_cgroup(task);
 	/* With a call of its own, the compiler drops the work on members that are 0. */
-	if (!READ_ONCE(cgperf_nr_tags) || unlikely(!key.cgroup))
+	if (!READ_ONCE(cgperf_nr_task_tags) || unlikely(!key.cgroup))
 		return entry_for(cpu, buffer, key);
 	read_tags(&key, task, buffer->layout.observers);
 	return entry_for(cpu, buffer, key);

@@ -20,8 +20,6 @@ struct cgperf_cpu_buffers {
 };
 
 DECLARE_STATIC_KEY_FALSE(cgperf_process_scope_wanted);
-/* Whether any cgroup has had a word. */
-DECLARE_STATIC_KEY_FALSE(cgperf_cgroups_labelled);
 
 /* In any context but NMI, and not under a runqueue lock. */
 void cgperf_switch_renew(enum cgperf_cause cause);

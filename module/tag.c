@@ -22,7 +22,7 @@
 DEFINE_RAW_SPINLOCK(cgperf_tags_lock);
 struct hlist_head *cgperf_tags __read_mostly;
 u32 cgperf_tags_mask __read_mostly;
-unsigned int cgperf_nr_tags __cacheline_aligned, cgperf_nr_watched_threads;
+unsigned int cgperf_nr_task_tags __cacheline_aligned, cgperf_nr_watched_threads;
 atomic_long_t cgperf_tags_lost;
 
 static struct cgperf_pool pool;
@@ -30,7 +30,7 @@ static DEFINE_PER_CPU(struct irq_work, refill_request);
 static u64 last_id = CGPERF_TASKS_ID;
 
 /* Finds the tag of @subject, or makes it out of @stock or else out of the pool. */
-struct cgperf_tag *cgperf_tag_make(const void *subject, struct llist_head *stock)
+struct cgperf_tag *cgperf_tag_make(const void *subject, bool is_cgroup, struct llist_head *stock)
 {
 	struct cgperf_tag *tag = cgperf_tag_find(subject);
 
@@ -42,15 +42,17 @@ struct cgperf_tag *cgperf_tag_make(const void *subject, struct llist_head *stock
 		return NULL;
 	tag->subject = subject;
 	refcount_set(&tag->refs, 1);
-	WRITE_ONCE(cgperf_nr_tags, cgperf_nr_tags + 1);
+	tag->of_cgroup = is_cgroup;
+	if (!is_cgroup)
+		WRITE_ONCE(cgperf_nr_task_tags, cgperf_nr_task_tags + 1);
 	hlist_add_head_rcu(&tag->hash, cgperf_tags_bucket(subject));
 	return tag;
 }
 
 /* For callers that have nobody to report a failure to. */
-struct cgperf_tag *cgperf_tag_need(const void *subject)
+struct cgperf_tag *cgperf_tag_need(const void *subject, bool is_cgroup)
 {
-	struct cgperf_tag *tag = cgperf_tag_make(subject, NULL);
+	struct cgperf_tag *tag = cgperf_tag_make(subject, is_cgroup, NULL);
 
 	if (!tag)
 		atomic_long_inc(&cgperf_tags_lost);
@@ -105,7 +107,8 @@ void cgperf_tag_drop(struct cgperf_tag *tag)
 	lockdep_assert_held(&cgperf_tags_lock);
 	hlist_del_rcu(&tag->hash);
 	WRITE_ONCE(tag->subject, NULL);
-	WRITE_ONCE(cgperf_nr_tags, cgperf_nr_tags - 1);
+	if (!tag->of_cgroup)
+		WRITE_ONCE(cgperf_nr_task_tags, cgperf_nr_task_tags - 1);
 	if (tag->id)
 		WRITE_ONCE(cgperf_nr_watched_threads, cgperf_nr_watched_threads - 1);
 }

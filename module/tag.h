@@ -20,6 +20,7 @@ struct cgperf_tag {
 	refcount_t refs;
 	u8 word;		/* if it is permanent, a prctl writes this without the lock */
 	bool permanent;		/* it stays for as long as the subject, even when blank */
+	bool of_cgroup;
 
 	/* The rest is for threads. Only the thread itself changes its region. */
 	struct cgperf_region *region;
@@ -38,8 +39,8 @@ struct cgperf_tag {
 extern raw_spinlock_t cgperf_tags_lock;
 extern struct hlist_head *cgperf_tags;
 extern u32 cgperf_tags_mask;
-/* These change under the lock. While there is no tag, a switch looks for none. */
-extern unsigned int cgperf_nr_tags, cgperf_nr_watched_threads;
+/* These change under the lock. While no task has a tag, a switch looks for none. */
+extern unsigned int cgperf_nr_task_tags, cgperf_nr_watched_threads;
 /* Labels and watches that were dropped for want of a tag. */
 extern atomic_long_t cgperf_tags_lost;
 
@@ -61,6 +62,13 @@ static __always_inline struct cgperf_tag *cgperf_tag_find(const void *subject)
 	return tag;
 }
 
+static __always_inline u8 cgperf_tag_word(const void *subject)
+{
+	const struct cgperf_tag *tag = cgperf_tag_find(subject);
+
+	return tag ? READ_ONCE(tag->word) : CGPERF_WORD_NONE;
+}
+
 /* For the thread itself, or the CPU that is switching to it. */
 static __always_inline unsigned long cgperf_tag_label(const struct cgperf_tag *tag)
 {
@@ -69,8 +77,8 @@ static __always_inline unsigned long cgperf_tag_label(const struct cgperf_tag *t
 	return READ_ONCE(tag->word);
 }
 
-struct cgperf_tag *cgperf_tag_make(const void *subject, struct llist_head *stock);
-struct cgperf_tag *cgperf_tag_need(const void *subject);
+struct cgperf_tag *cgperf_tag_make(const void *subject, bool is_cgroup, struct llist_head *stock);
+struct cgperf_tag *cgperf_tag_need(const void *subject, bool is_cgroup);
 void cgperf_tag_watch(struct cgperf_tag *tag, struct task_struct *thread, u64 observers);
 void cgperf_tag_drop(struct cgperf_tag *tag);
 void cgperf_tag_drop_if_blank(struct cgperf_tag *tag);

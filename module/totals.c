@@ -149,8 +149,9 @@ static struct cgperf_owner *owner_for(struct cgperf_totals *totals, const struct
 }
 
 /* An entry's label, as this observer sees it. */
-static unsigned long label_for(const struct cgperf_config *config, unsigned long label)
+static unsigned long label_for(const struct cgperf_config *config, const struct cgperf_entry *entry)
 {
+	const unsigned long label = cgperf_entry_label(entry, entry->key.label);
 	const unsigned long region = config->flags & CGPERF_F_REGIONS ? ~CGPERF_LABEL_WORDS : 0;
 
 	return (label & region) | cgperf_label_word(label, config->flags & CGPERF_F_PROCESS_SCOPE);
@@ -180,7 +181,7 @@ static void book_entry(struct cgperf_totals *totals, const struct cgperf_entry *
 
 	if (!owner)
 		return;
-	row = row_for(totals, owner, label_for(config, entry->key.label), cpu);
+	row = row_for(totals, owner, label_for(config, entry), cpu);
 	row->total[CGPERF_TIME] += entry->time;
 	row->total[CGPERF_SWITCHES] += entry->involuntary + entry->voluntary;
 	row->total[CGPERF_VOLUNTARY] += entry->voluntary;

@@ -25,8 +25,8 @@ added "time, at depth 12" "$plain_deep" "$(handover "c/$deep" "d/$deep" "${timed
 added "time, two observers" "$plain" "$(handover a b "${timed[@]}" -- "${timed[@]}" --)" '<=' 130
 added "4 software events" "$plain" "$(handover a b "${counted[@]}" --)" '<=' 250
 added "time and waits" "$plain" "$(handover a b "${timed[@]}" --neighbors --)"
-added "time, while a cgroup has a label" "$plain" \
-	"$(cgperf enable --cgroup c && handover a b "${timed[@]}" --)"
+added "time, while some task has a label" "$plain" \
+	"$(cgperf enable -p 1 && handover a b "${timed[@]}" --)"
 module_unload
 
 # A ring gives every cgroup an entry. One lap holds one tick at best, with the module and without.

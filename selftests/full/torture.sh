@@ -6,7 +6,7 @@
 
 . selftests/full/support/module.sh
 
-for guest in '-k checked' '-k 6.12-rt' '-k 6.12 -a nohz_full=1-3'; do
+for guest in '-k checked' '-k 6.12-rt' '-k newest' '-k 6.12 -a nohz_full=1-3'; do
 	check "torture, $guest" module_test "$guest" torture \
 		"TORTURE_SECONDS=${TORTURE_SECONDS:-600}" "SEED=${SEED:-1}"
 done
