@@ -200,6 +200,137 @@ jit()
 	resolves 'new Lcom/a/B;::run (int) ?'
 }
 
+jit_covers()
+{
+	{ begin; compiled one two three; } >"$DATA"
+	printf '%s\r\n' 'f00 1180 wide' '3040 10 inner' >>"/tmp/perf-$pid.map"
+	{ sample 4 0x1010; sample 1 0x2010; sample 3 0x2090; } >>"$DATA"
+	{ sample 2 0x3040; sample 1 0x3010; } >>"$DATA"
+	resolves 'wide two inner three'
+}
+
+jit_anywhere()
+{
+	{
+		begin
+		compiled memfd file shm child
+		pid=$((JIT_PID + 1)) forked_by "$JIT_PID"
+		execs runtime
+		map 0x1000 0x1000 0x7000 '/memfd:doublemapper (deleted)'
+		map 0x2000 0x1000 0 "$TMP/source.c"
+		map 0x3000 0x1000 0 /dev/shm/code
+		sample 4 0x1000
+		sample 3 0x2000
+		sample 2 0x3000
+		pid=$((JIT_PID + 1)) sample 1 0x4000
+	} >"$DATA"
+	resolves 'memfd file shm child'
+	equal "$(<"$TMP/said")" ''
+	echo 4000 10 own >"/tmp/perf-$((JIT_PID + 1)).map"
+	trap 'rm "/tmp/perf-$((JIT_PID + 1)).map"' EXIT
+	resolves 'memfd file shm own'
+	rm "/tmp/perf-$pid.map"
+	matches "$(cgperf report -i "$DATA" 2>&1)" '4 samples in memfd:doublemapper: .*perf-PID.map'
+}
+
+# The first sample has the map looked for before the recording has listed its copy.
+saved_map()
+{
+	local folder=$PERF_BUILDID_DIR/.build-id/00/${OTHER_ID:2} i
+
+	rm -f "/tmp/perf-$pid.map"
+	mkdir -p "$folder"
+	echo 2000 10 saved >"$folder/map"
+	{
+		begin
+		map 0x1000 0x9000 0 //anon
+		sample 1 0x1000
+		put 4 -1
+		for ((i = 0; i < 40; i += 2)); do
+			put 1 "0x${OTHER_ID:i:2}"
+		done
+		put 4 0
+		put_name "[cgperf:perf-$pid.map]"
+		emit 67 "$USER"
+		sample 2 0x2000
+	} >"$DATA"
+	resolves 'saved ?'
+	echo 2000 100 stale >"/tmp/perf-$pid.map"
+	resolves 'saved ?'
+}
+
+# calls_each CC_OPTION...: the stubs are found by following the calls, not by any tool's guess
+calls_each()
+{
+	local names=(getpid getppid sync getuid) offset address size count=4
+
+	printf '#include <unistd.h>\nvoid *volatile p;\nint main(void) { p = getuid; %s }' \
+		"${names[*]/%/();}" | cc -xc -Wl,--build-id -o "$PROGRAM" - "$@"
+	read -r _ offset address _ size _ < <(readelf -lW "$PROGRAM" | grep 'LOAD.* R E ')
+	{
+		begin
+		map $((BASE + address)) "$size" "$offset" "$PROGRAM" "$(build_id "$PROGRAM")"
+		objdump --disassemble=main "$PROGRAM" | grep -oP '\b(call|bl)\s+\K\w+' |
+			while read -r address; do
+				sample $((count--)) $((BASE + 0x$address + 4))
+			done
+	} >"$DATA"
+	resolves "${names[*]/%/@plt}"
+}
+
+stubs_of()
+{
+	calls_each -fuse-ld="$1"
+	calls_each -fuse-ld="$1" -Wl,-z,now -no-pie
+	[[ $1 == @(gold|mold) || $HOSTTYPE != x86_64 ]] ||
+		calls_each -fuse-ld="$1" -fcf-protection -Wl,-z,"${2:-ibtplt}"
+}
+
+overloads()
+{
+	local names=(_Z7converti _Z7convertd _ZNK1S3getEv _ZN1S3getEv _Z4onlyi _Z4onlyi.cold) name
+
+	for name in "${names[@]}"; do
+		echo "void f${name/./}(void) __asm__(\"$name\"); void f${name/./}(void) {}"
+	done >"$TMP/overloads.c"
+	build "$TMP/overloads.c"
+	sample_in "${names[@]}"
+	resolves 'convert(int) convert(double) S::get() const S::get() only only'
+	matches "$(cgperf report -i "$DATA" --folded)" 'convert\(double\) 5.*convert\(int\) 6'
+}
+
+stripped_is_warned_of()
+{
+	build
+	sample_in hidden
+	strip "$PROGRAM"
+	resolves '?'
+	matches "$(<"$TMP/said")" "no symbols for 1 samples in $PROGRAM: .*debug symbols"
+}
+
+mini_debug_info()
+{
+	build -shared -fPIC
+	sample_in hidden exported
+	objcopy --only-keep-debug "$PROGRAM" "$PROGRAM.mini"
+	xz "$PROGRAM.mini"
+	strip "$PROGRAM"
+	objcopy --add-section .gnu_debugdata="$PROGRAM.mini.xz" "$PROGRAM"
+	resolves 'hidden exported'
+	# Now it has no section headers at all.
+	head -c 8 /dev/zero | dd of="$PROGRAM" bs=1 seek=40 conv=notrunc status=none
+	head -c 4 /dev/zero | dd of="$PROGRAM" bs=1 seek=60 conv=notrunc status=none
+	resolves '? exported'
+}
+
+go_table()
+{
+	build -no-pie -DGO_VERSION="$1" selftests/host/support/pclntab.S
+	sample_in go_churn go_main
+	strip "$PROGRAM"
+	resolves 'main.churn main.main'
+}
+
 overlapping_maps()
 {
 	{
@@ -255,6 +386,21 @@ check "an id that perf took from a replacement is refused" replaced_while_perf_r
 check "a map that names a FIFO does not block" not_a_file
 check "missing symbols are warned of in order, the kernel's first" many_missing
 check "a JIT's map, where the last line for an address wins" jit
+check "a later line covers what it overlaps of earlier ones" jit_covers
+check "a JIT's map names code wherever it lies" jit_anywhere
+check "the copy of a map that record kept comes before any other" saved_map
+check "the PLT of GNU ld" stubs_of bfd
+check "the PLT of gold" stubs_of gold
+# selftests/full/toolchains.sh names more.
+for linker in ${LINKERS-}; do
+	check "the PLT of $linker" stubs_of "$linker" force-ibt
+done
+check "C++ overloads get their parameters, and other functions do not" overloads
+check "a stripped program gets a warning with the cure" stripped_is_warned_of
+check "MiniDebugInfo, and a library without section headers" mini_debug_info
+for version in 2 16 18 20 26; do
+	check "a stripped program with the function table of Go 1.$version" go_table $version
+done
 check "a new map splits an old one, and leaves a forked child alone" overlapping_maps
 check "another kernel, from its saved kallsyms and module files" another_kernel
 finish

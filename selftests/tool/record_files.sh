@@ -52,6 +52,22 @@ another_mount_namespace()
 	equal "$(perf_samples -i "$DATA")" "$(samples 'heavy$')"
 }
 
+# Like a container, it has a /tmp and pids of its own, a program without a build id, and a JIT.
+stopped_container()
+{
+	export PERF_BUILDID_DIR=$TMP/cache.$BASHPID
+	# shellcheck disable=SC2016
+	hold unshare -mpf sh -c 'exec 3<"$0" && mount -t tmpfs none /tmp && cat <&3 >/tmp/app &&
+		chmod +x /tmp/app && exec /tmp/app' "$LOAD/jitted"
+	record "${USER_CLOCK[@]}" -a -- "${RELEASE[@]}"
+	echo >&7
+	wait "$HELD"
+	profile
+	holds "$(samples '^app;ahead_of_time$')" '>' 10
+	holds "$(samples '^app;just_in_time$')" '>' 10
+	equal "$(perf script -i "$DATA" -F comm | grep -cw app)" "$(samples '^app;')"
+}
+
 deleted_before()
 {
 	copy_load "$TMP/deleted"
@@ -166,6 +182,7 @@ bad_input()
 check "perf report opens a recording of two events, and the old file is kept" perf_opens_ours
 check "dwarf with --parent finds a section without frame pointers" dwarf_finds_the_section
 check "a program in another mount namespace resolves after it is gone" another_mount_namespace
+check "so do one without a build id and a JIT's code" stopped_container
 check "a program that was deleted resolves" deleted_before
 check "a program that was replaced resolves, and never from the new file" replaced_after
 check "mappings get their build ids, and the kernel is not asked for them" \

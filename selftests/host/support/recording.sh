@@ -47,13 +47,17 @@ put_identity()
 	put 8 "$time" "$cpu"
 }
 
-# begin: one cpu-clock event with IP, TID, TIME, CALLCHAIN, CPU, PERIOD and CGROUP
+# begin [TYPE CONFIG [FIELDS [BRANCH_TYPE]]]: one event, by default cpu-clock, with IP, TID, TIME,
+# CALLCHAIN, CPU, PERIOD, CGROUP and those further fields
+# shellcheck disable=SC2120
 begin()
 {
 	printf 'PERFILE2\x10\0\0\0\0\0\0\0'
 	body=
-	put 4 1 64
-	put 8 0 1 0x2001a7 0 $((1 << 18)) 0 0 1
+	put 4 "${1:-1}" $((${4+1}0 ? 104 : 64))
+	put 8 "${2:-0}" 1 $((0x2001a7 | ${3:-0})) 0 $((1 << 18)) 0 0
+	[[ -z ${4-} ]] || put 8 0 "$4" 0 0 1
+	put 8 1
 	emit 64 0
 }
 
@@ -135,6 +139,14 @@ sample()
 		body=$record
 		emit 9 $mode
 	done
+}
+
+# names_event NAME
+names_event()
+{
+	put 8 2 1
+	put_name "$1"
+	emit 78 0
 }
 
 # lost COUNT

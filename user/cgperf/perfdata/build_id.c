@@ -2,6 +2,7 @@
 /* Reads build ids from ELF files, the kernel and the vDSO. */
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
@@ -102,6 +103,25 @@ const char *build_id_text(const struct build_id *id, char text[BUILD_ID_TEXT_SIZ
 	for (int i = 0; i < id->size; i++)
 		sprintf(text + 2 * i, "%02x", id->bytes[i]);
 	return text;
+}
+
+char *build_id_debug_path(const struct build_id *id)
+{
+	char text[BUILD_ID_TEXT_SIZE];
+
+	build_id_text(id, text);
+	return xasprintf(DEBUG_ROOT "/.build-id/%.2s/%s.debug", text, text + 2);
+}
+
+void saved_file_name(char name[SAVED_NAME_SIZE], const struct inode_id *inode)
+{
+	snprintf(name, SAVED_NAME_SIZE, "[cgperf:file:%" PRIx64 ":%" PRIu64 ":%" PRIu64 "]",
+		 inode->device, inode->number, inode->generation);
+}
+
+void saved_perf_map_name(char name[SAVED_NAME_SIZE], int32_t pid)
+{
+	snprintf(name, SAVED_NAME_SIZE, SAVED_PERF_MAP, pid);
 }
 
 const char *build_id_cache(void)

@@ -64,6 +64,14 @@ static void decode_counts(struct cursor *in, uint64_t format, struct sample *sam
 	cursor_take(in, events, 8 + 8 * count_bits(format & (PERF_FORMAT_ID | PERF_FORMAT_LOST)));
 }
 
+static void skip_vector_registers(struct cursor *in, uint64_t abi)
+{
+	const uint64_t *sizes = abi & REGS_ABI_SIMD ? cursor_take(in, 4, 8) : NULL;
+
+	if (sizes)
+		cursor_take(in, sizes[0] * sizes[1] + sizes[2] * sizes[3], 8);
+}
+
 static void decode_user_state(struct cursor *in, const struct perf_event_attr *attr,
 			      struct sample *sample)
 {
@@ -74,12 +82,14 @@ static void decode_user_state(struct cursor *in, const struct perf_event_attr *a
 	if (sample->regs_abi) {
 		sample->regs_mask = attr->sample_regs_user;
 		sample->regs = cursor_take(in, count_bits(sample->regs_mask), 8);
+		skip_vector_registers(in, sample->regs_abi);
+		sample->regs_abi &= ~(uint64_t)REGS_ABI_SIMD;
 	}
 	size = attr->sample_type & PERF_SAMPLE_STACK_USER ? cursor_u64(in) : 0;
 	if (size) {
 		sample->stack = cursor_take(in, 1, size);
 		sample->stack_size = cursor_u64(in);
-		in->overrun |= sample->stack_size > size;
+		in->overrun |= sample->stack_size > size || size % 8;
 	}
 }
 
@@ -99,6 +109,11 @@ static bool decode_sample(struct cursor *in, const struct perf_event_attr *attr,
 	if (fields & PERF_SAMPLE_CALLCHAIN) {
 		sample->chain_length = cursor_u64(in);
 		sample->chain = cursor_take(in, sample->chain_length, 8);
+		if (sample->chain && sample->chain_length >= 2 &&
+		    sample->chain[sample->chain_length - 2] == CONTEXT_USER_DEFERRED) {
+			sample->cookie = sample->chain[sample->chain_length - 1];
+			sample->chain_length -= 2;
+		}
 	}
 	if (fields & PERF_SAMPLE_RAW) {
 		sample->raw_size = cursor_u32(in);
@@ -110,15 +125,25 @@ static bool decode_sample(struct cursor *in, const struct perf_event_attr *attr,
 
 		skip_words(in, attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX);
 		cursor_take(in, branches, sizeof(struct perf_branch_entry));
+		if (attr->branch_sample_type & BRANCH_COUNTERS)
+			cursor_take(in, branches, 8);
 	}
 	decode_user_state(in, attr, sample);
 	skip_words(in, fields & (PERF_SAMPLE_WEIGHT_TYPE | PERF_SAMPLE_DATA_SRC |
 				 PERF_SAMPLE_TRANSACTION));
-	if (fields & PERF_SAMPLE_REGS_INTR && cursor_u64(in))
-		skip_words(in, attr->sample_regs_intr);
+	if (fields & PERF_SAMPLE_REGS_INTR) {
+		const uint64_t abi = cursor_u64(in);
+
+		skip_words(in, abi ? attr->sample_regs_intr : 0);
+		skip_vector_registers(in, abi);
+	}
 	skip_words(in, fields & PERF_SAMPLE_PHYS_ADDR);
 	if (fields & PERF_SAMPLE_CGROUP)
 		sample->cgroup = cursor_u64(in);
+	skip_words(in, fields & (PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE));
+	if (fields & PERF_SAMPLE_AUX)
+		cursor_take(in, 1, cursor_u64(in));
+	sample->has_more = in->left >= 8;
 	return !in->overrun;
 }
 
@@ -157,7 +182,12 @@ bool record_decode(const struct perf_event_attr *attr, const struct perf_event_h
 	sample->cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
 	if (record->type == PERF_RECORD_SAMPLE)
 		return decode_sample(&in, attr, sample);
-	return decode_other(attr, record, sample);
+	if (record->type == RECORD_CALLCHAIN_DEFERRED) {
+		sample->cookie = cursor_u64(&in);
+		sample->chain_length = cursor_u64(&in);
+		sample->chain = cursor_take(&in, sample->chain_length, 8);
+	}
+	return !in.overrun && decode_other(attr, record, sample);
 }
 
 uint64_t record_event_id(const struct perf_event_attr *attr,

@@ -10,10 +10,12 @@
 /* Points into its record. What was not sampled is 0, but pid, tid and cpu are -1. */
 struct sample {
 	uint16_t cpumode; /* PERF_RECORD_MISC_KERNEL, PERF_RECORD_MISC_USER, ... */
+	bool has_more; /* it is longer than the fields that this version knows */
 	int32_t pid, tid, cpu;
 	uint64_t ip, time, id, period, cgroup;
 	const uint64_t *chain;
 	uint64_t chain_length;
+	uint64_t cookie; /* not 0: the user's frames are in the deferred record that has the same */
 	const void *raw;
 	uint32_t raw_size;
 	const uint64_t *counts; /* PERF_SAMPLE_READ, laid out by attr.read_format */

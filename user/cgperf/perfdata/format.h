@@ -62,7 +62,18 @@ enum {
 	RECORD_FEATURE = 80,
 	RECORD_COMPRESSED = 81,
 	RECORD_FINISHED_INIT = 82,
+	RECORD_COMPRESSED2 = 83, /* u64 size, that many bytes, and padding */
+	RECORD_BPF_METADATA = 84,
 };
+
+/* The kernel's ABI, where it is newer than the oldest headers that cgperf builds with. */
+#define RECORD_CALLCHAIN_DEFERRED	22	/* u64 cookie, u64 count, the user's frames */
+#define CONTEXT_USER_DEFERRED		((uint64_t)-640)	/* in a chain; a cookie follows */
+#define BRANCH_COUNTERS			(1U << 19)
+#define REGS_ABI_SIMD			(1U << 2)
+
+#define EVENT_UPDATE_NAME 2	/* RECORD_EVENT_UPDATE: u64 this, u64 id, the name */
+#define OFF_CPU_EVENT "offcpu-time"
 
 /*
  * In the kernel's records a name is NUL-padded to a multiple of 8 bytes, and

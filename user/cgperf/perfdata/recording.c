@@ -57,10 +57,16 @@ static const struct perf_event_header *stream_next(struct stream *stream)
 	return NULL;
 }
 
+static void skip_unknown(struct recording *recording, const struct perf_event_header *record)
+{
+	if (!recording->unknown_records++)
+		recording->unknown_type = record->type;
+}
+
 /* The take_ functions return what is wrong with a record, or NULL. */
 static const char *take_kernel_record(struct reader *reader, const struct perf_event_header *record)
 {
-	const struct recording *recording = reader->recording;
+	struct recording *recording = reader->recording;
 	const struct recorded_event *event;
 	struct sample sample;
 
@@ -78,6 +84,7 @@ static const char *take_kernel_record(struct reader *reader, const struct perf_e
 	}
 	if (!record_decode(&event->attr, record, &sample))
 		return "a record is too short for what it holds";
+	recording->unknown_fields |= sample.has_more;
 	if (sample.time && sample.time != UINT64_MAX && event->attr.sample_id_all)
 		queue_add(&reader->queue, event, record, sample.time);
 	else
@@ -112,12 +119,13 @@ static const char *take_record(struct reader *reader, struct stream *stream,
 			       const struct perf_event_header *record)
 {
 	struct cursor body = { (const char *)(record + 1), record->size - sizeof(*record), false };
+	uint64_t size;
 
 	if (record->size < sizeof(*record))
 		return "a record is smaller than its own header";
 	if (!record->type || record->type > RECORD_TYPE_MAX)
 		return "this is not a record";
-	if (record->type < RECORD_ATTR)
+	if (record->type <= RECORD_CALLCHAIN_DEFERRED)
 		return take_kernel_record(reader, record);
 
 	switch (record->type) {
@@ -136,13 +144,21 @@ static const char *take_record(struct reader *reader, struct stream *stream,
 		break;
 	case RECORD_AUXTRACE:
 		stream->skip = cursor_u64(&body);
+		reader->recording->has_trace = true;
 		break;
+	case RECORD_COMPRESSED2:
+		size = cursor_u64(&body);
+		if (body.overrun || size > body.left)
+			return "a compressed record is too short for what it holds";
+		body.left = size;
+		__attribute__((fallthrough));
 	case RECORD_COMPRESSED:
 		if (stream != &reader->file)
 			return "a compressed record holds another";
 		return take_compressed(reader, &body);
 	default:
-		reader->recording->unknown_records += record->type > RECORD_FINISHED_INIT;
+		if (record->type < RECORD_ATTR || record->type > RECORD_BPF_METADATA)
+			skip_unknown(reader->recording, record);
 	}
 	return NULL;
 }
@@ -199,7 +215,8 @@ static bool read_records(struct reader *reader, uint64_t offset, uint64_t end, u
 	if (offset == end && (stream->end || stream->skip))
 		return recording_damaged(recording, offset - stream->end,
 					 "a record runs past the end of the data");
-	if (stream->end || stream->skip || (offset < end && vouched != UINT64_MAX))
+	if (stream->end || stream->skip || reader->unpacked.end ||
+	    (offset < end && vouched != UINT64_MAX))
 		recording->cut_at = offset - stream->end;
 	return !got;
 }

@@ -27,6 +27,9 @@ struct recording {
 	char *hostname, *arch; /* or NULL */
 	time_t ended; /* 0 for a pipe */
 	uint64_t unknown_records;
+	uint32_t unknown_type; /* of the first */
+	bool unknown_fields; /* in samples */
+	bool has_trace; /* from hardware, such as Intel PT, which is not decoded */
 	uint64_t cut_at; /* the offset where it was cut short, or 0 */
 	char *error;
 

@@ -13,6 +13,7 @@
 #include "cli/options.h"
 #include "cli/signals.h"
 #include "command.h"
+#include "perfdata/build_id.h"
 #include "record/archive.h"
 #include "record/writer.h"
 #include "sample/sampler.h"
@@ -140,12 +141,18 @@ static int take_stdout(void)
 	return fd;
 }
 
+static void write_record(void *writer, const struct perf_event_header *record)
+{
+	writer_put(writer, record);
+}
+
 static void take_record(void *context, const struct perf_event_header *record)
 {
 	struct recorder *recorder = context;
 
 	writer_put(&recorder->writer, record);
-	archive_feed(recorder->archive, record);
+	if (recorder->archive)
+		archive_feed(recorder->archive, record);
 }
 
 static void summarize(const struct recorder *recorder, const struct sampler_totals *totals)
@@ -189,6 +196,8 @@ static void run(struct recorder *recorder, struct sampler *sampler, struct workl
 		sampler_wait(sampler, signals_open(), DRAIN_MS);
 		if (sampler_drain(sampler))
 			writer_end_round(&recorder->writer);
+		if (recorder->archive)
+			archive_poll(recorder->archive);
 	}
 	recorder->totals = sampler_stop(sampler);
 	writer_close(&recorder->writer);
@@ -222,7 +231,8 @@ int record_main(int argc, char **argv)
 	if (sampler_notice(sampler) && isatty(STDERR_FILENO))
 		warning("%s", sampler_notice(sampler));
 	writer_open(&recorder.writer, recorder.path, output, &events, argv);
-	recorder.archive = archive_new();
+	if (build_id_cache())
+		recorder.archive = archive_new((struct sink){ write_record, &recorder.writer });
 
 	run(&recorder, sampler, &workload);
 
@@ -230,7 +240,8 @@ int record_main(int argc, char **argv)
 	workload_stop(&workload, signals_stop_requested() ?: SIGTERM);
 	summarize(&recorder, &recorder.totals);
 	sampler_close(sampler);
-	archive_finish(recorder.archive);
+	if (recorder.archive)
+		archive_finish(recorder.archive);
 	sample_events_free(&events);
 	cgperf_events_free(recorder.asked);
 	target_free(target);

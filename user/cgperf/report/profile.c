@@ -7,6 +7,8 @@
 #include <sys/utsname.h>
 
 #include "cli/alloc.h"
+#include "perfdata/cursor.h"
+#include "perfdata/event_name.h"
 #include "report/profile.h"
 
 const char *const key_names[] = {
@@ -150,13 +152,48 @@ static void add_sample(struct profile *profile, size_t event, const struct sampl
 	weight_add(&profile->events[event].total, weight);
 }
 
+/* perf record --off-cpu wraps a sample in raw data: pid and tid, period, chain, cgroup. */
+static void add_wrapped_sample(struct profile *profile, size_t event, const struct sample *outer)
+{
+	struct cursor in = { .at = outer->raw, .left = outer->raw_size };
+	struct sample sample = *outer;
+	uint64_t chain[CHAIN_MAX] = {};
+
+	sample.pid = cursor_u32(&in);
+	sample.tid = cursor_u32(&in);
+	sample.period = cursor_u64(&in);
+	sample.chain_length = cursor_u64(&in);
+	sample.chain_length = MIN(sample.chain_length, CHAIN_MAX);
+	cursor_copy(&in, chain, sample.chain_length * sizeof(*chain));
+	sample.cgroup = cursor_u64(&in);
+	sample.chain = chain;
+	sample.ip = chain[1];
+	sample.cpumode = PERF_RECORD_MISC_USER;
+	add_sample(profile, event, &sample);
+}
+
+static void take_sample(void *profile, const struct recorded_event *event,
+			const struct sample *sample)
+{
+	if (sample->raw && !strcmp(event->name ?: "", OFF_CPU_EVENT))
+		add_wrapped_sample(profile, event->index, sample);
+	else
+		add_sample(profile, event->index, sample);
+}
+
 static void add_record(void *context, const struct recorded_event *event,
 		       const struct perf_event_header *record, const struct sample *sample)
 {
 	struct profile *profile = context;
 
-	if (record->type == PERF_RECORD_SAMPLE)
-		add_sample(profile, event->index, sample);
+	if (record->type == PERF_RECORD_EXIT)
+		deferred_release(&profile->deferred, sample->tid, NULL);
+	if (record->type == PERF_RECORD_SAMPLE && sample->cookie)
+		deferred_hold(&profile->deferred, event, record, sample->tid);
+	else if (record->type == PERF_RECORD_SAMPLE)
+		take_sample(profile, event, sample);
+	else if (record->type == RECORD_CALLCHAIN_DEFERRED)
+		deferred_release(&profile->deferred, sample->tid, sample);
 	else if (record->type == PERF_RECORD_LOST)
 		profile->lost += ((const struct lost_record *)record)->lost;
 	else if (record->type == PERF_RECORD_LOST_SAMPLES)
@@ -165,23 +202,10 @@ static void add_record(void *context, const struct recorded_event *event,
 		machine_feed(profile->machine, record);
 }
 
-/* Names are at the end of a file, so one that was cut short has none. */
-static char *event_name(const struct recorded_event *event)
-{
-	const struct perf_event_attr *attr = &event->attr;
-
-	if (event->name)
-		return xstrdup(event->name);
-	if (attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK)
-		return xstrdup(attr->config ? "task-clock" : "cpu-clock");
-	if (attr->type == PERF_TYPE_HARDWARE && attr->config <= PERF_COUNT_HW_INSTRUCTIONS)
-		return xstrdup(attr->config ? "instructions" : "cycles");
-	return xasprintf("%u/config=%#llx/", attr->type, attr->config);
-}
-
 bool profile_read(struct profile *profile, int fd)
 {
 	struct recording *recording = &profile->recording;
+	const struct stack *stack;
 
 	profile->machine = machine_new();
 	profile->stacks.value_size = sizeof(struct stack);
@@ -189,12 +213,17 @@ bool profile_read(struct profile *profile, int fd)
 	profile->parents.value_size = sizeof(bool);
 	recording->deliver = add_record;
 	recording->context = profile;
-	if (!recording_read(recording, fd))
+	profile->deferred = (struct deferred){ .deliver = take_sample, .context = profile };
+	recording_read(recording, fd);
+	deferred_finish(&profile->deferred);
+	if (recording->error)
 		return false;
 	while (profile->nr_events < recording->nr_events)
 		array_push(profile->events, profile->nr_events);
 	for (size_t i = 0; i < profile->nr_events; i++)
-		profile->events[i].name = event_name(recording->events[i]);
+		profile->events[i].name = event_name(recording, i);
+	hash_for_each(&profile->stacks, stack)
+		machine_count(profile->machine, stack->frames[0], stack->weight.samples);
 	/* What the rings lost is counted again, by event, at the end of a recording. */
 	profile->lost = MAX(profile->lost, profile->lost_by_events);
 	return true;

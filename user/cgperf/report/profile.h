@@ -9,7 +9,7 @@
 
 #include <regex.h>
 
-#include "perfdata/recording.h"
+#include "perfdata/deferred.h"
 #include "report/filter.h"
 #include "symbol/machine.h"
 
@@ -83,6 +83,7 @@ struct profile {
 
 	struct hash stacks, contexts, strings;
 	struct hash parents; /* symbol pointer -> whether it matches */
+	struct deferred deferred;
 	uint64_t lost_by_events;
 	bool origin_known;
 };

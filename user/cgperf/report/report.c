@@ -186,9 +186,19 @@ static void warn_of_gaps(const struct report *report, const struct profile *prof
 	if (recording->cut_at)
 		warning("%s is cut short at offset %" PRIu64 "; showing the samples up to there",
 			report->input, recording->cut_at);
+	if (!recorded && recording->unknown_records)
+		die("%s has no samples that this version can read, but records of type %u; %s",
+		    report->input, recording->unknown_type, "use perf report");
+	if (!recorded && recording->has_trace)
+		die("%s holds a hardware trace; decode it first with perf inject --itrace",
+		    report->input);
 	if (recording->unknown_records)
-		warning("skipped %" PRIu64 " records of kinds that this version does not know",
-			recording->unknown_records);
+		warning("skipped %" PRIu64 " records that this version does not know (type %u); %s",
+			recording->unknown_records, recording->unknown_type,
+			"samples or names may be missing, so compare with perf report");
+	if (recording->unknown_fields)
+		warning("the samples have fields that this version does not know; %s",
+			"stacks and cgroups may be wrong, so compare with perf report");
 	if (profile->lost)
 		warning("%" PRIu64 " samples were lost and %" PRIu64 " kept; record at a lower -F",
 			profile->lost, recorded);

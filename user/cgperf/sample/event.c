@@ -8,11 +8,13 @@
 
 #include "cli/alloc.h"
 #include "cli/file.h"
+#include "cli/message.h"
 #include "internal/counter.h"
 #include "internal/reason.h"
 #include "sample/event.h"
 
 #define DEFAULT_FREQUENCY 4000
+#define MAX_PRECISION 3
 
 #if defined(__x86_64__)
 #define UNWIND_REGISTERS 0xff0fffULL	/* all but ds, es, fs and gs, which cannot be sampled */
@@ -119,20 +121,34 @@ static int try_event(struct sample_event *event, bool modified)
 		}
 		return -errno;
 	}
+	/* PMUs refuse a precision that they lack with one error or another. */
+	if (attr->precise_ip) {
+		attr->precise_ip--;
+		return try_event(event, modified);
+	}
 	if (!unsupported(errno) || attr->type != PERF_TYPE_HARDWARE ||
 	    attr->config != PERF_COUNT_HW_CPU_CYCLES)
 		return event_fail(event->name);
 	attr->type = PERF_TYPE_SOFTWARE;
 	attr->config = PERF_COUNT_SW_CPU_CLOCK;
-	attr->precise_ip = 0;
 	rename_event(event, xasprintf("cpu-clock%s", strchrnul(event->name, ':')));
 	return try_event(event, modified);
+}
+
+/* perf's modifier P. Modifiers end the name, after a colon or after a PMU's terms. */
+static bool wants_most_precise(const struct cgperf_event *event)
+{
+	const char *mark = strrchr(event->name, '/') ?: strrchr(event->name, ':');
+
+	return mark && strchr(mark, 'P') && !mark[1 + strspn(mark + 1, ":ukhpPGHSDIWe")] &&
+	       event->attr->type != PERF_TYPE_TRACEPOINT;
 }
 
 static int add_event(struct sample_events *events, const struct cgperf_event *asked,
 		     const struct sampling *sampling)
 {
 	struct sample_event *event;
+	int err;
 
 	if (!asked->attr)
 		return cgperf_fail(EINVAL, "%s can be counted but not sampled", asked->name);
@@ -147,7 +163,13 @@ static int add_event(struct sample_events *events, const struct cgperf_event *as
 	/* While all cores of its kind are offline, it is opened nowhere. */
 	if (event->cpus && !event->cpus->nr)
 		return 0;
-	return try_event(event, asked->modified);
+	if (wants_most_precise(asked))
+		event->attr.precise_ip = MAX_PRECISION;
+	err = try_event(event, asked->modified);
+	if (!err && event->attr.precise_ip < asked->attr->precise_ip)
+		warning("%s: this machine has precision %u at most, so samples may skid",
+			asked->name, event->attr.precise_ip);
+	return err;
 }
 
 int sample_events_choose(struct sample_events *events, const struct sampling *sampling)

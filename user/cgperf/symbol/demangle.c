@@ -40,7 +40,7 @@ static void append(const char *part, size_t length, void *context)
 	out->length += length;
 }
 
-static bool expand(const char *name, struct output *out)
+static bool expand(const char *name, int options, struct output *out)
 {
 	if (sigsetjmp(abandon, true))
 		return out->length;
@@ -49,10 +49,10 @@ static bool expand(const char *name, struct output *out)
 	if (rust_demangle_callback(name, DMGL_NO_OPTS, append, out))
 		return true;
 	out->length = 0;
-	return cplus_demangle_v3_callback(name, DMGL_NO_OPTS, append, out);
+	return cplus_demangle_v3_callback(name, options, append, out);
 }
 
-char *demangle(const char *name)
+char *demangle(const char *name, bool parameters)
 {
 	const char *suffix = strchrnul(name, '@');
 	struct output out;
@@ -63,7 +63,7 @@ char *demangle(const char *name)
 		return xstrdup(name);
 	stem = xstrndup(name, suffix - name);
 	out.length = 0;
-	expanded = expand(stem, &out);
+	expanded = expand(stem, parameters ? DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP : 0, &out);
 	setitimer(ITIMER_VIRTUAL, &(struct itimerval){}, NULL);
 	free(stem);
 	return expanded ? xasprintf("%.*s%s", (int)out.length, out.text, suffix) : xstrdup(name);

@@ -3,7 +3,9 @@
 #ifndef CGPERF_SYMBOL_DEMANGLE_H
 #define CGPERF_SYMBOL_DEMANGLE_H
 
-/* A C++ or Rust name without its parameters, or any other as it is. Allocated. */
-char *demangle(const char *name);
+#include <stdbool.h>
+
+/* Other names stay as they are. Only those of C++ have @parameters. Allocated. */
+char *demangle(const char *name, bool parameters);
 
 #endif

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads the names of functions from an ELF file. */
+#include <elfutils/libdwfl.h>
 #include <gelf.h>
 #include <string.h>
-#include <sys/param.h>
 
-#include "symbol/symtab.h"
+#include "symbol/elf.h"
 
-#define PLT_ENTRY_SIZE 16
-
-static Elf_Scn *find_section(Elf *elf, const char *wanted, GElf_Shdr *header)
+Elf_Scn *elf_find_section(Elf *elf, const char *wanted, GElf_Shdr header[static 1])
 {
 	Elf_Scn *section = NULL;
 	size_t names;
@@ -21,7 +19,7 @@ static Elf_Scn *find_section(Elf *elf, const char *wanted, GElf_Shdr *header)
 	return NULL;
 }
 
-static bool offset_of_address(Elf *image, uint64_t address, uint64_t *offset)
+bool elf_offset_of(Elf *image, uint64_t address, uint64_t *offset)
 {
 	GElf_Phdr segment;
 
@@ -43,7 +41,7 @@ static size_t first_code_section(Elf *elf)
 	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header))
 		if (header.sh_flags & SHF_EXECINSTR)
 			break;
-	return section == find_section(elf, ".text", &header) ? elf_ndxscn(section) : 0;
+	return section == elf_find_section(elf, ".text", &header) ? elf_ndxscn(section) : 0;
 }
 
 static enum symtab_rank rank_of(const GElf_Sym *symbol)
@@ -82,7 +80,7 @@ static void read_symbols(struct symtab *symtab, Elf *source, Elf *image, Elf_Dat
 		    !(section.sh_flags & SHF_EXECINSTR))
 			continue;
 		if (is_module ? symbol.st_shndx != module_text :
-				!offset_of_address(image, symbol.st_value, &offset))
+				!elf_offset_of(image, symbol.st_value, &offset))
 			continue;
 		symtab_add(symtab, offset,
 			   symbol.st_size ?: section.sh_addr + section.sh_size - symbol.st_value,
@@ -96,7 +94,7 @@ void symtab_read_elf(struct symtab *symtab, Elf *source, Elf *image)
 
 	for (const char *const *name = tables; *name; name++) {
 		GElf_Shdr header;
-		Elf_Scn *section = find_section(source, *name, &header);
+		Elf_Scn *section = elf_find_section(source, *name, &header);
 
 		if (section && header.sh_type != SHT_NOBITS)
 			read_symbols(symtab, source, image, elf_getdata(section, NULL),
@@ -104,39 +102,48 @@ void symtab_read_elf(struct symtab *symtab, Elf *source, Elf *image)
 	}
 }
 
-/* The stubs are in the order of their slots in the GOT, which the relocations need not be. */
-void symtab_read_plt(struct symtab *symtab, Elf *image)
+static int give_elf(Dwfl_Module *module, void **image, const char *name, Dwarf_Addr base,
+		    char **path, Elf **elf)
 {
-	GElf_Shdr plt, header, dynsym;
-	Elf_Data *relocations = elf_getdata(find_section(image, ".rela.plt", &header), NULL);
-	Elf_Data *symbols = elf_getdata(find_section(image, ".dynsym", &dynsym), NULL);
-	uint64_t first_slot = UINT64_MAX, reserved;
-	GElf_Rela relocation;
-	GElf_Ehdr file;
+	*elf = elf_begin(-1, ELF_C_READ_MMAP, *image); /* another reference, which libdwfl ends */
+	return -1;
+}
 
-	if (!relocations || !symbols || !gelf_getehdr(image, &file))
+static int give_no_debug_file(Dwfl_Module *module, void **image, const char *name, Dwarf_Addr base,
+			      const char *path, const char *link, GElf_Word checksum, char **found)
+{
+	return -1;
+}
+
+/* libdwfl unpacks .gnu_debugdata, and finds the dynamic symbols without section headers. */
+void symtab_read_packed(struct symtab *symtab, Elf *image)
+{
+	static const Dwfl_Callbacks callbacks = {
+		.find_elf = give_elf, .find_debuginfo = give_no_debug_file
+	};
+	Dwfl_Module *module;
+	GElf_Shdr header;
+	Dwarf_Addr bias;
+	void **context;
+	Dwfl *dwfl;
+
+	if (elf_nextscn(image, NULL) && !elf_find_section(image, ".gnu_debugdata", &header))
 		return;
-	if (file.e_machine == EM_X86_64 && find_section(image, ".plt.sec", &plt))
-		reserved = 0;
-	else if (file.e_machine == EM_X86_64 && find_section(image, ".plt", &plt))
-		reserved = 1;
-	else if (file.e_machine == EM_AARCH64 && find_section(image, ".plt", &plt))
-		reserved = 2;
-	else
-		return;
-	for (int i = 0; gelf_getrela(relocations, i, &relocation); i++)
-		first_slot = MIN(first_slot, relocation.r_offset);
-	for (int i = 0; gelf_getrela(relocations, i, &relocation); i++) {
-		const uint64_t stub = reserved + (relocation.r_offset - first_slot) / 8;
-		char name[1024];
+	dwfl = dwfl_begin(&callbacks);
+	module = dwfl ? dwfl_report_module(dwfl, "", 0, UINT64_MAX) : NULL;
+	if (dwfl_module_info(module, &context, NULL, NULL, NULL, NULL, NULL, NULL))
+		*context = image;
+	for (int i = dwfl_module_getsymtab(module); i-- > 0;) {
 		GElf_Sym symbol;
+		GElf_Addr address;
+		const char *name = dwfl_module_getsym_info(module, i, &symbol, &address, NULL, NULL,
+							   NULL);
+		uint64_t offset;
 
-		if (stub >= plt.sh_size / PLT_ENTRY_SIZE ||
-		    !gelf_getsym(symbols, GELF_R_SYM(relocation.r_info), &symbol))
-			continue;
-		snprintf(name, sizeof(name), "%s@plt",
-			 elf_strptr(image, dynsym.sh_link, symbol.st_name) ?: "");
-		symtab_add(symtab, plt.sh_offset + stub * PLT_ENTRY_SIZE, PLT_ENTRY_SIZE,
-			   RANK_GLOBAL, name);
+		if (name && symbol.st_size && is_code(&symbol, name) &&
+		    dwfl_module_getelf(module, &bias) &&
+		    elf_offset_of(image, address - bias, &offset))
+			symtab_add(symtab, offset, symbol.st_size, rank_of(&symbol), name);
 	}
+	dwfl_end(dwfl);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/alloc.h"
+#include "symbol/elf.h"
 #include "symbol/kernel.h"
 #include "symbol/locate.h"
 #include "target/kallsyms.h"

@@ -7,6 +7,10 @@
 
 /* Returns the object that holds its symbols: itself, or the first that was the same file. */
 struct object *object_load(struct objects *objects, struct object *object);
-const struct symbol *object_symbol(struct objects *objects, struct object *object, uint64_t offset);
+/* NULL if no function is known there. */
+const struct symbol *object_find(struct objects *objects, struct object *object, uint64_t offset);
+/* The stand-in for such an offset. */
+const struct symbol *object_unnamed(struct objects *objects, struct object *object,
+				    uint64_t offset);
 
 #endif

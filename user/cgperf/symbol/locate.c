@@ -13,8 +13,6 @@
 #include "symbol/locate.h"
 #include "target/proc.h"
 
-#define DEBUG_ROOT "/usr/lib/debug"
-
 static int open_cached(const struct build_id *id, const char *file)
 {
 	char *path;
@@ -98,6 +96,19 @@ static bool is_id_of_replacement(const struct origin *origin, const struct ident
 	return replaced;
 }
 
+/* The copy that record kept of a file without a build id, or -1. */
+static int open_saved(const struct objects *objects, const char *name, const char *file)
+{
+	const char *interned = hash_find(&objects->strings, name, strlen(name) + 1);
+	const struct build_id *id;
+
+	if (!interned)
+		return -1;
+	interned = hash_key(&objects->strings, interned);
+	id = hash_find(&objects->build_ids, &interned, sizeof(interned));
+	return id ? open_cached(id, file) : -1;
+}
+
 static Elf *locate_file(const struct objects *objects, const struct object *object,
 			struct build_id *id)
 {
@@ -105,8 +116,13 @@ static Elf *locate_file(const struct objects *objects, const struct object *obje
 	const time_t ended = objects->origin.ended;
 	const char *path = identity->path;
 	const int32_t pid = object->pid;
+	char name[SAVED_NAME_SIZE];
 	Elf *elf;
 
+	saved_file_name(name, &identity->inode);
+	elf = elf_with_id(open_saved(objects, name, "elf"), &(struct build_id){});
+	if (elf)
+		return elf;
 	if (id->size && is_id_of_replacement(&objects->origin, identity, id))
 		*id = (struct build_id){};
 	if (!id->size && !identity->inode.number && identity->kind == OBJECT_MODULE)
@@ -157,15 +173,17 @@ Elf *locate_image(const struct objects *objects, const struct object *object)
 
 Elf *locate_debug_file_by_id(const struct build_id *id, int32_t pid)
 {
-	char text[BUILD_ID_TEXT_SIZE], path[128];
+	char *path;
+	Elf *elf;
 
 	if (!id->size)
 		return NULL;
-	build_id_text(id, text);
-	snprintf(path, sizeof(path), DEBUG_ROOT "/.build-id/%.2s/%s.debug", text, text + 2);
-	return elf_with_id(file_open_regular(0, "%s", path), id) ?:
-	       elf_with_id(open_cached(id, "debug"), id) ?:
-	       elf_with_id(file_open_regular(0, "/proc/%d/root%s", pid, path), id);
+	path = build_id_debug_path(id);
+	elf = elf_with_id(file_open_regular(0, "%s", path), id) ?:
+	      elf_with_id(open_cached(id, "debug"), id) ?:
+	      elf_with_id(file_open_regular(0, "/proc/%d/root%s", pid, path), id);
+	free(path);
+	return elf;
 }
 
 Elf *locate_debug_file(const struct object *object, Elf *image)
@@ -208,7 +226,17 @@ static bool still_lives(const struct origin *origin, int32_t pid)
 					   (time_t)(stat.start_ticks / sysconf(_SC_CLK_TCK)));
 }
 
-FILE *locate_perf_map(const struct origin *origin, int32_t pid)
+FILE *locate_saved_perf_map(const struct objects *objects, int32_t pid)
+{
+	char name[SAVED_NAME_SIZE];
+	int fd;
+
+	saved_perf_map_name(name, pid);
+	fd = open_saved(objects, name, "map");
+	return fd < 0 ? NULL : fdopen(fd, "r");
+}
+
+FILE *locate_perf_map(const struct origin *origin, int32_t pid, bool only_live)
 {
 	int fd = -1;
 
@@ -216,7 +244,7 @@ FILE *locate_perf_map(const struct origin *origin, int32_t pid)
 	if (still_lives(origin, pid))
 		fd = file_open_regular(O_NOFOLLOW, "/proc/%d/root/tmp/perf-%d.map", pid,
 				       proc_status(pid, "NSpid"));
-	if (fd < 0)
+	if (fd < 0 && !only_live)
 		fd = file_open_regular(O_NOFOLLOW, "/tmp/perf-%d.map", pid);
 	return fd < 0 ? NULL : fdopen(fd, "r");
 }

@@ -13,6 +13,8 @@ struct Elf *locate_image(const struct objects *objects, const struct object *obj
 struct Elf *locate_debug_file(const struct object *object, struct Elf *image);
 struct Elf *locate_debug_file_by_id(const struct build_id *id, int32_t pid);
 FILE *locate_cached_kallsyms(const struct build_id *id);
-FILE *locate_perf_map(const struct origin *origin, int32_t pid);
+FILE *locate_saved_perf_map(const struct objects *objects, int32_t pid);
+/* With @only_live, none that was left in /tmp by a process that has ended. */
+FILE *locate_perf_map(const struct origin *origin, int32_t pid, bool only_live);
 
 #endif

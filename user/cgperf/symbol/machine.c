@@ -5,14 +5,13 @@
 #include <sys/sysmacros.h>
 
 #include "cli/alloc.h"
-#include "cli/message.h"
 #include "symbol/kernel.h"
 #include "symbol/load.h"
 #include "symbol/machine.h"
+#include "symbol/unnamed.h"
 #include "symbol/unwind.h"
 
 #define CACHE_BITS 14
-#define WARNINGS_MAX 5
 #define DELETED_SUFFIX " (deleted)"
 
 struct machine {
@@ -20,6 +19,7 @@ struct machine {
 	struct tasks tasks;
 	struct process kernel;
 	struct object *nothing;
+	uint64_t samples;
 	struct hash cgroups; /* id -> interned path */
 	struct resolved {
 		uint64_t version, address;
@@ -109,14 +109,25 @@ static void map_kernel(struct machine *machine, const struct mmap_record *record
 	tasks_map(&machine->tasks, &machine->kernel, map);
 }
 
+static struct identity jit_identity(struct machine *machine, int32_t pid)
+{
+	return (struct identity){ .path = intern(machine, ""), .kind = OBJECT_JIT, .base = pid };
+}
+
+/* Shared memory, or a file that the recording identifies by more than its name. */
+static bool may_hold_jit(const struct identity *identity)
+{
+	return identity->kind == OBJECT_FILE &&
+	       (identity->inode.number || identity->build_id.size ||
+		starts_with(identity->path, "/memfd:") || starts_with(identity->path, "/dev/shm/"));
+}
+
 static void map_user(struct machine *machine, const struct mmap_record *record,
 		     struct identity *identity, struct map *map)
 {
 	map->bias = record->start - record->pgoff;
 	if (is_anonymous(identity->path)) {
-		*identity = (struct identity){
-			.path = intern(machine, ""), .kind = OBJECT_JIT, .base = record->pid,
-		};
+		*identity = jit_identity(machine, record->pid);
 		map->bias = 0;
 	} else if (!strcmp(identity->path, VDSO_NAME)) {
 		identity->kind = OBJECT_VDSO;
@@ -126,11 +137,24 @@ static void map_user(struct machine *machine, const struct mmap_record *record,
 		identity->kind = OBJECT_FILE;
 	}
 	map->object = object_get(&machine->objects, identity);
+	map->object->may_hold_jit |= may_hold_jit(identity);
 	map->object->pid = record->pid;
 	map->object->start = map->start;
 	map->object->end = map->end;
 	tasks_map(&machine->tasks, tasks_get(&machine->tasks, record->pid, record->tid)->process,
 		  map);
+}
+
+/*
+ * Some kernels flag an inode as a build id if another profiler has asked for those. Its major
+ * number then stands where the size should, and its generation in what should be padding.
+ */
+static bool has_build_id(const struct mmap2_record *record)
+{
+	const size_t size = record->build_id_size;
+
+	return record->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID && size &&
+	       (size >= 16 ? size <= BUILD_ID_MAX : record->major == size && !record->generation);
 }
 
 static void feed_mmap(struct machine *machine, const struct perf_event_header *header)
@@ -145,7 +169,7 @@ static void feed_mmap(struct machine *machine, const struct perf_event_header *h
 
 	if (map.end < map.start)
 		map.end = UINT64_MAX;
-	if (is_full && header->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+	if (is_full && has_build_id(full)) {
 		identity.build_id = build_id_of_bytes(full->build_id, full->build_id_size);
 	} else if (is_full) {
 		identity.inode = (struct inode_id){
@@ -170,6 +194,16 @@ static void feed_ksymbol(struct machine *machine, const struct ksymbol_record *r
 	tasks_map(&machine->tasks, &machine->kernel, &map);
 }
 
+/* A process may be asked about long before it starts a JIT, and so before its map is listed. */
+static void reread_perf_map(struct machine *machine, int32_t pid)
+{
+	const struct identity identity = jit_identity(machine, pid);
+	struct object *object = object_get(&machine->objects, &identity);
+
+	object->content = NULL;
+	object->map_size = 0;
+}
+
 static void feed_build_id(struct machine *machine, const struct build_id_record *record)
 {
 	const char *path = intern_path(machine, record->name);
@@ -177,7 +211,10 @@ static void feed_build_id(struct machine *machine, const struct build_id_record 
 	const bool sized = record->header.misc & RECORD_MISC_BUILD_ID_SIZE;
 	const struct build_id listed =
 		build_id_of_bytes(record->build_id, sized ? record->build_id_size : BUILD_ID_MAX);
+	int pid;
 
+	if (sscanf(path, SAVED_PERF_MAP, &pid) == 1)
+		reread_perf_map(machine, pid);
 	/* Nothing says which of two files with one path is which, so neither gets an id. */
 	if (build_id_equal(id, &(struct build_id){}))
 		*id = listed;
@@ -232,23 +269,44 @@ const char *machine_cgroup(struct machine *machine, uint64_t id)
 	return path ? *path : NULL;
 }
 
+static const struct symbol *look_up_kernel(struct machine *machine, uint64_t address)
+{
+	struct objects *objects = &machine->objects;
+	struct object *kernel = objects->kernel;
+
+	/* The kernel has code beyond the text that its map covers. */
+	return kernel ? object_find(objects, kernel, address - kernel->identity->base) : NULL;
+}
+
+static const struct symbol *look_up_jit(struct machine *machine, int32_t pid, uint64_t address)
+{
+	const struct identity identity = jit_identity(machine, pid);
+
+	return object_find(&machine->objects, object_get(&machine->objects, &identity), address);
+}
+
+/*
+ * A JIT's code may lie in anonymous memory, in a memfd or in a file, so its map is asked about
+ * what has no other name there. A forked child may have a map of its own, which comes first.
+ */
 static const struct symbol *look_up(struct machine *machine, const struct process *process,
 				    uint64_t address)
 {
 	const struct map *map = maps_find(process->maps, address);
+	struct object *object = map ? map->object : machine->nothing;
+	const enum object_kind kind = object->identity->kind;
+	const uint64_t offset = map ? address - map->bias : address;
 	struct objects *objects = &machine->objects;
+	const struct symbol *symbol = NULL;
 
-	if (map)
-		return object_symbol(objects, map->object, address - map->bias);
-	/* The kernel has code beyond the text that its map covers. */
-	if (process == &machine->kernel && objects->kernel) {
-		const uint64_t offset = address - objects->kernel->identity->base;
-		const struct symbol *symbol = object_symbol(objects, objects->kernel, offset);
-
-		if (symbol->known)
-			return symbol;
-	}
-	return object_symbol(objects, machine->nothing, address);
+	if (kind == OBJECT_JIT)
+		symbol = look_up_jit(machine, process->pid, address);
+	symbol = symbol ?: object_find(objects, object, offset);
+	if (!symbol && process == &machine->kernel && !map)
+		symbol = look_up_kernel(machine, address);
+	else if (!symbol && object->may_hold_jit)
+		symbol = look_up_jit(machine, process->pid, address);
+	return symbol ?: object_unnamed(objects, object, offset);
 }
 
 const struct symbol *machine_resolve(struct machine *machine, struct thread *thread,
@@ -258,11 +316,13 @@ const struct symbol *machine_resolve(struct machine *machine, struct thread *thr
 	struct resolved *slot;
 
 	if (cpumode != PERF_RECORD_MISC_KERNEL && cpumode != PERF_RECORD_MISC_USER)
-		return object_symbol(&machine->objects, machine->nothing, address);
+		return object_unnamed(&machine->objects, machine->nothing, address);
 	process = cpumode == PERF_RECORD_MISC_KERNEL ? &machine->kernel : thread->process;
 	slot = &machine->cache[(address + (process->version << 32)) * 0x9e3779b97f4a7c15 >>
 			       (64 - CACHE_BITS)];
-	if (slot->address != address || slot->version != process->version)
+	/* While the recording goes on, a JIT may yet name an address. */
+	if (slot->address != address || slot->version != process->version ||
+	    (!machine->objects.origin.ended && !slot->symbol->known))
 		*slot = (struct resolved){ process->version, address,
 					   look_up(machine, process, address) };
 	return slot->symbol;
@@ -309,32 +369,14 @@ size_t machine_resolve_chain(struct machine *machine, struct thread *thread,
 	return depth;
 }
 
-static int compare_problems(const void *left, const void *right)
+void machine_count(struct machine *machine, const struct symbol *symbol, uint64_t samples)
 {
-	const struct identity *a = (*(struct object *const *)left)->identity;
-	const struct identity *b = (*(struct object *const *)right)->identity;
-
-	return (b->kind == OBJECT_KERNEL) - (a->kind == OBJECT_KERNEL) ?: strcmp(a->path, b->path);
+	machine->samples += samples;
+	if (symbol->unnamed_in)
+		symbol->unnamed_in->unnamed_samples += samples;
 }
 
 void machine_warn(const struct machine *machine)
 {
-	const struct object *object, **failed = NULL;
-	size_t count = 0;
-
-	hash_for_each(&machine->objects.by_identity, object)
-		if (object->problem)
-			*array_push(failed, count) = object;
-	if (count)
-		qsort(failed, count, sizeof(*failed), compare_problems);
-	for (size_t i = 0; i < count && i < WARNINGS_MAX; i++) {
-		const struct identity *identity = failed[i]->identity;
-
-		warning("no symbols for %s: %s",
-			identity->kind == OBJECT_KERNEL ? "the kernel" : identity->path,
-			failed[i]->problem);
-	}
-	if (count > WARNINGS_MAX)
-		warning("no symbols for %zu more files", count - WARNINGS_MAX);
-	free(failed);
+	warn_of_unnamed(&machine->objects, machine->samples);
 }

@@ -38,7 +38,9 @@ const struct symbol *machine_resolve(struct machine *machine, struct thread *thr
 size_t machine_resolve_chain(struct machine *machine, struct thread *thread,
 			     const struct sample *sample, const struct symbol **chain);
 
-/* Warns of the objects that were asked about and could not be read. */
+/* Notes that @samples fell in @symbol, for machine_warn(). */
+void machine_count(struct machine *machine, const struct symbol *symbol, uint64_t samples);
+/* Warns of the objects that could not be read, or in which many samples have no name. */
 void machine_warn(const struct machine *machine);
 
 #endif

@@ -105,3 +105,12 @@ const struct map *maps_find(const struct maps *maps, uint64_t address)
 		maps = address < maps->map.start ? maps->below : maps->above;
 	return maps ? &maps->map : NULL;
 }
+
+void maps_walk(const struct maps *maps, void (*visit)(void *context, const struct map *map),
+	       void *context)
+{
+	for (; maps; maps = maps->above) {
+		maps_walk(maps->below, visit, context);
+		visit(context, &maps->map);
+	}
+}

@@ -21,5 +21,8 @@ void maps_release(struct maps *maps);
 /* Replaces whatever @map overlaps; a map without an object only removes. */
 void maps_insert(struct maps **maps, const struct map *map);
 const struct map *maps_find(const struct maps *maps, uint64_t address);
+/* In the order of their addresses. */
+void maps_walk(const struct maps *maps, void (*visit)(void *context, const struct map *map),
+	       void *context);
 
 #endif

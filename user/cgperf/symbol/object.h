@@ -36,11 +36,15 @@ struct object {
 	const char *name; /* interned */
 	int32_t pid; /* the last process to map it, and where */
 	uint64_t start, end;
+	bool may_hold_jit;
 
 	struct object *content; /* once read: the first object that proved to be the same file */
 	const char *problem; /* why it has no symbols */
 	struct symtab symtab;
 	struct hash unknown; /* offset -> struct symbol */
+	uint64_t unnamed_samples;
+	off_t map_size; /* of a JIT's map, and when it was read */
+	int64_t map_read_ms;
 
 	Elf *elf; /* for unwinding */
 	Dwarf *dwarf;
@@ -55,7 +59,7 @@ struct objects {
 	struct hash by_identity; /* -> struct object */
 	struct hash by_content; /* name and file -> struct object pointer */
 	struct hash build_ids; /* interned path -> struct build_id, from the header */
-	struct hash symbols; /* struct symtab_entry pointer -> struct symbol */
+	struct hash symbols; /* object and function -> struct symbol */
 	struct object *kernel;
 	struct kallsyms *kallsyms;
 };

@@ -15,6 +15,7 @@ struct symbol {
 	const char *name; /* demangled; in hexadecimal if unknown */
 	const char *object; /* "libc.so.6", "[kernel.kallsyms]", "[ext4]", "[unknown]" */
 	const char *label; /* in a call chain: the name, or "[object]" if unknown */
+	struct object *unnamed_in; /* if unknown */
 	bool known;
 	bool kernel;
 };

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sorts and searches a table of symbols. */
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -8,7 +7,6 @@
 #include "cli/alloc.h"
 #include "symbol/symtab.h"
 
-#define NAME_SIZE 4096
 #define NAMES_MAX (1U << 30)
 #define NESTING_MAX 8
 
@@ -102,28 +100,6 @@ void symtab_free(struct symtab *symtab)
 {
 	free(symtab->entries);
 	free(symtab->names);
+	free(symtab->by_name);
 	*symtab = (struct symtab){};
-}
-
-void symtab_read_perf_map(struct symtab *symtab, FILE *file)
-{
-	char line[NAME_SIZE];
-	bool continued = false;
-
-	/* A compiler that reuses an address appends a new line for it. */
-	symtab->last_wins = true;
-	while (fgets(line, sizeof(line), file)) {
-		const bool is_rest = continued;
-		char *size_text, *name;
-		const uint64_t start = strtoull(line, &size_text, 16);
-		const uint64_t size = strtoull(size_text, &name, 16);
-
-		continued = !strchr(line, '\n');
-		if (is_rest || !size || !isblank((unsigned char)*name))
-			continue;
-		name += strspn(name, " \t");
-		name[strcspn(name, "\n")] = '\0';
-		if (*name)
-			symtab_add(symtab, start, size, RANK_GLOBAL, name);
-	}
 }

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The functions of one object by their offset in it, and the readers that fill the table. */
+/* The functions of one object by their offset in it. */
 #ifndef CGPERF_SYMBOL_SYMTAB_H
 #define CGPERF_SYMBOL_SYMTAB_H
 
-#include <libelf.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+
+#define NAME_SIZE 4096 /* longer names are cut */
 
 /* Of several names for one address, the highest rank wins. */
 enum symtab_rank {
@@ -28,6 +29,8 @@ struct symtab {
 	size_t count;
 	char *names;
 	size_t names_used, names_capacity;
+	const char **by_name; /* the C++ names, sorted when the first is asked for */
+	size_t nr_by_name;
 	bool last_wins; /* in place of the rank */
 };
 
@@ -36,11 +39,5 @@ void symtab_add(struct symtab *symtab, uint64_t start, uint64_t size, enum symta
 void symtab_sort(struct symtab *symtab);
 struct symtab_entry *symtab_find(const struct symtab *symtab, uint64_t offset);
 void symtab_free(struct symtab *symtab);
-
-/* Adds the symbols of @source, which is @image or its debug file, by their offsets in @image. */
-void symtab_read_elf(struct symtab *symtab, Elf *source, Elf *image);
-void symtab_read_plt(struct symtab *symtab, Elf *image);
-/* Lines of "START SIZE NAME", as in /tmp/perf-PID.map. */
-void symtab_read_perf_map(struct symtab *symtab, FILE *file);
 
 #endif
