@@ -13,6 +13,7 @@ static void print_all(const struct profile *profile)
 	FILE *out = fopen("/dev/null", "w");
 	struct rows rows;
 
+	print_header(out, profile);
 	rows_make(&rows, profile);
 	print_table(out, &rows, ALL_EVENTS);
 	rows_free(&rows);
@@ -20,7 +21,7 @@ static void print_all(const struct profile *profile)
 	print_json(out, &rows, ALL_EVENTS);
 	rows_free(&rows);
 	if (profile->nr_events) {
-		print_folded(out, profile, 0);
+		print_folded(out, profile, 0, true);
 		print_flamegraph(out, profile, 0);
 	}
 	machine_warn(profile->machine);
@@ -33,6 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		.keys = { KEY_CGROUP, KEY_COMM, KEY_PID, KEY_TID, KEY_CPU, KEY_DSO, KEY_SYMBOL },
 		.nr_keys = size % 2 ? 7 : 6,
 		.children = true, .callers = true, .callees = true, .chains = true,
+		.min_branch_percent = 0.5,
 	};
 	struct profile profile = { .query = &query };
 	const int fd = memfd_create("recording", 0);

@@ -113,6 +113,68 @@ worker;main;parse;parse;parse 4"
 	lacks "$(<"$TMP/svg")" 'href|src=|url\('
 }
 
+# As in perf, these three leave the percentages as they were.
+name_filters()
+{
+	local share='.symbol,.overhead + 0'
+
+	shows 'parse:20 lex:10' "$share" --comms worker
+	shows 'parse:66.67 lex:33.33' "$share" -c nobody,worker --percentage relative
+	shows 'lex:50 emit:30' "$share" -s sym -S 'lex, emit'
+	shows 'main:100 emit:40' '.symbol,."children-overhead" + 0' -s sym --children -S main,emit
+	shows 15 .samples -s dso --dsos "[JIT] tid $A"
+	shows '' .samples --dsos libc.so.6
+	shows 'emit parse lex' .symbol -C 1-3
+	shows 'lex emit' .symbol -s sym --percent-limit 25
+}
+
+# same 'PERF_OPTIONS' 'OUR_OPTIONS'
+# shellcheck disable=SC2086
+same()
+{
+	equal "$(cgperf report -i "$TMP/data" $1)" "$(cgperf report -i "$TMP/data" $2)"
+}
+
+perf_spellings()
+{
+	local report=(cgperf report -i "$TMP/data" -s sym)
+
+	same '--stdio -n -f --children --no-children -g none' ''
+	same '-g -s overhead,sym' '--callers -s sym'
+	same '--no-children -g graph,0.5,caller' --callers
+	same '--call-graph=caller' --callees
+	same '-g folded,period' '--folded --weight period'
+	matches "$("${report[@]}" --folded --weight period)" '^main;emit 6'
+	equal "$("${report[@]}" -q)" "$("${report[@]}" | grep -v '^#')"
+	lacks "$("${report[@]}" -g graph,15)" '10\.00%'
+	matches "$("${report[@]}" -g fractal)" ' 80\.00%  \|- parse. +100\.00%  \|  main'
+	matches "$(cgperf report -i selftests/host/support/first.data --header-only)" \
+		'# arch : x86_64.*# cmdline : cgperf record .*name = cpu-clock.*first sample'
+	refuses 'option --hierarchy \(-H\) is not supported; use perf report' "${report[@]}" -H
+	refuses 'option --source is not supported; perf annotate' "${report[@]}" --source
+	refuses 'option --branch-any \(-b\).*use perf record' cgperf record -b true
+	refuses '-g takes graph' "${report[@]}" -g flat
+}
+
+stretches_of_time()
+{
+	local i
+
+	{
+		begin
+		for i in {0..10}; do
+			time=$((1000000000 + i * 100000000)) cpu=$i sample 1 1
+		done
+	} >"$TMP/times"
+	cpus() { cgperf report -i "$TMP/times" -j -s cpu --time "$1" | jq -rs 'map(.cpu) | @sh'; }
+	equal "$(cpus 1.2,1.400000000)" '2 3 4'
+	equal "$(cpus ',1.1 1.9,')" '0 1 9 10'
+	equal "$(cpus 20%/2,90%-100%)" '2 3 9 10'
+	refuses 'takes START,STOP' cgperf report -i "$TMP/times" --time 2,1
+	refuses 'takes START,STOP' cgperf report -i "$TMP/times" --time 10%/11
+	refuses 'needs a file' cgperf report -i <(cat "$TMP/times") --time 10%
+}
+
 # The second ring is drained late, and holds the exec that came between the samples of the first.
 time_order()
 {
@@ -202,6 +264,9 @@ check "--parent is the innermost match, and -x drops the rest" parents
 check "children, callers and callees count a recursion once" call_trees
 check "the table" table
 check "folded stacks and the flame graph" stacks
+check "--comms, --dsos, --symbols, --cpu and --percent-limit" name_filters
+check "perf's options work, or are refused by name" perf_spellings
+check "--time in seconds and in shares" stretches_of_time
 check "records are taken in time order" time_order
 check "lost samples are shown" losses
 check "names stay text in the terminal, JSON, folded stacks and SVG" names_stay_text

@@ -44,11 +44,16 @@ enum feature {
 	FEATURE_BUILD_ID = 2, /* a run of struct build_id_record */
 	FEATURE_HOSTNAME = 3,
 	FEATURE_OSRELEASE = 4,
+	FEATURE_VERSION = 5,
 	FEATURE_ARCH = 6,
-	FEATURE_NRCPUS = 7,
+	FEATURE_NRCPUS = 7, /* u32 possible, u32 online */
+	FEATURE_CPUDESC = 8,
 	FEATURE_CMDLINE = 11,
 	FEATURE_EVENT_DESC = 12, /* u32 events, u32 attr size; each: attr, u32 ids, name, the ids */
+	FEATURE_CLOCKID = 23, /* u64 resolution in ns */
 	FEATURE_DIR_FORMAT = 24,
+	FEATURE_COMPRESSED = 27, /* u32 each: version, 1 for zstd, level, ratio, room to unpack in */
+	FEATURE_CLOCK_DATA = 29, /* u32 version, u32 clock; one moment in real time and by that */
 };
 
 /* Records that the recorder writes, beside the kernel's PERF_RECORD_*. */

@@ -14,7 +14,9 @@
 #define SECTION_MAX (64 << 20)
 #define EVENTS_MAX 65536
 #define FEATURES_READ (1U << FEATURE_BUILD_ID | 1U << FEATURE_HOSTNAME | 1U << FEATURE_ARCH | \
-		       1U << FEATURE_EVENT_DESC)
+		       1U << FEATURE_EVENT_DESC | 1U << FEATURE_OSRELEASE | \
+		       1U << FEATURE_VERSION | 1U << FEATURE_NRCPUS | 1U << FEATURE_CPUDESC | \
+		       1U << FEATURE_CMDLINE)
 
 bool recording_fail(struct recording *recording, const char *format, ...)
 {
@@ -80,6 +82,23 @@ static void read_event_names(struct recording *recording, struct cursor *in)
 	}
 }
 
+static void read_command_line(struct recording *recording, struct cursor *in)
+{
+	const uint32_t count = cursor_u32(in);
+	char *word = NULL;
+	size_t size;
+	FILE *line;
+
+	free(recording->command_line);
+	line = xopen_memstream(&recording->command_line, &size);
+	for (uint32_t i = 0; i < count && !in->overrun; i++) {
+		read_text(in, cursor_u32(in), &word);
+		fprintf(line, "%s%s", i ? " " : "", word ?: "");
+	}
+	xclose_memstream(line);
+	free(word);
+}
+
 static bool read_build_id(struct recording *recording, struct cursor *in)
 {
 	struct cursor ahead = *in;
@@ -110,6 +129,22 @@ static bool read_feature(struct recording *recording, uint64_t feature, struct c
 		break;
 	case FEATURE_ARCH:
 		read_text(in, cursor_u32(in), &recording->arch);
+		break;
+	case FEATURE_OSRELEASE:
+		read_text(in, cursor_u32(in), &recording->release);
+		break;
+	case FEATURE_VERSION:
+		read_text(in, cursor_u32(in), &recording->version);
+		break;
+	case FEATURE_CPUDESC:
+		read_text(in, cursor_u32(in), &recording->cpu_model);
+		break;
+	case FEATURE_NRCPUS:
+		cursor_u32(in);
+		recording->cpus_online = cursor_u32(in);
+		break;
+	case FEATURE_CMDLINE:
+		read_command_line(recording, in);
 		break;
 	case FEATURE_EVENT_DESC:
 		read_event_names(recording, in);

@@ -284,6 +284,10 @@ void recording_free(struct recording *recording)
 	free(recording->events);
 	free(recording->hostname);
 	free(recording->arch);
+	free(recording->release);
+	free(recording->version);
+	free(recording->cpu_model);
+	free(recording->command_line);
 	free(recording->error);
 	hash_free(&recording->events_by_id);
 }

@@ -24,7 +24,8 @@ struct recording {
 
 	struct recorded_event **events;
 	size_t nr_events;
-	char *hostname, *arch; /* or NULL */
+	char *hostname, *arch, *release, *version, *cpu_model, *command_line; /* or NULL */
+	uint32_t cpus_online; /* or 0 */
 	time_t ended; /* 0 for a pipe */
 	uint64_t unknown_records;
 	uint32_t unknown_type; /* of the first */

@@ -9,9 +9,11 @@
 #include <unistd.h>
 
 #include "cli/alloc.h"
+#include "cli/clock.h"
 #include "perfdata/build_id.h"
 #include "record/features.h"
 
+#define UNPACKED_BYTES (512 << 10)	/* more than any compressed record of ours holds */
 #define TRACEFS "/sys/kernel/tracing"
 #define OLD_TRACEFS "/sys/kernel/debug/tracing"
 
@@ -144,9 +146,30 @@ static void put_command_line(FILE *out, char *const *argv)
 		put_string(out, argv[i]);
 }
 
-static void put_feature(FILE *out, enum feature id, const struct sample_events *events,
-			char *const *argv)
+static uint64_t read_clock(int (*get)(clockid_t clock, struct timespec *time), clockid_t clock)
 {
+	struct timespec time = {};
+
+	get(clock, &time);
+	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
+}
+
+static void put_clock(FILE *out, enum feature id, clockid_t clock)
+{
+	if (id == FEATURE_CLOCKID) {
+		put_u64(out, read_clock(clock_getres, clock));
+		return;
+	}
+	put_u32(out, 1);
+	put_u32(out, clock);
+	put_u64(out, read_clock(clock_gettime, CLOCK_REALTIME));
+	put_u64(out, read_clock(clock_gettime, clock));
+}
+
+static void put_feature(FILE *out, enum feature id, const struct sample_events *events,
+			char *const *argv, int compression)
+{
+	const uint32_t packing[] = { 0, 1, compression, 0, UNPACKED_BYTES };
 	struct utsname system;
 
 	uname(&system);
@@ -178,22 +201,31 @@ static void put_feature(FILE *out, enum feature id, const struct sample_events *
 	case FEATURE_EVENT_DESC:
 		put_events(out, events);
 		break;
+	case FEATURE_CLOCKID:
+	case FEATURE_CLOCK_DATA:
+		if (events->asked.has_clock)
+			put_clock(out, id, events->asked.clock);
+		break;
+	case FEATURE_COMPRESSED:
+		if (compression)
+			fwrite(packing, sizeof(packing), 1, out);
+		break;
 	default:
 		break;
 	}
 }
 
 struct feature_data *features_collect(const struct sample_events *events, char *const *argv,
-				      size_t *count)
+				      int compression, size_t *count)
 {
 	struct feature_data *features = NULL;
 
 	*count = 0;
-	for (enum feature id = FEATURE_TRACING_DATA; id <= FEATURE_EVENT_DESC; id++) {
+	for (enum feature id = FEATURE_TRACING_DATA; id <= FEATURE_CLOCK_DATA; id++) {
 		struct feature_data feature = { .id = id };
 		FILE *out = xopen_memstream(&feature.bytes, &feature.size);
 
-		put_feature(out, id, events, argv);
+		put_feature(out, id, events, argv, compression);
 		put_padded(out, "", -ftell(out) & 7);
 		xclose_memstream(out);
 		if (feature.size)

@@ -14,7 +14,7 @@ struct feature_data {
 
 /* In the order of their ids. */
 struct feature_data *features_collect(const struct sample_events *events, char *const *argv,
-				      size_t *count);
+				      int compression, size_t *count);
 void features_free(struct feature_data *features, size_t count);
 
 #endif

@@ -5,8 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zstd.h>
 
 #include "cli/alloc.h"
 #include "cli/file.h"
@@ -15,6 +17,7 @@
 #include "record/writer.h"
 
 #define BUFFER_BYTES (1 << 20)
+#define PIECE_BYTES (60 << 10)	/* fits one record even if it does not compress */
 
 /* The name of a file that is not published yet. */
 static char *draft;
@@ -40,23 +43,49 @@ static void update_header(struct writer *writer)
 		writer->error = errno;
 }
 
-static void flush(struct writer *writer)
+static void write_records(struct writer *writer, const void *records, size_t size)
 {
-	const size_t written = write_out(writer, writer->buffer, writer->used);
-	size_t whole = written == writer->used ? written : 0;
+	const size_t written = write_out(writer, records, size);
+	size_t whole = written == size ? written : 0;
 
 	while (whole < written) {
-		const struct perf_event_header *record = (void *)(writer->buffer + whole);
+		const struct perf_event_header *record = (void *)((const char *)records + whole);
 
 		if (whole + record->size > written)
 			break;
 		whole += record->size;
 	}
-	writer->used = 0;
 	writer->bytes += whole;
 	writer->header.data.size += whole;
 	if (!writer->pipe && whole)
 		update_header(writer);
+}
+
+/* The records form one zstd stream, so a record may go on in the next piece. */
+static void write_compressed(struct writer *writer, const char *piece, size_t size)
+{
+	struct {
+		struct perf_event_header header;
+		char bytes[UINT16_MAX - sizeof(struct perf_event_header)];
+	} record;
+	ZSTD_outBuffer out = { record.bytes, sizeof(record.bytes), 0 };
+	ZSTD_inBuffer in = { piece, size, 0 };
+
+	if (ZSTD_compressStream2(writer->zstd, &out, &in, ZSTD_e_flush) && !writer->error)
+		writer->error = ENOMEM;
+	record.header = (struct perf_event_header){
+		RECORD_COMPRESSED, 0, sizeof(record.header) + out.pos
+	};
+	write_records(writer, &record, record.header.size);
+}
+
+static void flush(struct writer *writer)
+{
+	for (size_t at = 0; writer->zstd && at < writer->used; at += PIECE_BYTES)
+		write_compressed(writer, writer->buffer + at, MIN(PIECE_BYTES, writer->used - at));
+	if (!writer->zstd)
+		write_records(writer, writer->buffer, writer->used);
+	writer->used = 0;
 }
 
 void writer_put(struct writer *writer, const struct perf_event_header *record)
@@ -102,7 +131,8 @@ static void begin_file(struct writer *writer)
 static void end_file(struct writer *writer)
 {
 	size_t nr;
-	struct feature_data *features = features_collect(writer->events, writer->argv, &nr);
+	struct feature_data *features = features_collect(writer->events, writer->argv,
+							 writer->compression, &nr);
 	struct file_section section = { writer->bytes + nr * sizeof(section), 0 };
 
 	for (size_t i = 0; i < nr; i++) {
@@ -142,7 +172,8 @@ static void pipe_feature(struct writer *writer, const struct feature_data *featu
 static void begin_pipe(struct writer *writer)
 {
 	size_t nr;
-	struct feature_data *features = features_collect(writer->events, writer->argv, &nr);
+	struct feature_data *features = features_collect(writer->events, writer->argv,
+							 writer->compression, &nr);
 
 	writer->header.size = offsetof(struct file_header, attr_size);
 	put_raw(writer, &writer->header, writer->header.size);
@@ -199,18 +230,19 @@ void writer_publish(const char *path)
 	free(old);
 }
 
-void writer_open(struct writer *writer, const char *path, int fd,
-		 const struct sample_events *events, char *const *argv)
+void writer_open(struct writer *writer, const char *path, int fd)
 {
 	struct stat status;
 
-	*writer = (struct writer){
-		.events = events,
-		.argv = argv,
-		.fd = path ? create(path) : fd,
-		.header.magic = PERFDATA_MAGIC,
-		.buffer = xcalloc(1, BUFFER_BYTES),
-	};
+	writer->fd = path ? create(path) : fd;
+	writer->header.magic = PERFDATA_MAGIC;
+	writer->buffer = xcalloc(1, BUFFER_BYTES);
+	if (writer->compression) {
+		writer->zstd = ZSTD_createCCtx();
+		if (!writer->zstd)
+			die("out of memory");
+		ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, writer->compression);
+	}
 	writer->pipe = !path || fstat(writer->fd, &status) || !S_ISREG(status.st_mode);
 	if (writer->pipe)
 		begin_pipe(writer);
@@ -228,5 +260,6 @@ void writer_close(struct writer *writer)
 		end_file(writer);
 	if (close(writer->fd) && !writer->error)
 		writer->error = errno;
+	ZSTD_freeCCtx(writer->zstd);
 	free(writer->buffer);
 }

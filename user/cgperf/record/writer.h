@@ -9,6 +9,8 @@
 struct writer {
 	const struct sample_events *events;
 	char *const *argv;
+	int compression;	/* zstd's level, or 0 */
+
 	int fd;
 	bool pipe;
 	int error;		/* of the first write that failed; nothing is written after it */
@@ -16,11 +18,11 @@ struct writer {
 	struct file_header header;
 	char *buffer;
 	size_t used;
+	struct ZSTD_CCtx_s *zstd;
 };
 
-/* With no @path, @fd gets the pipe format. Exits on failure. */
-void writer_open(struct writer *writer, const char *path, int fd,
-		 const struct sample_events *events, char *const *argv);
+/* Takes a writer with its first three fields set. With no @path, @fd gets the pipe format. */
+void writer_open(struct writer *writer, const char *path, int fd);
 /* Gives the file its name, and an earlier one PATH.old. An exit before this changes nothing. */
 void writer_publish(const char *path);
 void writer_put(struct writer *writer, const struct perf_event_header *record);

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Matches samples against --cgroup, --pid and --tid. */
+/* Matches samples against the options that choose among them. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/alloc.h"
+#include "cli/message.h"
 #include "cli/options.h"
 #include "report/filter.h"
 #include "target/container.h"
@@ -46,6 +47,51 @@ void filter_add_ids(struct hash *ids, const char *option, const char *list)
 	free(copy);
 }
 
+void filter_add_cpus(struct filter *filter, const char *list)
+{
+	struct cgperf_cpus *cpus = cgperf_cpus_parse(list);
+
+	if (!cpus)
+		die("%s", cgperf_reason());
+	for (unsigned int i = 0; i < cpus->nr; i++)
+		hash_get(&filter->cpus, &(int32_t){ cpus->cpu[i] }, sizeof(int32_t));
+	cgperf_cpus_free(cpus);
+}
+
+/* A name may hold a comma itself, so the whole list is taken for one too. */
+void filter_add_names(struct hash *names, const char *list)
+{
+	hash_get(names, list, strlen(list));
+	for (size_t length; *list; list += length + !!list[length]) {
+		list += strspn(list, " ");
+		length = strcspn(list, ",");
+		hash_get(names, list, length);
+	}
+}
+
+static bool has_name(const struct hash *names, const char *name)
+{
+	return !names->count || hash_find(names, name, strlen(name));
+}
+
+bool filter_shows_comm(const struct filter *filter, const char *comm)
+{
+	return has_name(&filter->comms, comm);
+}
+
+/* "convert" names "convert(int)" too. */
+bool filter_shows_symbol(const struct filter *filter, const struct symbol *symbol)
+{
+	return (has_name(&filter->dsos, symbol->object) || has_name(&filter->dsos, symbol->path)) &&
+	       (has_name(&filter->symbols, symbol->name) ||
+		hash_find(&filter->symbols, symbol->name, strcspn(symbol->name, "(")));
+}
+
+static bool has_id(const struct hash *ids, int32_t id)
+{
+	return !ids->count || hash_find(ids, &id, sizeof(id));
+}
+
 static bool is_container(const char *path, const char *name)
 {
 	struct container container;
@@ -81,12 +127,12 @@ static bool is_under_any(const struct filter *filter, const char *cgroup)
 	return found;
 }
 
-bool filter_admits(struct filter *filter, const char *cgroup, int32_t pid, int32_t tid)
+bool filter_admits(struct filter *filter, const char *cgroup, const struct sample *sample)
 {
 	bool *verdict;
 
-	if ((filter->pids.count && !hash_find(&filter->pids, &pid, sizeof(pid))) ||
-	    (filter->tids.count && !hash_find(&filter->tids, &tid, sizeof(tid))))
+	if (!has_id(&filter->pids, sample->pid) || !has_id(&filter->tids, sample->tid) ||
+	    !has_id(&filter->cpus, sample->cpu) || !times_hold(&filter->times, sample->time))
 		return false;
 	if (!filter->nr_cgroups)
 		return true;
@@ -105,5 +151,10 @@ void filter_free(struct filter *filter)
 	free(filter->cgroups);
 	hash_free(&filter->pids);
 	hash_free(&filter->tids);
+	hash_free(&filter->cpus);
+	hash_free(&filter->comms);
+	hash_free(&filter->dsos);
+	hash_free(&filter->symbols);
 	hash_free(&filter->verdicts);
+	free(filter->times.stretches);
 }

@@ -34,11 +34,11 @@ static const char *frame_text(struct hash *texts, const char *label)
 	return *text;
 }
 
-void print_folded(FILE *out, const struct profile *profile, size_t event)
+void print_folded(FILE *out, const struct profile *profile, size_t event, bool by_period)
 {
 	struct hash texts = { .value_size = sizeof(char *) };
 	const struct stack *stack, **stacks = NULL;
-	uint64_t samples = 0;
+	uint64_t sum = 0;
 	size_t count = 0;
 	char **text;
 
@@ -48,15 +48,15 @@ void print_folded(FILE *out, const struct profile *profile, size_t event)
 	if (count)
 		qsort(stacks, count, sizeof(*stacks), compare_stacks);
 	for (size_t i = 0; i < count; i++) {
-		samples += stacks[i]->weight.samples;
+		sum += by_period ? stacks[i]->weight.period : stacks[i]->weight.samples;
 		if (i + 1 < count && !compare_stacks(&stacks[i], &stacks[i + 1]))
 			continue;
 		for (int position = stack_height(stacks[i]); position--;) {
 			fputs_unlocked(frame_text(&texts, stack_label(stacks[i], position)), out);
 			putc_unlocked(position ? ';' : ' ', out);
 		}
-		fprintf(out, "%" PRIu64 "\n", samples);
-		samples = 0;
+		fprintf(out, "%" PRIu64 "\n", sum);
+		sum = 0;
 	}
 	hash_for_each(&texts, text)
 		free(*text);

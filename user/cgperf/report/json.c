@@ -54,15 +54,15 @@ static void put_row(FILE *out, const struct profile *profile, const struct row *
 	}
 	if (query_has(query, KEY_SYMBOL))
 		fprintf(out, ", \"kernel\": %s", row->symbol->kernel ? "true" : "false");
-	put_weight(out, "", row->self, event->total);
+	put_weight(out, "", row->self, event->whole);
 	if (query->children)
-		put_weight(out, "children-", row->children, event->total);
+		put_weight(out, "children-", row->children, event->whole);
 	fprintf(out, ", \"total-samples\": %" PRIu64 ", \"lost-samples\": %" PRIu64,
 		event->total.samples, profile->lost);
 	if (query->callers)
-		put_tree(out, "callers", row_tree(profile, row, TO_CALLERS), event->total);
+		put_tree(out, "callers", row_tree(profile, row, TO_CALLERS), event->whole);
 	if (query->callees)
-		put_tree(out, "callees", row_tree(profile, row, TO_CALLEES), event->total);
+		put_tree(out, "callees", row_tree(profile, row, TO_CALLEES), event->whole);
 	fputs("}\n", out);
 }
 

@@ -5,15 +5,16 @@
 
 #include <stdio.h>
 
+#include "report/input.h"
 #include "report/rows.h"
 
-#define ALL_EVENTS SIZE_MAX
-
+void print_header(FILE *out, const struct profile *profile);
 /* These two take ALL_EVENTS. */
 void print_table(FILE *out, const struct rows *rows, size_t event);
 void print_json(FILE *out, const struct rows *rows, size_t event);
 
-void print_folded(FILE *out, const struct profile *profile, size_t event);
+/* The number of each stack is its samples, or @by_period their event count. */
+void print_folded(FILE *out, const struct profile *profile, size_t event, bool by_period);
 void print_flamegraph(FILE *out, const struct profile *profile, size_t event);
 
 #endif

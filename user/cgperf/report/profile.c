@@ -104,6 +104,19 @@ static void learn_origin(struct profile *profile)
 	profile->origin_known = true;
 }
 
+static bool is_shown(const struct query *query, const char *comm,
+		     const struct symbol *const *frames, size_t depth)
+{
+	const struct filter *filter = &query->filter;
+
+	if (!filter->comms.count && !filter->dsos.count && !filter->symbols.count)
+		return true;
+	for (size_t i = 0; i < (query->children ? depth : 1); i++)
+		if (filter_shows_symbol(filter, frames[i]))
+			return filter_shows_comm(filter, comm);
+	return false;
+}
+
 static void add_sample(struct profile *profile, size_t event, const struct sample *sample)
 {
 	struct query *query = profile->query;
@@ -126,7 +139,12 @@ static void add_sample(struct profile *profile, size_t event, const struct sampl
 	profile->events[event].recorded++;
 	profile->has_cgroups |= sample->cgroup != 0;
 	profile->has_chains |= sample->chain_length || sample->stack_size;
-	if (!filter_admits(&query->filter, context.cgroup, sample->pid, sample->tid))
+	profile->has_cpus |= sample->cpu >= 0;
+	profile->first_time = profile->first_time ?: sample->time;
+	/* perf record --off-cpu ends with samples whose times are made up, and huge. */
+	if (sample->time <= INT64_MAX)
+		profile->last_time = MAX(profile->last_time, sample->time);
+	if (!filter_admits(&query->filter, context.cgroup, sample))
 		return;
 
 	if (query->chains || query->parent)
@@ -139,6 +157,11 @@ static void add_sample(struct profile *profile, size_t event, const struct sampl
 		return;
 	if (!query->chains)
 		depth = 1;
+	if (!is_shown(query, context.comm, key.frames, depth)) {
+		if (!query->relative)
+			weight_add(&profile->events[event].whole, weight);
+		return;
+	}
 
 	key.context = context_of(profile, &context);
 	stack = hash_get(&profile->stacks, &key, offsetof(struct stack_key, frames[depth]));
@@ -150,6 +173,7 @@ static void add_sample(struct profile *profile, size_t event, const struct sampl
 	}
 	weight_add(&stack->weight, weight);
 	weight_add(&profile->events[event].total, weight);
+	weight_add(&profile->events[event].whole, weight);
 }
 
 /* perf record --off-cpu wraps a sample in raw data: pid and tid, period, chain, cgroup. */

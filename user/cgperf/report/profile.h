@@ -31,7 +31,12 @@ struct query {
 	struct filter filter;
 	const regex_t *parent; /* or NULL */
 	bool exclude_other;
-	bool children, callers, callees;
+	bool children, no_children, callers, callees;
+	bool relative; /* percentages are of what --comms, --dsos and --symbols leave */
+	bool fractal; /* those of a tree are of the branch above */
+	bool quiet;
+	double min_percent, min_branch_percent;
+	const char *event; /* or NULL */
 	bool chains; /* something needs more than the sampled function */
 };
 
@@ -69,17 +74,20 @@ struct stack {
 struct profile_event {
 	char *name;
 	uint64_t recorded; /* samples, before the filters */
-	struct weight total;
+	struct weight total; /* after them */
+	struct weight whole; /* what the percentages of a table are of */
 };
 
 struct profile {
 	struct query *query;
+	const char *name; /* of the input, for messages */
 	struct recording recording;
 	struct machine *machine;
 	struct profile_event *events;
 	size_t nr_events;
 	uint64_t lost;
-	bool has_cgroups, has_chains;
+	uint64_t first_time, last_time; /* of the samples; 0 if they have none */
+	bool has_cgroups, has_chains, has_cpus;
 
 	struct hash stacks, contexts, strings;
 	struct hash parents; /* symbol pointer -> whether it matches */

@@ -6,9 +6,6 @@
 #include "cli/alloc.h"
 #include "report/rows.h"
 
-/* Call trees show the branches that have at least 1/200 of their event. */
-#define BRANCH_DIVISOR 200
-
 struct row_key {
 	const struct context *context;
 	const void *place; /* a symbol, an object's name, or NULL */
@@ -21,6 +18,7 @@ const char *row_value(const struct row *row, enum key key)
 	return key == KEY_DSO ? row->symbol->object : row->context->values[key];
 }
 
+/* NULL for a caller that the filters hide. */
 static struct row *row_of(struct rows *rows, const struct stack *stack, int position)
 {
 	const struct query *query = rows->profile->query;
@@ -28,6 +26,9 @@ static struct row *row_of(struct rows *rows, const struct stack *stack, int posi
 	struct row_key key = { .context = stack->context };
 	struct row *row;
 
+	if ((query->filter.dsos.count || query->filter.symbols.count) &&
+	    !filter_shows_symbol(&query->filter, symbol))
+		return NULL;
 	if (query_has(query, KEY_SYMBOL))
 		key.place = symbol;
 	else if (query_has(query, KEY_DSO))
@@ -36,7 +37,6 @@ static struct row *row_of(struct rows *rows, const struct stack *stack, int posi
 	if (!row->context) {
 		row->context = stack->context;
 		row->symbol = symbol;
-		*array_push(rows->sorted, rows->count) = row;
 	}
 	return row;
 }
@@ -51,6 +51,8 @@ static void weigh(struct rows *rows, const struct stack *stack)
 	for (int i = 0; i < counted_depth(rows, stack); i++) {
 		struct row *row = row_of(rows, stack, i);
 
+		if (!row)
+			continue;
 		if (!i)
 			weight_add(&row->self, stack->weight);
 		if (row->last_stack != stack)
@@ -61,7 +63,9 @@ static void weigh(struct rows *rows, const struct stack *stack)
 
 static uint64_t min_period(const struct profile *profile, const struct row *row)
 {
-	return profile->events[row->context->event].total.period / BRANCH_DIVISOR;
+	const long double whole = profile->events[row->context->event].whole.period;
+
+	return whole * profile->query->min_branch_percent / 100;
 }
 
 /* Unless a row is a function, its tree begins with the function where it is entered or left. */
@@ -72,7 +76,7 @@ static void collect_paths(struct rows *rows, const struct stack *stack)
 	for (int i = 0; i < counted_depth(rows, stack); i++) {
 		struct row *row = row_of(rows, stack, i);
 
-		if (row->children.period < min_period(rows->profile, row))
+		if (!row || row->children.period < min_period(rows->profile, row))
 			continue;
 		if (!row->nr_inner || row->inner[row->nr_inner - 1].stack != stack) {
 			*array_push(row->inner, row->nr_inner) =
@@ -115,6 +119,7 @@ static int compare_rows(const void *left, const void *right, void *context)
 void rows_make(struct rows *rows, const struct profile *profile)
 {
 	const struct stack *stack;
+	struct row *row;
 
 	*rows = (struct rows){ .profile = profile, .table.value_size = sizeof(struct row) };
 	hash_for_each(&profile->stacks, stack)
@@ -122,6 +127,10 @@ void rows_make(struct rows *rows, const struct profile *profile)
 	if (profile->query->callers || profile->query->callees)
 		hash_for_each(&profile->stacks, stack)
 			collect_paths(rows, stack);
+	hash_for_each(&rows->table, row)
+		if (weight_percent(row->children, profile->events[row->context->event].whole) >=
+		    profile->query->min_percent)
+			*array_push(rows->sorted, rows->count) = row;
 	if (rows->count)
 		qsort_r(rows->sorted, rows->count, sizeof(*rows->sorted), compare_rows,
 			profile->query);
@@ -129,9 +138,11 @@ void rows_make(struct rows *rows, const struct profile *profile)
 
 void rows_free(struct rows *rows)
 {
-	for (size_t i = 0; i < rows->count; i++) {
-		free(rows->sorted[i]->inner);
-		free(rows->sorted[i]->outer);
+	struct row *row;
+
+	hash_for_each(&rows->table, row) {
+		free(row->inner);
+		free(row->outer);
 	}
 	free(rows->sorted);
 	hash_free(&rows->table);

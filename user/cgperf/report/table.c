@@ -14,10 +14,11 @@ static const char *const titles[NR_KEYS] = {
 	"Cgroup", "Command", "PID", "TID", "CPU", "Parent", "Object", "Symbol"
 };
 
-/* The marks of the forks above a line of a tree. A tree has at most 200 leaves. */
+/* The marks of the forks above a line of a tree. Deeper forks are not marked. */
 struct margin {
 	char text[3 * 256 + 1];
 	int length;
+	bool fractal;
 };
 
 /* Prints the cell unless @out is NULL, and returns its own width. */
@@ -61,17 +62,23 @@ static void put_branches(FILE *out, const struct call *call, struct weight total
 		putc('\n', out);
 		if (forks)
 			margin->length += sprintf(margin->text + length, is_last ? "   " : "|  ");
-		put_branches(out, branch, total, margin);
+		put_branches(out, branch, margin->fractal ? branch->weight : total, margin);
 		margin->length = length;
 	}
 }
 
-static void put_tree(FILE *out, const char *title, struct call root, struct weight total)
+static void put_tree(FILE *out, const struct profile *profile, const struct row *row,
+		     enum direction direction)
 {
+	struct margin margin = { .fractal = profile->query->fractal };
+	struct call root = row_tree(profile, row, direction);
+
 	if (!root.nr_branches)
 		return;
-	fprintf(out, "%*s%s\n", TREE_INDENT, "", title);
-	put_branches(out, &root, total, &(struct margin){});
+	fprintf(out, "%*s%s\n", TREE_INDENT, "", direction == TO_CALLERS ? "callers:" : "callees:");
+	put_branches(out, &root,
+		     margin.fractal ? row->children : profile->events[row->context->event].whole,
+		     &margin);
 	putc('\n', out);
 	calls_free(&root);
 }
@@ -104,20 +111,22 @@ static void put_event(FILE *out, const struct profile *profile, struct row *cons
 			widths[key] = MAX(widths[key], MIN(own, COLUMN_MAX));
 		}
 	}
-	put_heading(out, profile, event);
-	put_cells(out, query, NULL, widths);
+	if (!query->quiet) {
+		put_heading(out, profile, event);
+		put_cells(out, query, NULL, widths);
+	}
 	for (size_t i = 0; i < count; i++) {
 		const struct row *row = rows[i];
 
-		fprintf(out, "%9.2f%%", weight_percent(row->children, event->total));
+		fprintf(out, "%9.2f%%", weight_percent(row->children, event->whole));
 		if (query->children)
-			fprintf(out, " %7.2f%%", weight_percent(row->self, event->total));
+			fprintf(out, " %7.2f%%", weight_percent(row->self, event->whole));
 		fprintf(out, " %9" PRIu64, row->self.samples);
 		put_cells(out, query, row, widths);
 		if (query->callers)
-			put_tree(out, "callers:", row_tree(profile, row, TO_CALLERS), event->total);
+			put_tree(out, profile, row, TO_CALLERS);
 		if (query->callees)
-			put_tree(out, "callees:", row_tree(profile, row, TO_CALLEES), event->total);
+			put_tree(out, profile, row, TO_CALLEES);
 	}
 }
 

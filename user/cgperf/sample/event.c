@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/param.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "cli/alloc.h"
@@ -104,6 +106,18 @@ static void rename_event(struct sample_event *event, char *name)
 	event->name = name;
 }
 
+/* Closes @fd. */
+static int try_filter(const struct sample_event *event, int fd)
+{
+	const bool refused = event->filter && ioctl(fd, PERF_EVENT_IOC_SET_FILTER, event->filter);
+
+	close(fd);
+	if (refused)
+		return cgperf_fail(EINVAL, "%s refuses the filter '%s'; %s", event->name,
+				   event->filter, "its format file in tracefs lists its fields");
+	return 0;
+}
+
 static int try_event(struct sample_event *event, bool modified)
 {
 	struct perf_event_attr *attr = &event->attr;
@@ -111,7 +125,7 @@ static int try_event(struct sample_event *event, bool modified)
 	const int fd = cgperf_perf_event_open(attr, 0, cpu, -1, 0);
 
 	if (fd >= 0)
-		return close(fd);
+		return try_filter(event, fd);
 	if (errno == EACCES && !modified && !attr->exclude_kernel) {
 		attr->exclude_kernel = 1;
 		attr->exclude_hv = 1;
@@ -126,6 +140,10 @@ static int try_event(struct sample_event *event, bool modified)
 		attr->precise_ip--;
 		return try_event(event, modified);
 	}
+	if (errno == EINVAL && attr->use_clockid && attr->type != PERF_TYPE_SOFTWARE &&
+	    attr->clockid != CLOCK_MONOTONIC && attr->clockid != CLOCK_MONOTONIC_RAW)
+		return cgperf_fail(EINVAL, "cannot sample %s with that clock; use -k monotonic",
+				   event->name);
 	if (!unsupported(errno) || attr->type != PERF_TYPE_HARDWARE ||
 	    attr->config != PERF_COUNT_HW_CPU_CYCLES)
 		return event_fail(event->name);
@@ -154,8 +172,11 @@ static int add_event(struct sample_events *events, const struct cgperf_event *as
 		return cgperf_fail(EINVAL, "%s can be counted but not sampled", asked->name);
 	event = array_push(events->event, events->nr);
 	*event = (struct sample_event){
-		xstrdup(asked->name), *asked->attr, asked->leader, asked->cpus
+		xstrdup(asked->name), *asked->attr, asked->leader, asked->cpus,
+		events->nr <= sampling->nr_filters ? sampling->filters[events->nr - 1] : NULL
 	};
+	event->attr.use_clockid = sampling->has_clock;
+	event->attr.clockid = sampling->clock;
 	event->attr.disabled = 1;
 	set_rate(&event->attr, sampling);
 	set_fields(&event->attr, sampling);
@@ -177,7 +198,7 @@ int sample_events_choose(struct sample_events *events, const struct sampling *sa
 	const struct cgperf_events *asked = sampling->events;
 	int err = 0;
 
-	*events = (struct sample_events){};
+	*events = (struct sample_events){ .asked = *sampling };
 	if (sampling->call_graph == CALL_GRAPH_DWARF && !UNWIND_REGISTERS)
 		return cgperf_fail(EOPNOTSUPP, "--call-graph dwarf needs x86-64 or arm64; use fp");
 	if (!asked || !cgperf_events_count(asked)) {

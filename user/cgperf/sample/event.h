@@ -25,6 +25,12 @@ struct sampling {
 	uint64_t frequency, period;		/* at most one of them */
 	enum call_graph call_graph;
 	uint32_t stack_bytes;			/* for CALL_GRAPH_DWARF */
+	char **filters;				/* for the first events; each may be NULL */
+	size_t nr_filters;
+	size_t ring_bytes;			/* a power of two, or 0 for the default */
+	bool delayed;				/* until sampler_end_delay() */
+	bool has_clock;
+	int clock;
 };
 
 struct sample_event {
@@ -32,12 +38,14 @@ struct sample_event {
 	struct perf_event_attr attr;
 	unsigned int leader;
 	const struct cgperf_cpus *cpus;		/* NULL for all */
+	const char *filter;			/* or NULL */
 };
 
 struct sample_events {
 	struct sample_event *event;	/* the first also asks for task and mapping records */
 	unsigned int nr;
 	struct cgperf_events *defaults;
+	struct sampling asked;
 };
 
 static inline uint64_t sample_event_id(unsigned int index)

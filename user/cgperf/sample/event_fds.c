@@ -26,10 +26,14 @@ struct scope {
 static int open_one(struct event_fds *fds, const struct ring *ring,
 		    struct perf_event_attr attr, struct scope scope, int event, int group)
 {
+	const char *filter = event >= 0 ? fds->events->event[event].filter : NULL;
 	struct event_fd *entry;
 	int fd;
 
 	attr.read_format = PERF_FORMAT_LOST;
+	/* All that write to one ring must have one clock. */
+	attr.use_clockid = fds->events->asked.has_clock;
+	attr.clockid = fds->events->asked.clock;
 	fd = cgperf_perf_event_open(&attr, scope.pid, ring->cpu, group, scope.flags);
 	if (fd < 0)
 		return fd;
@@ -37,6 +41,7 @@ static int open_one(struct event_fds *fds, const struct ring *ring,
 	entry->fd = fd;
 	entry->event = event;
 	if (ioctl(fd, PERF_EVENT_IOC_ID, &entry->id) ||
+	    (filter && ioctl(fd, PERF_EVENT_IOC_SET_FILTER, filter)) ||
 	    ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd))
 		return -errno;
 	return fd;
@@ -63,7 +68,7 @@ static void set_inheritance(struct perf_event_attr *attr, const struct target *t
  */
 static bool needs_tracker(const struct event_fds *fds)
 {
-	return !is_inherited(fds->target) || fds->events->event->cpus;
+	return !is_inherited(fds->target) || fds->events->event->cpus || fds->events->asked.delayed;
 }
 
 static int open_everywhere(struct event_fds *fds, const struct perf_event_attr *attr, pid_t pid,
@@ -117,6 +122,10 @@ static int open_events(struct event_fds *fds, struct scope scope)
 			if (needs_tracker(fds))
 				event_set_tracking(&attr, false, false);
 			set_inheritance(&attr, fds->target);
+			if (fds->events->asked.delayed) {
+				attr.disabled = 1;
+				attr.enable_on_exec = 0;
+			}
 			fd = open_one(fds, ring, attr, scope, i, leader);
 			if (fd < 0)
 				return fd;
@@ -238,7 +247,8 @@ static int open_rings(struct event_fds *fds, size_t bytes)
 
 		ring->sampled = !asked || cgperf_cpus_index(asked, online->cpu[i]) >= 0;
 		any |= ring->sampled;
-		err = ring_open(ring, online->cpu[i], ring->sampled ? bytes : RING_BYTES);
+		err = ring_open(ring, online->cpu[i], ring->sampled ? bytes : RING_BYTES,
+				&fds->events->asked);
 		fds->nr_rings += !err;
 	}
 	cgperf_cpus_free(asked);
@@ -269,7 +279,8 @@ int event_fds_open(struct event_fds *fds, const struct perf_event_attr *labels)
 
 	cgperf_fds_allow(UINT64_MAX);
 	/* Without privilege, large rings for the first CPUs would leave none for the last. */
-	err = open_rings(fds, busy && !geteuid() ? BUSY_RING_BYTES : RING_BYTES);
+	err = open_rings(fds, fds->events->asked.ring_bytes ?:
+			      busy && !geteuid() ? BUSY_RING_BYTES : RING_BYTES);
 	if (!err && labels && open_everywhere(fds, labels, -1, EVENT_LABELS))
 		return event_fail("the gate's labels");
 	return err;
@@ -322,8 +333,6 @@ const struct event_fd *event_fds_find(const struct event_fds *fds, uint64_t id)
 
 void event_fds_start(const struct event_fds *fds)
 {
-	if (is_inherited(fds->target))
-		return;
 	for (size_t i = 0; i < fds->nr; i++)
 		if (fds->entry[i].event >= 0)
 			ioctl(fds->entry[i].fd, PERF_EVENT_IOC_ENABLE, 0);

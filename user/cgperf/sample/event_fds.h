@@ -35,7 +35,7 @@ int event_fds_attach(struct event_fds *fds, pid_t child);
 void event_fds_close(struct event_fds *fds);
 const struct event_fd *event_fds_find(const struct event_fds *fds, uint64_t id);
 
-/* Enables the events that neither started when they were opened nor wait for an exec. */
+/* Unless they are delayed, those of -p start when they are opened, and a command's at its exec. */
 void event_fds_start(const struct event_fds *fds);
 void event_fds_stop(const struct event_fds *fds);
 /* How many records found their ring full: label changes, or all others. */

@@ -13,8 +13,9 @@
 
 #define MIN_BYTES (128 << 10)
 
-int ring_open(struct ring *ring, int cpu, size_t bytes)
+int ring_open(struct ring *ring, int cpu, size_t bytes, const struct sampling *asked)
 {
+	const size_t least = asked->ring_bytes == bytes ? bytes : MIN_BYTES;
 	/* An idle event of our own holds the buffer: one on a target would hang up at its exit. */
 	struct perf_event_attr holder = {
 		.size = sizeof(holder),
@@ -23,9 +24,11 @@ int ring_open(struct ring *ring, int cpu, size_t bytes)
 		.disabled = 1,
 		.exclude_kernel = 1,
 		.watermark = 1,
+		.use_clockid = asked->has_clock,
+		.clockid = asked->clock,
 	};
 
-	for (ring->cpu = cpu; bytes >= MIN_BYTES; bytes /= 2) {
+	for (ring->cpu = cpu; bytes >= least; bytes /= 2) {
 		holder.wakeup_watermark = bytes / 4;
 		ring->fd = cgperf_perf_event_open(&holder, 0, cpu, -1, 0);
 		if (ring->fd < 0)
@@ -37,7 +40,7 @@ int ring_open(struct ring *ring, int cpu, size_t bytes)
 		close(ring->fd);
 	}
 	return cgperf_fail(ENOMEM, "cannot lock a sample buffer for CPU %d; %s", cpu,
-			   "raise ulimit -l or kernel.perf_event_mlock_kb");
+			   "raise ulimit -l or kernel.perf_event_mlock_kb, or lower -m");
 }
 
 void ring_close(struct ring *ring)

@@ -3,9 +3,7 @@
 #ifndef CGPERF_SAMPLE_RING_H
 #define CGPERF_SAMPLE_RING_H
 
-#include <linux/perf_event.h>
-#include <stdbool.h>
-#include <stddef.h>
+#include "sample/event.h"
 
 struct ring {
 	int cpu;
@@ -15,8 +13,11 @@ struct ring {
 	__u64 head;
 };
 
-/* Takes less than @bytes, a power of two, if no more memory may be locked. 0 or -errno. */
-int ring_open(struct ring *ring, int cpu, size_t bytes);
+/*
+ * Takes less than @bytes, a power of two, if no more memory may be locked and the size was not
+ * @asked for. 0 or -errno.
+ */
+int ring_open(struct ring *ring, int cpu, size_t bytes, const struct sampling *asked);
 void ring_close(struct ring *ring);
 
 /* ring_take() yields what was written up to this call, so that a busy CPU cannot hold a reader. */

@@ -205,6 +205,12 @@ void sampler_start(struct sampler *sampler)
 		describe_thread(&sampler->describer, sampler->child, sampler->child, getpid());
 	else
 		describe_tasks(sampler);
+	if (!sampler->fds.events->asked.delayed && target->kind != TARGET_COMMAND)
+		event_fds_start(&sampler->fds);
+}
+
+void sampler_end_delay(struct sampler *sampler)
+{
 	event_fds_start(&sampler->fds);
 }
 

@@ -36,6 +36,7 @@ struct sampler *sampler_open(const struct sampler_options *options);
 /* Why the target's default gate cannot be honoured, or NULL. */
 const char *sampler_notice(const struct sampler *sampler);
 void sampler_start(struct sampler *sampler);
+void sampler_end_delay(struct sampler *sampler);
 /* Until a ring is filling up, @fd is readable or the time has passed. */
 void sampler_wait(struct sampler *sampler, int fd, int timeout_ms);
 /* Empties each ring once. Returns whether there was anything. */

@@ -35,10 +35,12 @@ static struct object *first_with_content(struct objects *objects, struct object 
 static void read_elf(struct objects *objects, struct object *object)
 {
 	Elf *elf = locate_image(objects, object), *debug;
+	GElf_Shdr header;
 
 	if (!elf) {
-		object->problem = "the file that was recorded is gone, replaced or unreadable; "
-				  "put it back, or record with cgperf record, which keeps a copy";
+		object->problem = object->identity->kind == OBJECT_FILE ?
+			"the recorded file is gone, replaced or unreadable; put it back" :
+			"another build was recorded; report on that kernel, as root";
 		return;
 	}
 	object->content = first_with_content(objects, object, elf);
@@ -47,7 +49,7 @@ static void read_elf(struct objects *objects, struct object *object)
 		if (debug)
 			symtab_read_elf(&object->symtab, debug, elf);
 		symtab_read_elf(&object->symtab, elf, elf);
-		if (!debug && !elf_find_section(elf, ".symtab", &(GElf_Shdr){})) {
+		if (!debug && !elf_find_section(elf, ".symtab", &header)) {
 			symtab_read_packed(&object->symtab, elf);
 			symtab_read_go(&object->symtab, elf);
 		}
@@ -141,7 +143,7 @@ const struct symbol *object_find(struct objects *objects, struct object *object,
 	symbol = hash_get(&objects->symbols, key, sizeof(key));
 	*symbol = (struct symbol){
 		.name = name, .label = name, .object = content->name, .known = true,
-		.kernel = content->identity->kind >= OBJECT_KERNEL,
+		.path = content->identity->path, .kernel = content->identity->kind >= OBJECT_KERNEL,
 	};
 	entry->symbol = symbol;
 	return symbol;
@@ -158,6 +160,7 @@ const struct symbol *object_unnamed(struct objects *objects, struct object *obje
 	symbol->label = *content->name == '[' ? content->name :
 			objects_intern(objects, xasprintf("[%s]", content->name));
 	symbol->object = content->name;
+	symbol->path = content->identity->path;
 	symbol->kernel = content->identity->kind >= OBJECT_KERNEL;
 	symbol->unnamed_in = content;
 	return symbol;

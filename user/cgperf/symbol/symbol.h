@@ -14,6 +14,7 @@
 struct symbol {
 	const char *name; /* demangled; in hexadecimal if unknown */
 	const char *object; /* "libc.so.6", "[kernel.kallsyms]", "[ext4]", "[unknown]" */
+	const char *path; /* of the object, as it was recorded */
 	const char *label; /* in a call chain: the name, or "[object]" if unknown */
 	struct object *unnamed_in; /* if unknown */
 	bool known;
