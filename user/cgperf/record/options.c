@@ -21,7 +21,7 @@
 
 enum {
 	OPTION_CALL_GRAPH = 0x100, OPTION_REGION, OPTION_FILTER, OPTION_ALL_CGROUPS,
-	OPTION_ALWAYS_SO,
+	OPTION_OFF_CPU, OPTION_ALWAYS_SO,
 };
 
 #define ALWAYS_SO(name, key) { name, key, NULL, OPTION_HIDDEN, NULL, 0 }
@@ -35,6 +35,7 @@ static const struct argp_option argp_options[] = {
 	{ NULL, 'g', NULL, 0, "Record call chains; the same as --call-graph fp", 0 },
 	{ "call-graph", OPTION_CALL_GRAPH, "HOW", 0,
 	  "fp follows frame pointers; dwarf[,BYTES] copies the stack for unwinding", 0 },
+	{ "off-cpu", OPTION_OFF_CPU, NULL, 0, "Record where threads sleep, and for how long", 0 },
 	{ "region", OPTION_REGION, "NAME", 0, "Keep only the samples taken inside this region", 0 },
 	{ NULL, 'G', "NAME,...", 0, "The same as --cgroup", 0 },
 	{ "all-cgroups", OPTION_ALL_CGROUPS, NULL, 0, "Name each sample's cgroup, as always", 0 },
@@ -68,11 +69,11 @@ static const struct refusal refusals[] = {
 	{ "per-thread buildid-all proc-map-timeout num-thread-synthesize no-buffering",
 	  "leave it out" },
 	{ "aio threads affinity mmap-flush", "if samples are lost, raise -m" },
-	{ "b:branch-any j:branch-filter d:data I:intr-regs n:no-samples S:snapshot W:weight "
-	  "aux-sample code-page-size data-mmap data-page-size debuginfod dry-run kcore "
-	  "kernel-callchains user-callchains latency max-size namespaces no-buildid-mmap "
-	  "off-cpu-thresh overwrite phys-data sample-mem-info setup-filter strict-freq "
-	  "switch-max-files switch-output switch-output-event synth tail-synthesize "
+	{ "b:branch-any j:branch-filter d:data I:intr-regs n:no-samples S:snapshot W:weight\n"
+	  "aux-sample code-page-size data-mmap data-page-size debuginfod dry-run kcore\n"
+	  "kernel-callchains user-callchains latency max-size namespaces no-buildid-mmap\n"
+	  "off-cpu-thresh overwrite phys-data sample-mem-info setup-filter strict-freq\n"
+	  "switch-max-files switch-output switch-output-event synth tail-synthesize\n"
 	  "timestamp-boundary timestamp-filename transaction user-regs vmlinux pfm-events group",
 	  "use perf record for that; 'cgperf report' opens its files" },
 	{}
@@ -197,6 +198,9 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case OPTION_CALL_GRAPH:
 		parse_call_graph(sampling, arg);
 		break;
+	case OPTION_OFF_CPU:
+		sampling->off_cpu = true;
+		break;
 	case OPTION_REGION:
 		options->region = arg;
 		break;
@@ -207,7 +211,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		break;
 	case 'D':
 		if (!strcmp(arg, "-1"))
-			die("-D -1 waits for perf's --control; use --gate only and 'cgperf enable'");
+			die("-D -1 needs perf's --control; use --gate only and 'cgperf enable'");
 		options->delay_ms = option_number("-D", arg, 0, INT_MAX);
 		sampling->delayed = options->delay_ms;
 		break;
@@ -255,6 +259,15 @@ static void check_options(const struct record_options *options)
 		    "name each event once, and --cgroup samples it in all of them");
 }
 
+/* A sleep that outlasts the recording is ended by the clock, so that must be one we can read. */
+static void set_off_cpu_defaults(struct sampling *sampling)
+{
+	sampling->call_graph = sampling->call_graph ?: CALL_GRAPH_FP;
+	if (!sampling->has_clock)
+		sampling->clock = CLOCK_MONOTONIC;
+	sampling->has_clock = true;
+}
+
 void record_options_parse(struct record_options *options, int argc, char **argv)
 {
 	static const struct argp_child children[] = { { &target_command_argp, 0, NULL, 0 }, {} };
@@ -270,6 +283,8 @@ void record_options_parse(struct record_options *options, int argc, char **argv)
 	options_parse_refusing(&argp, refusals, argc, argv, options);
 	target_resolve(&options->target);
 	check_options(options);
+	if (options->sampling.off_cpu)
+		set_off_cpu_defaults(&options->sampling);
 }
 
 void record_options_free(struct record_options *options)

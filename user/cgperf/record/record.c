@@ -69,6 +69,12 @@ static void summarize(const struct recorder *recorder, const struct sampler_tota
 		warning("wrote %" PRIu64 " samples of %s%s to %s (%.1f MB)", totals->samples,
 			writer->events->event->name, writer->events->nr > 1 ? " and others" : "",
 			name, writer->bytes / 1e6);
+	if (writer->events->asked.off_cpu)
+		warning("threads slept for %.3f s; another %.3f s, spent preempted, are left out",
+			totals->off_cpu.asleep_ns / 1e9, totals->off_cpu.preempted_ns / 1e9);
+	if (totals->off_cpu.dropped)
+		warning("dropped %" PRIu64 " sleeps whose end may have been lost; raise -m",
+			totals->off_cpu.dropped);
 	if (totals->left_out)
 		warning("%s left out %" PRIu64 " samples (%.1f%%)",
 			recorder->options.region ? "--region" : "the gate", totals->left_out,

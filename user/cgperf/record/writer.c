@@ -194,6 +194,21 @@ static void begin_pipe(struct writer *writer)
 	features_free(features, nr);
 }
 
+/* A file's names are at its end. Without its name, this event would pass for a count. */
+static void name_off_cpu_event(struct writer *writer)
+{
+	const struct {
+		struct perf_event_header header;
+		uint64_t type, id;
+		char name[16];
+	} record = {
+		{ RECORD_EVENT_UPDATE, 0, sizeof(record) }, EVENT_UPDATE_NAME,
+		sample_event_id(writer->events->nr - 1), OFF_CPU_EVENT
+	};
+
+	writer_put(writer, &record.header);
+}
+
 static void remove_draft(void)
 {
 	draft_finish(&draft, NULL);
@@ -248,6 +263,8 @@ void writer_open(struct writer *writer, const char *path, int fd)
 		begin_pipe(writer);
 	else
 		begin_file(writer);
+	if (!writer->pipe && writer->events->asked.off_cpu)
+		name_off_cpu_event(writer);
 	errno = writer->error;
 	if (errno)
 		die("cannot write %s: %m", path ?: "the recording");

@@ -69,22 +69,27 @@ static void put_color(FILE *out, const struct call *call)
 		fputs("#ccc", out);
 }
 
-static void put_frame(FILE *out, const struct call *call, struct weight total, double x, int y)
+static void put_frame(FILE *out, const struct call *call, const struct profile_event *event,
+		      double x, int y)
 {
+	const struct weight total = event->total;
 	const double width = weight_percent(call->weight, total);
 
 	fprintf(out,
 		"<svg class=\"f\" x=\"%.7f%%\" y=\"%d\" width=\"%.7f%%\" height=\"%d\"><title>",
 		x, y, width, FRAME_HEIGHT);
 	put_xml(out, call->name);
-	fprintf(out, " (%" PRIu64 " samples, %.2f%%)</title>", call->weight.samples, width);
+	fprintf(out, " (%" PRIu64 " samples, ", call->weight.samples);
+	if (event_is_off_cpu(event))
+		fprintf(out, "%.3f ms, ", call->weight.period / 1e6);
+	fprintf(out, "%.2f%%)</title>", width);
 	fputs("<rect width=\"100%\" height=\"16\" fill=\"", out);
 	put_color(out, call);
 	fputs("\"/><text x=\"3\" y=\"12\">", out);
 	put_xml(out, call->name);
 	fputs("</text></svg>\n", out);
 	for (size_t i = 0; i < call->nr_branches; i++) {
-		put_frame(out, &call->branches[i], total, x, y + FRAME_HEIGHT);
+		put_frame(out, &call->branches[i], event, x, y + FRAME_HEIGHT);
 		x += weight_percent(call->branches[i].weight, total);
 	}
 }
@@ -124,7 +129,7 @@ void print_flamegraph(FILE *out, const struct profile *profile, size_t event)
 	fprintf(out, ": %" PRIu64 " samples, %" PRIu64 " lost</text>\n"
 		"<text x=\"8\" y=\"38\">Click a frame to zoom. The kernel is blue.</text>\n",
 		root.weight.samples, profile->lost);
-	put_frame(out, &root, root.weight, 0, TOP_MARGIN);
+	put_frame(out, &root, &profile->events[event], 0, TOP_MARGIN);
 	fprintf(out, "%s</svg>\n", script);
 	calls_free(&root);
 	free(paths);

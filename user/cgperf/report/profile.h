@@ -8,6 +8,7 @@
 #define CGPERF_REPORT_PROFILE_H
 
 #include <regex.h>
+#include <string.h>
 
 #include "perfdata/deferred.h"
 #include "report/filter.h"
@@ -77,6 +78,11 @@ struct profile_event {
 	struct weight total; /* after them */
 	struct weight whole; /* what the percentages of a table are of */
 };
+
+static inline bool event_is_off_cpu(const struct profile_event *event)
+{
+	return !strcmp(event->name, OFF_CPU_EVENT);
+}
 
 struct profile {
 	struct query *query;

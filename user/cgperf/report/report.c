@@ -43,6 +43,15 @@ static void write_file(const char *path, const struct profile *profile, size_t e
 		die("cannot write %s: %m", path);
 }
 
+/* One sample of time off the CPU may stand for a microsecond or for an hour. */
+static bool weighs_by_period(const struct report_options *options, const struct profile *profile,
+			     size_t event)
+{
+	if (options->weighting)
+		return options->weighting == BY_PERIOD;
+	return event != ALL_EVENTS && event_is_off_cpu(&profile->events[event]);
+}
+
 static void show(const struct report_options *options, const struct profile *profile)
 {
 	const size_t event = input_choose_event(profile, report_needs_stacks(options));
@@ -52,7 +61,7 @@ static void show(const struct report_options *options, const struct profile *pro
 	if (options->flamegraph)
 		write_file(options->flamegraph, profile, event, print_flamegraph);
 	if (options->folded) {
-		print_folded(stdout, profile, event, options->weighting == BY_PERIOD);
+		print_folded(stdout, profile, event, weighs_by_period(options, profile, event));
 	} else if (options->json || !report_needs_stacks(options)) {
 		rows_make(&rows, profile);
 		(options->json ? print_json : print_table)(stdout, &rows, event);

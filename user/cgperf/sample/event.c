@@ -20,10 +20,16 @@
 
 #if defined(__x86_64__)
 #define UNWIND_REGISTERS 0xff0fffULL	/* all but ds, es, fs and gs, which cannot be sampled */
+#define SP_REGISTER 7
+#define IP_REGISTER 8
 #elif defined(__aarch64__)
 #define UNWIND_REGISTERS 0x1ffffffffULL	/* x0 to x30, sp and pc */
+#define SP_REGISTER 31
+#define IP_REGISTER 32
 #else
 #define UNWIND_REGISTERS 0
+#define SP_REGISTER 0
+#define IP_REGISTER 0
 #endif
 
 static bool unsupported(int err)
@@ -193,6 +199,41 @@ static int add_event(struct sample_events *events, const struct cgperf_event *as
 	return err;
 }
 
+uint64_t sample_user_ip(const struct sample *sample)
+{
+	return sample->regs[__builtin_popcountll(sample->regs_mask & ((1ULL << IP_REGISTER) - 1))];
+}
+
+/* It samples every switch; sample/off_cpu.c turns those samples into what the name promises. */
+static int add_off_cpu_event(struct sample_events *events, const struct sampling *sampling)
+{
+	struct sample_event *event = array_push(events->event, events->nr);
+	struct perf_event_attr *attr = &event->attr;
+	int fd;
+
+	event->name = xstrdup(OFF_CPU_EVENT);
+	event->leader = events->nr - 1;
+	*attr = (struct perf_event_attr){
+		.size = sizeof(*attr),
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_CONTEXT_SWITCHES,
+		.sample_period = 1,
+		.disabled = 1,
+		.exclude_callchain_kernel = 1,
+		.use_clockid = 1,
+		.clockid = sampling->clock,
+	};
+	set_fields(attr, sampling);
+	attr->sample_type |= PERF_SAMPLE_REGS_USER;
+	attr->sample_regs_user |= 1ULL << SP_REGISTER | 1ULL << IP_REGISTER;
+	event_set_tracking(attr, events->nr == 1, attr->sample_stack_user);
+	fd = cgperf_perf_event_open(attr, 0, -1, -1, 0);
+	if (fd == -EACCES)
+		return cgperf_fail(EACCES, "--off-cpu samples in the kernel; %s",
+				   "run as root, or set kernel.perf_event_paranoid to 1");
+	return fd < 0 ? event_fail(event->name) : close(fd);
+}
+
 int sample_events_choose(struct sample_events *events, const struct sampling *sampling)
 {
 	const struct cgperf_events *asked = sampling->events;
@@ -201,14 +242,17 @@ int sample_events_choose(struct sample_events *events, const struct sampling *sa
 	*events = (struct sample_events){ .asked = *sampling };
 	if (sampling->call_graph == CALL_GRAPH_DWARF && !UNWIND_REGISTERS)
 		return cgperf_fail(EOPNOTSUPP, "--call-graph dwarf needs x86-64 or arm64; use fp");
-	if (!asked || !cgperf_events_count(asked)) {
+	if (sampling->off_cpu && !UNWIND_REGISTERS)
+		return cgperf_fail(EOPNOTSUPP, "--off-cpu needs x86-64 or arm64");
+	if ((!asked || !cgperf_events_count(asked)) &&
+	    (!sampling->off_cpu || sampling->frequency || sampling->period)) {
 		events->defaults = cgperf_events_new();
 		asked = events->defaults;
 		err = asked ? cgperf_events_add(events->defaults, "cycles") : -ENOMEM;
 	}
-	for (unsigned int i = 0; !err && i < cgperf_events_count(asked); i++)
+	for (unsigned int i = 0; !err && asked && i < cgperf_events_count(asked); i++)
 		err = add_event(events, cgperf_events_get(asked, i), sampling);
-	return err;
+	return err || !sampling->off_cpu ? err : add_off_cpu_event(events, sampling);
 }
 
 void sample_events_free(struct sample_events *events)

@@ -7,6 +7,8 @@
 #include <linux/perf_event.h>
 #include <sys/types.h>
 
+#include "perfdata/decode.h"
+
 /* What every record carries, whichever event wrote it. Other records than samples end in it. */
 #define SAMPLE_ID_FIELDS \
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)
@@ -29,6 +31,7 @@ struct sampling {
 	size_t nr_filters;
 	size_t ring_bytes;			/* a power of two, or 0 for the default */
 	bool delayed;				/* until sampler_end_delay() */
+	bool off_cpu;				/* adds an event, the last */
 	bool has_clock;
 	int clock;
 };
@@ -57,6 +60,8 @@ static inline uint64_t sample_event_id(unsigned int index)
 int sample_events_choose(struct sample_events *events, const struct sampling *sampling);
 void sample_events_free(struct sample_events *events);
 uint64_t sample_max_frequency(void);
+/* Of a sample of the off-CPU event that has user registers. */
+uint64_t sample_user_ip(const struct sample *sample);
 
 void event_set_tracking(struct perf_event_attr *attr, bool on, bool unwinds);
 /* Puts errno of a failed open, and its cure, in cgperf_reason(). Returns -errno. */

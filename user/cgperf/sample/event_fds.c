@@ -68,7 +68,10 @@ static void set_inheritance(struct perf_event_attr *attr, const struct target *t
  */
 static bool needs_tracker(const struct event_fds *fds)
 {
-	return !is_inherited(fds->target) || fds->events->event->cpus || fds->events->asked.delayed;
+	const struct sampling *asked = &fds->events->asked;
+
+	return !is_inherited(fds->target) || fds->events->event->cpus || asked->delayed ||
+	       asked->off_cpu;
 }
 
 static int open_everywhere(struct event_fds *fds, const struct perf_event_attr *attr, pid_t pid,
@@ -92,6 +95,7 @@ static int open_tracker(struct event_fds *fds, pid_t pid)
 		.sample_type = SAMPLE_ID_FIELDS,
 		.sample_id_all = 1,
 		.exclude_kernel = 1,
+		.context_switch = fds->events->asked.off_cpu,
 	};
 
 	event_set_tracking(&attr, true, fds->events->event->attr.mmap_data);
@@ -274,7 +278,8 @@ static size_t descriptors_needed(const struct event_fds *fds)
 
 int event_fds_open(struct event_fds *fds, const struct perf_event_attr *labels)
 {
-	const bool busy = labels || fds->events->event->attr.sample_stack_user;
+	const bool busy = labels || fds->events->event->attr.sample_stack_user ||
+			  fds->events->asked.off_cpu;
 	int err;
 
 	cgperf_fds_allow(UINT64_MAX);

@@ -76,7 +76,7 @@ int gate_filter_open(struct gate_filter *gate, const struct target *target, cons
 void gate_filter_close(struct gate_filter *gate)
 {
 	cgperf_close(gate->observer);
-	free(gate->verdicts);
+	free(gate->labels);
 	free(gate->notice);
 	*gate = (struct gate_filter){};
 }
@@ -85,7 +85,7 @@ void gate_filter_start(struct gate_filter *gate, const struct ring *rings, unsig
 {
 	if (!gate->observer)
 		return;
-	gate->verdicts = xcalloc(nr_rings, sizeof(*gate->verdicts));
+	gate->labels = xcalloc(nr_rings, sizeof(*gate->labels));
 	gate->rings = rings;
 	gate->nr_rings = nr_rings;
 	gate_filter_refresh(gate);
@@ -112,19 +112,51 @@ static bool admits(const struct gate_filter *gate, const struct label *label)
 	       (!gate->region || is_within(path, gate->region));
 }
 
+static uint64_t place_of(const struct sample *sample)
+{
+	uint64_t place = sample->tid;
+
+	for (int i = 0; i < __builtin_popcountll(sample->regs_mask); i++)
+		place = (place ^ sample->regs[i]) * 0x100000001b3;
+	return place;
+}
+
 void gate_filter_feed(struct gate_filter *gate, unsigned int ring,
 		      const struct perf_event_header *label)
 {
 	struct sample sample;
 
 	record_decode(&gate->attr, label, &sample);
-	gate->verdicts[ring] = admits(gate, sample.raw) ? VERDICT_KEEP : VERDICT_LEAVE_OUT;
+	gate->labels[ring] = (struct cpu_label){
+		.verdict = admits(gate, sample.raw) ? VERDICT_KEEP : VERDICT_LEAVE_OUT,
+		.previous = gate->labels[ring].verdict,
+		.place = place_of(&sample),
+	};
+}
+
+/*
+ * The module sees a switch before perf does, so the CPU may have the next thread's label by now.
+ * That change has the same user registers as the sample. One that the thread made itself came
+ * from another system call, and has others.
+ */
+enum verdict gate_filter_switch_verdict(struct gate_filter *gate, unsigned int ring,
+					const struct sample *sample)
+{
+	struct cpu_label *label;
+	bool by_this_switch;
+
+	if (!gate->observer)
+		return VERDICT_KEEP;
+	label = &gate->labels[ring];
+	by_this_switch = label->place == place_of(sample);
+	label->place = 0;
+	return by_this_switch ? label->previous : label->verdict;
 }
 
 void gate_filter_lose(struct gate_filter *gate, unsigned int ring)
 {
 	if (gate->observer)
-		gate->verdicts[ring] = VERDICT_UNKNOWN;
+		gate->labels[ring] = (struct cpu_label){};
 }
 
 static void ignore_row(const struct cgperf_owner *owner, const struct cgperf_row *row, void *unused)
@@ -142,7 +174,7 @@ uint64_t gate_filter_unrecorded(const struct gate_filter *gate)
 void gate_filter_refresh(struct gate_filter *gate)
 {
 	for (unsigned int i = 0; i < gate->nr_rings; i++) {
-		if (gate->rings[i].sampled && gate->verdicts[i] == VERDICT_UNKNOWN) {
+		if (gate->rings[i].sampled && gate->labels[i].verdict == VERDICT_UNKNOWN) {
 			cgperf_read(gate->observer, ignore_row, NULL);
 			return;
 		}

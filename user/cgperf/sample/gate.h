@@ -11,13 +11,19 @@
 
 enum verdict { VERDICT_UNKNOWN, VERDICT_KEEP, VERDICT_LEAVE_OUT };
 
+/* What a CPU's last change of label means for its samples, and what it was before. */
+struct cpu_label {
+	enum verdict verdict, previous;
+	uint64_t place;		/* the thread and the user registers at that change; 0 if unknown */
+};
+
 struct gate_filter {
 	const struct target *target;
 	const char *region;
 	struct cgperf *observer;		/* NULL if all is kept */
 	struct perf_event_attr attr;		/* open it on each CPU, then start the filter */
 	const struct ring *rings;
-	enum verdict *verdicts;			/* for each ring */
+	struct cpu_label *labels;		/* for each ring */
 	unsigned int nr_rings;
 	char *notice;
 };
@@ -37,7 +43,11 @@ uint64_t gate_filter_unrecorded(const struct gate_filter *gate);
 
 static inline enum verdict gate_filter_verdict(const struct gate_filter *gate, unsigned int ring)
 {
-	return gate->observer ? gate->verdicts[ring] : VERDICT_KEEP;
+	return gate->observer ? gate->labels[ring].verdict : VERDICT_KEEP;
 }
+
+/* For a sample that was taken as its thread left the CPU. Both must have the same registers. */
+enum verdict gate_filter_switch_verdict(struct gate_filter *gate, unsigned int ring,
+					const struct sample *sample);
 
 #endif

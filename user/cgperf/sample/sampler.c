@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cli/alloc.h"
+#include "cli/clock.h"
 #include "cli/hash.h"
 #include "perfdata/build_id.h"
 #include "perfdata/decode.h"
@@ -21,6 +22,7 @@ struct sampler {
 	struct event_fds fds;
 	struct describer describer;
 	struct gate_filter gate;
+	struct off_cpu *off_cpu;	/* or NULL */
 	struct sampler_totals totals;
 	uint64_t lost_reported;
 	struct cgroup_tree cgroups;
@@ -69,6 +71,7 @@ static void take_sample(struct sampler *sampler, unsigned int ring,
 	const struct event_fds *fds = &sampler->fds;
 	uint64_t *id = (void *)(record + 1);
 	const struct event_fd *entry = event_fds_find(fds, *id);
+	const bool is_switch = sampler->off_cpu && entry->event == (int)fds->events->nr - 1;
 	struct sample sample;
 
 	if (entry->event == EVENT_LABELS) {
@@ -76,9 +79,13 @@ static void take_sample(struct sampler *sampler, unsigned int ring,
 		return;
 	}
 	record_decode(&fds->events->event[entry->event].attr, record, &sample);
+	/* Kernel threads have no user registers, and a thread that was reaped has no number. */
+	if (is_switch && (!sample.regs || sample.tid <= 0))
+		return;
 	if (fds->overlap && is_duplicate(sampler, &sample, ring, entry->event))
 		return;
-	switch (gate_filter_verdict(&sampler->gate, ring)) {
+	switch (is_switch ? gate_filter_switch_verdict(&sampler->gate, ring, &sample) :
+			    gate_filter_verdict(&sampler->gate, ring)) {
 	case VERDICT_UNKNOWN:
 		sampler->totals.unlabelled++;
 		return;
@@ -94,6 +101,10 @@ static void take_sample(struct sampler *sampler, unsigned int ring,
 		describe_new_cgroups(sampler);
 	}
 	*id = sample_event_id(entry->event);
+	if (is_switch) {
+		off_cpu_feed(sampler->off_cpu, record);
+		return;
+	}
 	sampler->totals.samples++;
 	pass_on(sampler, record);
 }
@@ -104,7 +115,12 @@ static void take_other(struct sampler *sampler, unsigned int ring, struct perf_e
 	struct lost_record *lost = (void *)record;
 
 	trailer->id = sample_event_id(MAX(event_fds_find(&sampler->fds, trailer->id)->event, 0));
+	if (sampler->off_cpu)
+		off_cpu_feed(sampler->off_cpu, record);
 	switch (record->type) {
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		return;
 	case PERF_RECORD_LOST:
 		lost->id = trailer->id;
 		sampler->lost_reported += lost->lost;
@@ -139,8 +155,17 @@ bool sampler_drain(struct sampler *sampler)
 				take_other(sampler, i, record);
 		}
 	}
+	if (any && sampler->off_cpu)
+		off_cpu_end_round(sampler->off_cpu);
 	gate_filter_refresh(&sampler->gate);
 	return any;
+}
+
+static void prepare_off_cpu(struct sampler *sampler, const struct perf_event_attr *attr)
+{
+	sampler->off_cpu = off_cpu_new(attr, sampler->describer.sink);
+	sampler->gate.attr.sample_type |= PERF_SAMPLE_REGS_USER;
+	sampler->gate.attr.sample_regs_user = attr->sample_regs_user;
 }
 
 struct sampler *sampler_open(const struct sampler_options *options)
@@ -154,8 +179,11 @@ struct sampler *sampler_open(const struct sampler_options *options)
 	sampler->describer.sink = options->sink;
 	sampler->describer.data = options->events->event->attr.mmap_data;
 	sampler->describer.files.value_size = sizeof(struct build_id);
-	if (gate_filter_open(&sampler->gate, options->target, options->region) ||
-	    event_fds_open(fds, sampler->gate.observer ? &sampler->gate.attr : NULL))
+	if (gate_filter_open(&sampler->gate, options->target, options->region))
+		goto fail;
+	if (options->events->asked.off_cpu)
+		prepare_off_cpu(sampler, &options->events->event[options->events->nr - 1].attr);
+	if (event_fds_open(fds, sampler->gate.observer ? &sampler->gate.attr : NULL))
 		goto fail;
 	gate_filter_start(&sampler->gate, fds->rings, fds->nr_rings);
 	if (event_fds_attach(fds, options->child))
@@ -227,9 +255,16 @@ struct sampler_totals sampler_stop(struct sampler *sampler)
 		struct lost_record record;
 		struct sample_id trailer;
 	} rest = { .record = { { PERF_RECORD_LOST, 0, sizeof(rest) }, sample_event_id(0), 0 } };
+	struct timespec now;
 
+	clock_gettime(sampler->fds.events->asked.clock, &now);
 	event_fds_stop(&sampler->fds);
 	sampler_drain(sampler);
+	if (sampler->off_cpu) {
+		totals->off_cpu = off_cpu_finish(sampler->off_cpu,
+						 now.tv_sec * NSEC_PER_SEC + now.tv_nsec);
+		totals->samples += totals->off_cpu.samples;
+	}
 	totals->lost = event_fds_lost(&sampler->fds, false);
 	totals->lost_labels = event_fds_lost(&sampler->fds, true);
 	/* The kernel tells of a loss only along with the next record. */
@@ -245,6 +280,7 @@ void sampler_close(struct sampler *sampler)
 {
 	event_fds_close(&sampler->fds);
 	gate_filter_close(&sampler->gate);
+	off_cpu_free(sampler->off_cpu);
 	hash_free(&sampler->describer.files);
 	if (sampler->cgroups.nr_nodes)
 		cgroup_tree_free(&sampler->cgroups);

@@ -7,8 +7,7 @@
 #ifndef CGPERF_SAMPLE_SAMPLER_H
 #define CGPERF_SAMPLE_SAMPLER_H
 
-#include "sample/describe.h"
-#include "sample/event.h"
+#include "sample/off_cpu.h"
 #include "target/target.h"
 
 /* The target and the events must outlive the sampler. */
@@ -27,6 +26,7 @@ struct sampler_totals {
 	uint64_t lost;		/* samples and other records */
 	uint64_t lost_labels;
 	uint64_t throttles;
+	struct off_cpu_totals off_cpu;
 };
 
 struct sampler;
