@@ -22,6 +22,7 @@ static void print_all(const struct profile *profile)
 	rows_free(&rows);
 	if (profile->nr_events) {
 		print_folded(out, profile, 0, true);
+		print_pprof(out, profile, 0);
 		print_flamegraph(out, profile, 0);
 	}
 	machine_warn(profile->machine);

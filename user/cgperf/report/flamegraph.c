@@ -20,9 +20,17 @@
 static const char style[] =
 	"<style>text{font:12px sans-serif;fill:#111}.f{cursor:pointer}\n"
 	".f rect{stroke:#fff;stroke-width:.3}\n"
-	".f:hover rect{stroke:#000;stroke-width:2}</style>\n"
+	".f:hover rect{stroke:#000;stroke-width:2}.match rect{fill:#e6e}\n"
+	"input{font:12px sans-serif;width:100%;box-sizing:border-box}</style>\n"
 	"<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n";
 
+static const char search_box[] =
+	"<foreignObject x=\"70%\" y=\"4\" width=\"29%\" height=\"24\">\n"
+	"<input xmlns=\"http://www.w3.org/1999/xhtml\" id=\"search\" type=\"search\"\n"
+	"placeholder=\"Search: text or a regular expression\"/></foreignObject>\n"
+	"<text id=\"matched\" x=\"70%\" y=\"41\"/>\n";
+
+/* Frames come in drawing order, so a match inside another starts before that one's end. */
 static const char script[] =
 	"<script><![CDATA[\n"
 	"const boxes = [...document.querySelectorAll('.f')].map(node => ({node,\n"
@@ -36,6 +44,34 @@ static const char script[] =
 	"    box.node.setAttribute('width', 100 * Math.max(0, width) + '%');\n"
 	"  }\n"
 	"};\n"
+	"const field = document.getElementById('search');\n"
+	"field.oninput = () => {\n"
+	"  const text = field.value;\n"
+	"  let pattern = null, share = 0, end = 0;\n"
+	"  try { pattern = new RegExp(text); } catch (notOne) {}\n"
+	"  for (const box of boxes.slice(1)) {\n"
+	"    const name = box.node.lastChild.textContent;\n"
+	"    const found = text != '' && (name.includes(text) || !!pattern?.test(name));\n"
+	"    box.node.classList.toggle('match', found);\n"
+	"    if (found && box.x + box.w / 2 > end) {\n"
+	"      share += box.w;\n"
+	"      end = box.x + box.w;\n"
+	"    }\n"
+	"  }\n"
+	"  document.getElementById('matched').textContent =\n"
+	"    text && `Matched: ${share.toFixed(2)}%`;\n"
+	"};\n"
+	"onkeydown = event => {\n"
+	"  if (event.key == 'Escape') {\n"
+	"    field.value = '';\n"
+	"    field.oninput();\n"
+	"  } else if (event.key == 'f' && (event.ctrlKey || event.metaKey)) {\n"
+	"    event.preventDefault();\n"
+	"    field.focus();\n"
+	"  }\n"
+	"};\n"
+	"field.value = new URLSearchParams(location.search).get('s') ?? '';\n"
+	"field.oninput();\n"
 	"]]></script>\n";
 
 static void put_xml(FILE *out, const char *name)
@@ -130,7 +166,7 @@ void print_flamegraph(FILE *out, const struct profile *profile, size_t event)
 		"<text x=\"8\" y=\"38\">Click a frame to zoom. The kernel is blue.</text>\n",
 		root.weight.samples, profile->lost);
 	put_frame(out, &root, &profile->events[event], 0, TOP_MARGIN);
-	fprintf(out, "%s</svg>\n", script);
+	fprintf(out, "%s%s</svg>\n", search_box, script);
 	calls_free(&root);
 	free(paths);
 }

@@ -6,7 +6,7 @@
 #include "report/print.h"
 
 /* The percentage is made of integers, whose format no locale changes. */
-static void put_weight(FILE *out, const char *prefix, struct weight weight, struct weight total)
+void json_put_weight(FILE *out, const char *prefix, struct weight weight, struct weight total)
 {
 	const double percent = weight_percent(weight, total);
 	const unsigned int hundredths = percent < 100 ? 100 * percent + 0.5 : 10000;
@@ -16,13 +16,22 @@ static void put_weight(FILE *out, const char *prefix, struct weight weight, stru
 	fprintf(out, ", \"%soverhead\": %u.%02u", prefix, hundredths / 100, hundredths % 100);
 }
 
+void json_put_key(FILE *out, enum key key, const char *value)
+{
+	fprintf(out, ", \"%s\": ", key_names[key]);
+	if (value && !key_is_number(key))
+		text_put_json(out, value);
+	else
+		fputs(value ?: "null", out);
+}
+
 /* A flat list with depths, because parsers limit how deep JSON may nest. */
 static void put_branches(FILE *out, const struct call *call, struct weight total, int depth)
 {
 	for (size_t i = 0; i < call->nr_branches; i++) {
 		fprintf(out, "%s{\"depth\": %d, \"symbol\": ", i || depth > 1 ? ", " : "", depth);
 		text_put_json(out, call->branches[i].name);
-		put_weight(out, "", call->branches[i].weight, total);
+		json_put_weight(out, "", call->branches[i].weight, total);
 		putc('}', out);
 		put_branches(out, &call->branches[i], total, depth + 1);
 	}
@@ -43,20 +52,13 @@ static void put_row(FILE *out, const struct profile *profile, const struct row *
 
 	fputs("{\"event\": ", out);
 	text_put_json(out, event->name);
-	for (size_t i = 0; i < query->nr_keys; i++) {
-		const char *value = row_value(row, query->keys[i]);
-
-		fprintf(out, ", \"%s\": ", key_names[query->keys[i]]);
-		if (value && !key_is_number(query->keys[i]))
-			text_put_json(out, value);
-		else
-			fputs(value ?: "null", out);
-	}
+	for (size_t i = 0; i < query->nr_keys; i++)
+		json_put_key(out, query->keys[i], row_value(row, query->keys[i]));
 	if (query_has(query, KEY_SYMBOL))
 		fprintf(out, ", \"kernel\": %s", row->symbol->kernel ? "true" : "false");
-	put_weight(out, "", row->self, event->whole);
+	json_put_weight(out, "", row->self, event->whole);
 	if (query->children)
-		put_weight(out, "children-", row->children, event->whole);
+		json_put_weight(out, "children-", row->children, event->whole);
 	fprintf(out, ", \"total-samples\": %" PRIu64 ", \"lost-samples\": %" PRIu64,
 		event->total.samples, profile->lost);
 	if (query->callers)

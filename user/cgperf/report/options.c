@@ -13,7 +13,7 @@
 
 enum {
 	OPTION_CALLERS = 0x100, OPTION_CALLEES, OPTION_FOLDED, OPTION_FLAMEGRAPH, OPTION_WEIGHT,
-	OPTION_HEADER, OPTION_HEADER_ONLY, OPTION_ALWAYS_SO,
+	OPTION_HEADER, OPTION_HEADER_ONLY, OPTION_PPROF, OPTION_ALWAYS_SO,
 };
 
 static const struct argp_option argp_options[] = {
@@ -36,6 +36,7 @@ static const struct argp_option argp_options[] = {
 	{ "folded", OPTION_FOLDED, 0, 0, "one line for each stack, as in \"a;b;c 12\"", 0 },
 	{ "weight", OPTION_WEIGHT, "BY", 0, "the number of --folded: samples or period", 0 },
 	{ "flamegraph", OPTION_FLAMEGRAPH, "FILE", 0, "a flame graph in SVG", 0 },
+	{ "pprof", OPTION_PPROF, "FILE", 0, "a profile for go tool pprof", 0 },
 	{ "demangle", OPTION_ALWAYS_SO, 0, OPTION_HIDDEN, 0, 0 },
 	{ "no-inline", OPTION_ALWAYS_SO, 0, OPTION_HIDDEN, 0, 0 },
 	{ "skip-empty", OPTION_ALWAYS_SO, 0, OPTION_HIDDEN, 0, 0 },
@@ -55,12 +56,13 @@ static const struct refusal refusals[] = {
 	  "perf annotate opens the same file" },
 	{ "k:vmlinux kallsyms symfs m:modules ignore-vmlinux",
 	  "files are found by build id; add them with perf buildid-cache" },
-	{ "b:branch-stack H:hierarchy U:hide-unresolved v:verbose addr2line addr2line-style "
-	  "branch-history no-demangle demangle-kernel disable-order full-source-path group "
-	  "no-group group-sort-idx ignore-callees inline itrace latency max-stack mem-mode mmaps "
-	  "parallelism pretty samples show-cpu-utilization show-on-off-events show-ref-call-graph "
-	  "socket-filter stats stdio-color stitch-lbr switch-off switch-on tasks total-cycles "
-	  "unwind-style", "use perf report for that; it opens the same file" },
+	{ "b:branch-stack H:hierarchy U:hide-unresolved v:verbose addr2line addr2line-style\n"
+	  "branch-history no-demangle demangle-kernel disable-order full-source-path group\n"
+	  "no-group group-sort-idx ignore-callees inline itrace latency max-stack mem-mode mmaps\n"
+	  "parallelism pretty samples show-cpu-utilization show-on-off-events show-ref-call-graph\n"
+	  "socket-filter stats stdio-color stitch-lbr switch-off switch-on tasks total-cycles\n"
+	  "unwind-style showcpuutilization",
+	  "use perf report for that; it opens the same file" },
 	{}
 };
 
@@ -169,6 +171,9 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case OPTION_FLAMEGRAPH:
 		options->flamegraph = arg;
 		break;
+	case OPTION_PPROF:
+		options->pprof = arg;
+		break;
 	case 'n':
 	case OPTION_ALWAYS_SO:
 		break;
@@ -191,6 +196,10 @@ static void finish_options(struct report_options *options)
 		die("only --folded can be weighed by samples or period; -j has both for a tree");
 	if (!query->parent && (query->exclude_other || query_has(query, KEY_PARENT)))
 		die("%s needs --parent REGEX", query->exclude_other ? "-x" : "--sort parent");
+	if (options->pprof && (options->json || options->folded || options->flamegraph))
+		die("--pprof groups the samples by its own labels; ask for other formats apart");
+	if (options->pprof)
+		query_add_keys(query, "cgroup,comm,pid");
 	if (!query->nr_keys)
 		query_add_keys(query, query->parent && !stacks ? "parent,comm,dso,symbol" :
 								 "comm,dso,symbol");

@@ -8,7 +8,7 @@
 enum weighting { BY_DEFAULT, BY_SAMPLES, BY_PERIOD };
 
 struct report_options {
-	const char *input, *flamegraph;
+	const char *input, *flamegraph, *pprof;
 	bool json, folded, header, header_only;
 	enum weighting weighting;
 	bool tree;	/* -g */
@@ -20,7 +20,7 @@ struct report_options {
 /* Whether it shows whole stacks, which must all be of one event. */
 static inline bool report_needs_stacks(const struct report_options *options)
 {
-	return options->folded || options->flamegraph;
+	return options->folded || options->flamegraph || options->pprof;
 }
 
 /* Exits unless the options make sense together. */

@@ -8,6 +8,8 @@
 #include "report/input.h"
 #include "report/rows.h"
 
+extern const char *const key_titles[NR_KEYS];
+
 void print_header(FILE *out, const struct profile *profile);
 /* These two take ALL_EVENTS. */
 void print_table(FILE *out, const struct rows *rows, size_t event);
@@ -15,6 +17,11 @@ void print_json(FILE *out, const struct rows *rows, size_t event);
 
 /* The number of each stack is its samples, or @by_period their event count. */
 void print_folded(FILE *out, const struct profile *profile, size_t event, bool by_period);
+void print_pprof(FILE *out, const struct profile *profile, size_t event);
 void print_flamegraph(FILE *out, const struct profile *profile, size_t event);
+
+/* Further members of a JSON object, each after a comma. */
+void json_put_key(FILE *out, enum key key, const char *value);
+void json_put_weight(FILE *out, const char *prefix, struct weight weight, struct weight total);
 
 #endif

@@ -33,6 +33,7 @@ struct query {
 	const regex_t *parent; /* or NULL */
 	bool exclude_other;
 	bool children, no_children, callers, callees;
+	bool merge_by_name; /* one row for functions of one name, and for an object's addresses */
 	bool relative; /* percentages are of what --comms, --dsos and --symbols leave */
 	bool fractal; /* those of a tree are of the branch above */
 	bool quiet;

@@ -60,6 +60,8 @@ static void show(const struct report_options *options, const struct profile *pro
 	input_warn(profile);
 	if (options->flamegraph)
 		write_file(options->flamegraph, profile, event, print_flamegraph);
+	if (options->pprof)
+		write_file(options->pprof, profile, event, print_pprof);
 	if (options->folded) {
 		print_folded(stdout, profile, event, weighs_by_period(options, profile, event));
 	} else if (options->json || !report_needs_stacks(options)) {
@@ -78,6 +80,7 @@ int report_main(int argc, char **argv)
 	report_options_parse(&options, argc, argv);
 	fd = input_open(&profile, options.input ?: default_input());
 	protect_input(fd, "--flamegraph", options.flamegraph);
+	protect_input(fd, "--pprof", options.pprof);
 	input_read(&profile, fd);
 	if (options.header)
 		print_header(stdout, &profile);

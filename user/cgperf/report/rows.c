@@ -8,7 +8,8 @@
 
 struct row_key {
 	const struct context *context;
-	const void *place; /* a symbol, an object's name, or NULL */
+	const void *function; /* a symbol or its label; these two are NULL unless they are keys */
+	const char *object;
 };
 
 const char *row_value(const struct row *row, enum key key)
@@ -30,9 +31,9 @@ static struct row *row_of(struct rows *rows, const struct stack *stack, int posi
 	    !filter_shows_symbol(&query->filter, symbol))
 		return NULL;
 	if (query_has(query, KEY_SYMBOL))
-		key.place = symbol;
-	else if (query_has(query, KEY_DSO))
-		key.place = symbol->object;
+		key.function = query->merge_by_name ? (const void *)symbol->label : symbol;
+	if (query_has(query, KEY_DSO))
+		key.object = symbol->object;
 	row = hash_get(&rows->table, &key, sizeof(key));
 	if (!row->context) {
 		row->context = stack->context;

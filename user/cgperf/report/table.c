@@ -10,7 +10,7 @@
 #define COLUMN_MAX 60
 #define TREE_INDENT 10
 
-static const char *const titles[NR_KEYS] = {
+const char *const key_titles[NR_KEYS] = {
 	"Cgroup", "Command", "PID", "TID", "CPU", "Parent", "Object", "Symbol"
 };
 
@@ -25,7 +25,7 @@ struct margin {
 static int put_cell(FILE *out, const struct row *row, enum key key, int width, bool is_last)
 {
 	const char *mark = !row || key != KEY_SYMBOL ? "" : row->symbol->kernel ? "[k] " : "[.] ";
-	char *text = text_printable(row ? row_value(row, key) ?: "-" : titles[key]);
+	char *text = text_printable(row ? row_value(row, key) ?: "-" : key_titles[key]);
 	const int own = text_width(mark) + text_width(text), padding = MAX(width - own, 0);
 
 	if (out && key_is_number(key))
@@ -104,7 +104,7 @@ static void put_event(FILE *out, const struct profile *profile, struct row *cons
 	int widths[NR_KEYS];
 
 	for (size_t key = 0; key < query->nr_keys; key++) {
-		widths[key] = text_width(titles[query->keys[key]]);
+		widths[key] = text_width(key_titles[query->keys[key]]);
 		for (size_t i = 0; i < count; i++) {
 			const int own = put_cell(NULL, rows[i], query->keys[key], 0, false);
 
