@@ -56,9 +56,7 @@ no_circles()
 {
 	uses user/cgperf "$BUILD/obj/user/cgperf" >"$TMP/uses"
 	grep -q '^main stat/stat$' "$TMP/uses"
-	# These point back, and are still to be mended.
-	grep -vxE -e 'target/(tasks target/target|runtime target/container) ?' \
-		-e 'perfdata/(header|queue) perfdata/recording ?' "$TMP/uses" | tsort >/dev/null
+	tsort "$TMP/uses" >/dev/null
 }
 
 # b.c defines what a.h declares, so only the objects show that a uses b.
@@ -112,7 +110,7 @@ strays_are_found()
 }
 
 check "the tool's includes run downwards" tool_includes_downwards
-check "no further files of the tool use each other in a circle" no_circles
+check "no files of the tool use each other in a circle" no_circles
 check "a circle through a shared header is found" circles_are_found
 check "the library includes nothing of the tool" library_stands_alone
 check "what it shares with the tool brings in nothing private" shared_headers_keep_the_rest_private

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads the events and features of a recording. */
-#include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -17,25 +15,6 @@
 		       1U << FEATURE_EVENT_DESC | 1U << FEATURE_OSRELEASE | \
 		       1U << FEATURE_VERSION | 1U << FEATURE_NRCPUS | 1U << FEATURE_CPUDESC | \
 		       1U << FEATURE_CMDLINE)
-
-bool recording_fail(struct recording *recording, const char *format, ...)
-{
-	char text[256];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
-	if (!recording->error)
-		recording->error = xstrdup(text);
-	return false;
-}
-
-bool recording_damaged(struct recording *recording, uint64_t offset, const char *what)
-{
-	return recording_fail(recording, "damaged at offset %" PRIu64 " (%#" PRIx64 "): %s",
-			      offset, offset, what);
-}
 
 static bool add_event(struct recording *recording, const void *attr, size_t attr_size,
 		      struct cursor *ids)

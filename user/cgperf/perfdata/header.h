@@ -5,11 +5,6 @@
 
 #include "perfdata/recording.h"
 
-/* These set the recording's error and return false. */
-bool recording_fail(struct recording *recording, const char *format, ...)
-	__attribute__((format(printf, 2, 3)));
-bool recording_damaged(struct recording *recording, uint64_t offset, const char *what);
-
 bool header_is_finished(const struct file_header *header);
 bool header_read_file(struct recording *recording, struct file_header *header);
 /* Takes ATTR, FEATURE, EVENT_UPDATE and BUILD_ID records; false if one is malformed. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reads a perf.data file or pipe, trusting nothing in it. */
+/* What is known of a perf.data file or pipe, and where its records go. */
 #ifndef CGPERF_PERFDATA_RECORDING_H
 #define CGPERF_PERFDATA_RECORDING_H
 
@@ -39,8 +39,11 @@ struct recording {
 	struct hash events_by_id;
 };
 
-/* Takes a recording that has only its callbacks set. Returns false with an error. */
-bool recording_read(struct recording *recording, int fd);
+/* These set the recording's error and return false. */
+bool recording_fail(struct recording *recording, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+bool recording_damaged(struct recording *recording, uint64_t offset, const char *what);
+
 void recording_free(struct recording *recording);
 
 #endif

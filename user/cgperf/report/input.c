@@ -11,6 +11,7 @@
 #include "cli/alloc.h"
 #include "cli/message.h"
 #include "cli/progress.h"
+#include "perfdata/reader.h"
 #include "report/input.h"
 
 int input_open(struct profile *profile, const char *path)

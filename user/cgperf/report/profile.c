@@ -9,6 +9,7 @@
 #include "cli/alloc.h"
 #include "perfdata/cursor.h"
 #include "perfdata/event_name.h"
+#include "perfdata/reader.h"
 #include "report/profile.h"
 
 const char *const key_names[] = {

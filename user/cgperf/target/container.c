@@ -6,7 +6,6 @@
 
 #include "cli/alloc.h"
 #include "target/container.h"
-#include "target/runtime.h"
 
 #define HEX "0123456789abcdef"
 

@@ -3,17 +3,7 @@
 #ifndef CGPERF_TARGET_CONTAINER_H
 #define CGPERF_TARGET_CONTAINER_H
 
-#include <stddef.h>
-
-/* What runs in a cgroup, as its runtime names it. Untrusted text; NULL where it does not apply. */
-struct container {
-	char *id;		/* a container's, in hex */
-	char *name;		/* a container's, within its pod if it has one */
-	char *pod;
-	char *namespace;
-	/* For people: "web", "namespace/pod", "namespace/pod/web" or a short id. */
-	char *label;
-};
+#include "target/runtime.h"
 
 enum match { MATCH_NONE, MATCH_ID, MATCH_NAME };
 
@@ -25,7 +15,5 @@ enum match container_match(const struct container *container, const char *name, 
 
 /* A cgroup's container or pod if it is one, or else @otherwise. Allocated. */
 char *container_label(const char *path, const char *otherwise);
-/* The runtimes' lists are read once and kept; call this once a round to see new containers. */
-void container_expire(void);
 
 #endif

@@ -12,7 +12,6 @@
 #include "cli/alloc.h"
 #include "cli/file.h"
 #include "cli/hash.h"
-#include "target/container.h"
 #include "target/runtime.h"
 
 #define MAX_JSON_BYTES (64 << 20)

@@ -7,7 +7,15 @@
 
 #define CONTAINER_ID_LENGTH 64
 
-struct container;
+/* What runs in a cgroup, as its runtime names it. Untrusted text; NULL where it does not apply. */
+struct container {
+	char *id;		/* a container's, in hex */
+	char *name;		/* a container's, within its pod if it has one */
+	char *pod;
+	char *namespace;
+	/* For people: "web", "namespace/pod", "namespace/pod/web" or a short id. */
+	char *label;
+};
 
 /*
  * These fill in the names that the container runtimes' files give, and leave the rest alone.
@@ -15,5 +23,7 @@ struct container;
  */
 void runtime_name_container(struct container *container, uid_t owner);
 void runtime_name_pod(struct container *container, const char *pod_uid);
+/* The runtimes' lists are read once and kept; call this once a round to see new containers. */
+void container_expire(void);
 
 #endif

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The options that name a target, and the checks that they agree. */
 #include <cgperf.h>
+#include <errno.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -11,6 +13,7 @@
 #include "cli/options.h"
 #include "internal/fds.h"
 #include "target/lookup.h"
+#include "target/proc.h"
 #include "target/target.h"
 
 #define SPARE_FDS 64
@@ -188,6 +191,44 @@ const struct argp target_command_argp = {
 	.children = command_children,
 };
 
+static bool has_exited(const struct target *target, size_t index)
+{
+	struct proc_stat stat;
+
+	if (target->task_fds[index] < 0)
+		return kill(target->pids[index], 0) && errno == ESRCH;
+	if (!proc_stat_read(target->task_fds[index], &stat))
+		return true;
+	/* A main thread that has exited stays a zombie for as long as the others run. */
+	return (stat.state == 'Z' || stat.state == 'X') &&
+	       (target->kind == TARGET_THREADS || stat.threads <= 1);
+}
+
+static void find_tasks(struct target *target)
+{
+	const bool use_proc = proc_has_our_pids();
+
+	target->task_fds = xcalloc(target->nr_pids, sizeof(*target->task_fds));
+	for (size_t i = 0; i < target->nr_pids; i++) {
+		const pid_t pid = target->pids[i];
+
+		target->task_fds[i] = use_proc ? proc_stat_open(pid) : -1;
+		if (has_exited(target, i))
+			die("no such %s: %d", target->kind == TARGET_THREADS ? "thread" : "process",
+			    pid);
+		if (target->kind == TARGET_PROCESSES && tgkill(pid, pid, 0) && errno == ESRCH)
+			die("%d is a thread, not a process; use -t, or give -p its process", pid);
+	}
+}
+
+bool target_ended(const struct target *target)
+{
+	for (size_t i = 0; i < target->nr_pids; i++)
+		if (!has_exited(target, i))
+			return false;
+	return target->nr_pids;
+}
+
 void target_resolve(struct target *target)
 {
 	if (target->nr_pids && target->nr_cgroups)
@@ -198,7 +239,7 @@ void target_resolve(struct target *target)
 		target->cpu_list = NULL;
 	}
 	if (target->nr_pids)
-		target_find_tasks(target);
+		find_tasks(target);
 	else if (target->nr_cgroups)
 		target->kind = TARGET_CGROUPS;
 	else if (target->all_cpus || target->cpu_list)

@@ -85,8 +85,6 @@ static inline const struct cgroup *target_entered(const struct target *target)
 	return target->enter ? target->cgroups : NULL;
 }
 
-/* For target_resolve(): exits unless all of -p or -t exist. */
-void target_find_tasks(struct target *target);
 /* Whether all of -p or -t have exited; false for other kinds. Ask every TARGET_POLL_MS. */
 bool target_ended(const struct target *target);
 #define TARGET_POLL_MS 100
