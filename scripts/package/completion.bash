@@ -46,6 +46,8 @@ _cgperf_argument()
 		_cgperf_cgroups ;;
 	--gate=*)	_cgperf_item < <(printf '%s\n' ignore honor only) ;;
 	--gate-scope=*)	_cgperf_item < <(printf '%s\n' thread process) ;;
+	--weight=*)	_cgperf_item < <(printf '%s\n' samples period) ;;
+	--percentage=*)	_cgperf_item < <(printf '%s\n' absolute relative) ;;
 	--call-graph=*)	_cgperf_item < <(printf '%s\n' fp dwarf) ;;
 	--sort=*)	_cgperf_item < <(printf '%s\n' cgroup comm pid tid cpu dso symbol parent) ;;
 	esac
@@ -68,6 +70,7 @@ _cgperf()
 	for option in "${options[@]}"; do
 		[[ $option != "$prev="* ]] || { _cgperf_argument "$1" "$option"; return; }
 	done
+	[[ ${words[1]} != diff || $cur == -* ]] || { _filedir; return; }
 	for option in "${options[@]%%=*}"; do
 		[[ $option != "$cur"* ]] || COMPREPLY+=("$option")
 	done
