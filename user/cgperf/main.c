@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/message.h"
 #include "command.h"
 
 static const struct command {
@@ -15,6 +16,7 @@ static const struct command {
 	{ "top", top_main, "watch the cgroup tree live" },
 	{ "record", record_main, "sample into a perf.data file" },
 	{ "report", report_main, "show where the samples of a recording fell" },
+	{ "diff", diff_main, "compare two recordings" },
 	{ "export", export_main, "serve Prometheus metrics" },
 	{ "enable", enable_main, "label a thread, process or cgroup as enabled" },
 	{ "disable", disable_main, "label a thread, process or cgroup as disabled" },
@@ -22,6 +24,33 @@ static const struct command {
 	{ "doctor", doctor_main, "check the set-up and say how to mend it" },
 	{}
 };
+
+/* perf's other commands, each with a space on both sides, and what to use instead. */
+static const struct {
+	const char *names, *cure;
+} perf_commands[] = {
+	{ " script annotate evlist inject data archive buildid-list buildid-cache ",
+	  "it opens the files of 'cgperf record'" },
+	{ " sched timechart kwork ", "for waits, 'cgperf stat --neighbors' may do" },
+	{ " lock ", "for sleeps, 'cgperf record --off-cpu' may do" },
+	{ " mem c2c kmem kvm ", "'cgperf report' opens what it records" },
+	{ " probe ", "'cgperf record -e' takes the probes that it adds" },
+	{ " trace ftrace ", "'cgperf record -e' takes tracepoints" },
+	{ " check config test ", "'cgperf doctor' checks cgperf's set-up" },
+	{ " bench daemon iostat kallsyms ", "cgperf has nothing like it" },
+	{}
+};
+
+static void refuse_perf_command(const char *name)
+{
+	char word[32];
+
+	snprintf(word, sizeof(word), " %s ", name);
+	for (size_t i = 0; perf_commands[i].names && !strchr(name, ' '); i++)
+		if (strstr(perf_commands[i].names, word))
+			die("perf's command '%s' is not supported; use perf %s: %s", name, name,
+			    perf_commands[i].cure);
+}
 
 static void usage(FILE *out)
 {
@@ -38,17 +67,18 @@ int main(int argc, char **argv)
 		usage(stderr);
 		return EXIT_FAILURE;
 	}
-	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h")) {
+	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
 		usage(stdout);
 		return EXIT_SUCCESS;
 	}
-	if (!strcmp(argv[1], "--version")) {
+	if (!strcmp(argv[1], "--version") || !strcmp(argv[1], "version")) {
 		puts("cgperf " CGPERF_VERSION);
 		return EXIT_SUCCESS;
 	}
 	for (const struct command *c = commands; c->name; c++)
 		if (!strcmp(argv[1], c->name))
 			return c->run(argc - 1, argv + 1);
+	refuse_perf_command(argv[1]);
 	fprintf(stderr, "cgperf: no command '%s'; 'cgperf --help' lists them\n", argv[1]);
 	return EXIT_FAILURE;
 }
