@@ -8,6 +8,7 @@
 #include "cli/alloc.h"
 #include "cli/message.h"
 #include "cli/options.h"
+#include "cli/refuse.h"
 #include "cli/terminal.h"
 #include "cli/text.h"
 #include "command.h"
@@ -125,11 +126,18 @@ static const struct argp argp = {
 	.doc = "Show the events that this machine can count.\v" KINDS_HELP "\n" PATTERNS_HELP,
 };
 
+static const struct refusal refusals[] = {
+	{ "d:desc no-desc v:long-desc details deprecated debug unit cputype raw-dump",
+	  "use perf list for that" },
+	{ "o:output", "redirect the output" },
+	{}
+};
+
 int list_main(int argc, char **argv)
 {
 	struct lister lister = { .columns = terminal_columns(stdout) };
 
-	options_parse(&argp, argc, argv, &lister);
+	options_parse_refusing(&argp, refusals, argc, argv, &lister);
 	if (cgperf_generic_walk(show, &lister) || walk_figures(&lister) ||
 	    cgperf_pmu_walk(show, &lister) || cgperf_vendor_walk(show, &lister) ||
 	    cgperf_tracepoint_walk("*", show, &lister) || fflush(stdout))

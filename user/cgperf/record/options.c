@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The options of cgperf record, and those of perf record that it refuses. */
-#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -92,17 +91,6 @@ static void parse_call_graph(struct sampling *sampling, const char *arg)
 	sampling->stack_bytes = roundup(sampling->stack_bytes, 8);
 }
 
-static uint64_t parse_frequency(const char *arg)
-{
-	const uint64_t most = sample_max_frequency();
-	const uint64_t asked = strcmp(arg, "max") ? (uint64_t)option_number("-F", arg, 1, INT_MAX) :
-						    most;
-
-	if (asked > most)
-		warning("sampling at %" PRIu64 " Hz: see kernel.perf_event_max_sample_rate", most);
-	return asked;
-}
-
 /* As in perf, it is rounded up to a power of two. */
 static size_t parse_ring_size(const char *arg)
 {
@@ -170,7 +158,6 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
 	struct record_options *options = state->input;
 	struct sampling *sampling = &options->sampling;
-	const char *list = arg;
 
 	switch (key) {
 	case ARGP_KEY_INIT:
@@ -184,7 +171,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		add_filter(options, arg);
 		break;
 	case 'F':
-		sampling->frequency = parse_frequency(arg);
+		sampling->frequency = sample_parse_frequency(arg);
 		break;
 	case 'c':
 		sampling->period = option_number("-c", arg, 1, LLONG_MAX);
@@ -206,8 +193,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		break;
 	case 'G':
 		options->cgroups_by_event = true;
-		for (char *name; (name = target_next_name(&list)); free(name))
-			target_add_cgroup(&options->target, name);
+		target_add_cgroups(&options->target, arg);
 		break;
 	case 'D':
 		if (!strcmp(arg, "-1"))

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Fills in perf_event_attr for sampling, and tries each event once. */
 #include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -11,6 +13,7 @@
 #include "cli/alloc.h"
 #include "cli/file.h"
 #include "cli/message.h"
+#include "cli/options.h"
 #include "internal/counter.h"
 #include "internal/reason.h"
 #include "sample/event.h"
@@ -65,13 +68,24 @@ void event_set_tracking(struct perf_event_attr *attr, bool on, bool unwinds)
 	attr->ksymbol = on;
 }
 
-uint64_t sample_max_frequency(void)
+static uint64_t sample_max_frequency(void)
 {
 	char text[32];
 
 	if (!file_read_text("/proc/sys/kernel/perf_event_max_sample_rate", text, sizeof(text)))
 		return DEFAULT_FREQUENCY;
 	return strtoull(text, NULL, 10);
+}
+
+uint64_t sample_parse_frequency(const char *arg)
+{
+	const uint64_t most = sample_max_frequency();
+	const uint64_t asked = strcmp(arg, "max") ? (uint64_t)option_number("-F", arg, 1, INT_MAX) :
+						    most;
+
+	if (asked > most)
+		warning("sampling at %" PRIu64 " Hz: see kernel.perf_event_max_sample_rate", most);
+	return asked;
 }
 
 static void set_rate(struct perf_event_attr *attr, const struct sampling *sampling)

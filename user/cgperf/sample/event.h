@@ -59,7 +59,8 @@ static inline uint64_t sample_event_id(unsigned int index)
 /* Tries each event, and falls back to cpu-clock and to user mode where it must. 0 or -errno. */
 int sample_events_choose(struct sample_events *events, const struct sampling *sampling);
 void sample_events_free(struct sample_events *events);
-uint64_t sample_max_frequency(void);
+/* The argument of -F. Exits if it is none, and warns if the kernel allows less. */
+uint64_t sample_parse_frequency(const char *arg);
 /* Of a sample of the off-CPU event that has user registers. */
 uint64_t sample_user_ip(const struct sample *sample);
 

@@ -1,21 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Parses stat's options, and refuses those that do not go together. */
 #include <limits.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/alloc.h"
 #include "cli/message.h"
 #include "cli/options.h"
+#include "cli/refuse.h"
 #include "internal/counter.h"
 #include "stat/options.h"
-#include "stat/perf_only.h"
 #include "target/mount.h"
 
 #define UNPAIRED (-1)
 
 enum {
 	OPTION_FOR_EACH = 0x100, OPTION_PER_CORE, OPTION_PER_SOCKET, OPTION_PER_NODE,
+	OPTION_PER_DIE, OPTION_PER_CLUSTER, OPTION_PER_CACHE, OPTION_NO_MERGE,
 	OPTION_INTERVAL_COUNT, OPTION_TIMEOUT, OPTION_CONTROL, OPTION_LOG_FD, FIRST_FLAG = 0x1000
 };
 
@@ -26,6 +29,8 @@ static const struct argp_option argp_options[] = {
 	{ NULL, 0, NULL, 0, "Events:", 2 },
 	{ "event", 'e', "EVENT,...", 0, "What to count; 'cgperf list' shows the choice", 0 },
 	{ "detailed", 'd', NULL, 0, "Add cache events; up to three times", 0 },
+	{ "null", 'n', NULL, 0, "Count no default events, and only take the time", 0 },
+	{ "no-merge", OPTION_NO_MERGE, NULL, 0, "Show the events of each PMU apart, as always", 0 },
 	{ NULL, 'G', "NAME,...", 0, "Pair cgroups with the events before them, as perf does", 0 },
 
 	{ NULL, 0, NULL, 0, "Break the counts down:", 3 },
@@ -35,6 +40,10 @@ static const struct argp_option argp_options[] = {
 	  "By every cgroup below, with its own and its total share", 0 },
 	{ "no-aggr", 'A', NULL, 0, "By CPU", 0 },
 	{ "per-core", OPTION_PER_CORE, NULL, 0, "By core", 0 },
+	{ "per-cluster", OPTION_PER_CLUSTER, NULL, 0, "By cluster of cores", 0 },
+	{ "per-cache", OPTION_PER_CACHE, "LEVEL", OPTION_ARG_OPTIONAL,
+	  "By the last level of cache, or by L1 to L4", 0 },
+	{ "per-die", OPTION_PER_DIE, NULL, 0, "By die", 0 },
 	{ "per-socket", OPTION_PER_SOCKET, NULL, 0, "By socket", 0 },
 	{ "per-node", OPTION_PER_NODE, NULL, 0, "By NUMA node", 0 },
 	{ "per-thread", FLAG(view.per_thread), NULL, 0, "By thread, those that exited too", 0 },
@@ -61,6 +70,25 @@ static const struct argp_option argp_options[] = {
 	{ "no-big-num", FLAG(plain_numbers), NULL, 0, "Do not group them", 0 },
 	{ "strict", FLAG(strict), NULL, 0,
 	  "Fail on a fallback, a degraded figure or an event that was not counted", 0 },
+	{}
+};
+
+static const struct refusal refusals[] = {
+	{ "all-kernel", "add :k to the events" },
+	{ "all-user", "add :u to the events" },
+	{ "bpf-counters", "leave it out: the module shares counters by itself" },
+	{ "cputype pmu-filter", "name the PMU, as in -e cpu_core/cycles/" },
+	{ "g:group", "put braces round the events" },
+	{ "interval-clear", "try 'cgperf top'" },
+	{ "pfm-events", "give the names to -e" },
+	{ "q:quiet", "use -o /dev/null" },
+	{ "scale", "leave it out: counts are always scaled" },
+	{ "S:sync", "run sync first" },
+	{ "v:verbose", "'cgperf doctor' explains the set-up" },
+	{ "b:bpf-prog M:metrics T:transaction affinity no-affinity bpf-attr-map filter\n"
+	  "hide-zero-events hybrid-merge iostat metric-no-group metric-no-merge\n"
+	  "metric-no-threshold metric-only no-csv-summary no-scale percore-show-thread post pre\n"
+	  "record-tpebs smi-cost table td-level topdown tpebs-mode", "use perf stat for that" },
 	{}
 };
 
@@ -96,8 +124,22 @@ static void add_names_or_pattern(struct stat_options *o, const char *list)
 static void set_places(struct print_options *view, enum place_kind kind)
 {
 	if (view->places && view->places != kind)
-		die("choose one of -A, --per-core, --per-socket and --per-node");
+		die("choose one of -A, --per-core, --per-cluster, --per-cache, --per-die, %s",
+		    "--per-socket and --per-node");
 	view->places = kind;
+}
+
+static int parse_cache_level(const char *arg)
+{
+	int level = 0;
+
+	if (arg && (strlen(arg) != 2 || !strchr("Ll", arg[0]) || !strchr("1234", arg[1])))
+		die("--per-cache takes L1, L2, L3 or L4, not '%s'", arg);
+	if (arg)
+		level = arg[1] - '0';
+	if (place_cache_id(sched_getcpu(), &(int){ level }) < 0)
+		die("sysfs shows no %s cache; try another level, or --per-socket", arg ?: "CPU");
+	return level;
 }
 
 static error_t parse(int key, char *arg, struct argp_state *state)
@@ -123,8 +165,17 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 	case 'A':
 		set_places(&o->view, PLACE_CPU);
 		break;
-	case OPTION_PER_CORE ... OPTION_PER_NODE:
+	case OPTION_PER_CORE ... OPTION_PER_CLUSTER:
 		set_places(&o->view, PLACE_CORE + key - OPTION_PER_CORE);
+		break;
+	case OPTION_PER_CACHE:
+		set_places(&o->view, PLACE_CACHE);
+		o->cache_level = parse_cache_level(arg);
+		break;
+	case 'n':
+		o->no_defaults = true;
+		break;
+	case OPTION_NO_MERGE:
 		break;
 	case 'I':
 		o->interval_ms = option_number("-I", arg, 1, INT_MAX);
@@ -172,7 +223,6 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 
 static const struct argp_child children[] = {
 	{ .argp = &target_command_argp, .header = "What to measure:", .group = 1 },
-	{ .argp = &perf_only_argp },
 	{}
 };
 
@@ -220,7 +270,7 @@ static void choose_events(struct stat_options *o)
 	const bool cpu_clock = t->all_cpus || t->cpu_list || !named;
 	bool has_wait = false;
 
-	if (!cgperf_events_count(o->events))
+	if (!cgperf_events_count(o->events) && !o->no_defaults)
 		add_default_events(o->events, cpu_clock);
 	for (unsigned int level = 0; level < o->detail; level++)
 		option_add_events(o->events, details[level]);
@@ -295,7 +345,7 @@ static void check(const struct stat_options *o)
 	if (o->interval_count && !o->interval_ms)
 		die("--interval-count needs -I");
 	if (o->view.places && tasks)
-		die("-A, --per-core, --per-socket and --per-node need -a, -C or a cgroup");
+		die("-A, --per-core, --per-socket and their like need -a, -C or a cgroup");
 	if (o->view.per_thread && !tasks)
 		die("--per-thread needs -p, -t or a command as the target");
 	if (o->repeat != 1 && !target->command && !o->timeout_ms && !o->interval_count)
@@ -306,10 +356,30 @@ static void check(const struct stat_options *o)
 		die("--per-thread cannot be averaged over -r, as each run has other threads");
 }
 
+/* A program may have the name of one of perf stat's two subcommands. */
+static void refuse_subcommand(const char *word)
+{
+	bool found = false;
+
+	if (strcmp(word, "record") && strcmp(word, "report"))
+		return;
+	for (const char *at = getenv("PATH"); at && !found; at = strchr(at, ':')) {
+		char *path;
+
+		at += *at == ':';
+		path = xasprintf("%.*s/%s", (int)strcspn(at, ":"), at, word);
+		found = !access(path, X_OK);
+		free(path);
+	}
+	if (!found)
+		die("perf's 'stat %s' is not supported; keep counts with -j -o FILE", word);
+}
+
 void stat_options_parse(struct stat_options *o, int argc, char **argv)
 {
 	*o = (struct stat_options){ .events = figure_new_events(), .repeat = 1, .log_fd = -1 };
-	options_parse(&argp, argc, argv, o);
+	refuse_subcommand(argv[1] ?: "");
+	options_parse_refusing(&argp, refusals, argc, argv, o);
 	choose_events(o);
 	choose_cgroups(o);
 	target_resolve(&o->target);

@@ -16,6 +16,8 @@ struct stat_options {
 	size_t nr_pairs;
 	size_t pair_all;	/* events that go with the first cgroup unless paired later */
 	unsigned int detail;
+	bool no_defaults;
+	int cache_level;
 
 	int interval_ms, interval_count, timeout_ms;
 	int delay_ms;		/* -1: until told */

@@ -226,6 +226,7 @@ int stat_main(int argc, char **argv)
 	control_open(&run.control, o->control);
 	log_open(&run.log, o);
 	signals_open();
+	run.places.cache_level = o->cache_level;
 	run.total = (struct results){ .view = &o->view, .places = &run.places, .span = SPAN_RUN };
 	for (int left = o->repeat; ; ) {
 		bool last;

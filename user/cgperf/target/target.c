@@ -64,6 +64,12 @@ size_t target_add_cgroup(struct target *target, const char *name)
 	return target->nr_cgroups - 1;
 }
 
+void target_add_cgroups(struct target *target, const char *list)
+{
+	for (char *name; (name = target_next_name(&list)); free(name))
+		target_add_cgroup(target, name);
+}
+
 static void add_pids(struct target *target, enum target_kind kind, char *list)
 {
 	if (target->kind && target->kind != kind)
@@ -103,12 +109,10 @@ static void check_cpus(const char *list)
 static error_t parse_target(int key, char *arg, struct argp_state *state)
 {
 	struct target *target = state->input;
-	const char *list = arg;
 
 	switch (key) {
 	case OPTION_CGROUP:
-		for (char *name; (name = target_next_name(&list)); free(name))
-			target_add_cgroup(target, name);
+		target_add_cgroups(target, arg);
 		break;
 	case 'a':
 		target->all_cpus = true;

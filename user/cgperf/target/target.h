@@ -55,6 +55,7 @@ extern const struct argp target_argp, target_command_argp;
 char *target_next_name(const char **list);
 /* Opens a cgroup by any of its names, unless it is there already, and returns its index. */
 size_t target_add_cgroup(struct target *target, const char *name);
+void target_add_cgroups(struct target *target, const char *list);
 /* Sets the kind and the gate; exits if options conflict or a task does not exist. */
 void target_resolve(struct target *target);
 void target_free(struct target *target);

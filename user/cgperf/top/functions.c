@@ -145,10 +145,11 @@ static int set_target(struct functions *functions, const struct owner *owner)
 	return 0;
 }
 
-struct functions *functions_open(const struct target *target, const struct owner *owner)
+struct functions *functions_open(const struct target *target, const struct owner *owner,
+				 uint64_t frequency)
 {
 	struct functions *functions = xcalloc(1, sizeof(*functions));
-	const struct sampling sampling = { .frequency = FREQUENCY };
+	const struct sampling sampling = { .frequency = frequency ?: FREQUENCY };
 
 	functions->target = *target;
 	functions->by_symbol.value_size = sizeof(struct function);

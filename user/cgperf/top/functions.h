@@ -25,7 +25,8 @@ struct ranking {
 struct functions;
 
 /* Samples @owner, one of @target's reading. NULL on failure, with cgperf_reason(). */
-struct functions *functions_open(const struct target *target, const struct owner *owner);
+struct functions *functions_open(const struct target *target, const struct owner *owner,
+				 uint64_t frequency);
 /* Call it several times a second. */
 void functions_collect(struct functions *functions);
 void functions_end_interval(struct functions *functions);

@@ -12,9 +12,11 @@
 #include "cli/clock.h"
 #include "cli/message.h"
 #include "cli/options.h"
+#include "cli/refuse.h"
 #include "cli/signals.h"
 #include "command.h"
 #include "count/session.h"
+#include "sample/event.h"
 #include "target/container.h"
 #include "top/frame.h"
 #include "top/screen.h"
@@ -31,21 +33,43 @@ struct top {
 	bool batch;
 	const char *sort;
 	enum page page;
+	bool page_given;
 	struct count_session *session;
 	struct view view;
 };
 
-enum { OPTION_SORT = 0x100, OPTION_FILTER, OPTION_VIEW };
+enum { OPTION_FILTER = 0x100, OPTION_VIEW };
 
 static const struct argp_option options[] = {
 	{ "event", 'e', "EVENTS", 0, "Counters to show (default: " DEFAULT_EVENTS ")", 0 },
 	{ "interval", 'I', "MS", 0, "Time between frames (default: 1000)", 0 },
 	{ "frames", 'n', "N", 0, "Exit after N frames", 0 },
+	{ "freq", 'F', "HZ", 0, "Show functions, sampled this often (default: 997), or 'max'", 0 },
+	{ NULL, 'G', "NAME,...", 0, "The same as --cgroup", 0 },
 	{ "batch", 'b', NULL, 0, "Print plain frames; the default without a terminal", 0 },
-	{ "sort", OPTION_SORT, "KEY", 0,
+	{ "sort", 's', "KEY", 0,
 	  "name, a figure such as cpu (the default) or wait, p99, ipc or an event", 0 },
 	{ "filter", OPTION_FILTER, "TEXT", 0, "Only rows whose path or name holds TEXT", 0 },
 	{ "view", OPTION_VIEW, "VIEW", 0, "Start with tree (the default), cpus or functions", 0 },
+	{}
+};
+
+static const struct refusal refusals[] = {
+	{ "d:delay", "-I takes the time between frames, in ms" },
+	{ "c:count", "use -F" },
+	{ "stdio", "use --batch" },
+	{ "u:uid", "name the user's slice, as in --cgroup user-1000.slice" },
+	{ "r:realtime", "run cgperf under chrt" },
+	{ "all-cgroups tui show-nr-samples force no-bpf-event", "leave it out" },
+	{ "g:call-graph children comms dsos symbols fields percent-limit percentage max-stack\n"
+	  "K:hide_kernel_symbols U:hide_user_symbols m:mmap-pages i:no-inherit",
+	  "use 'cgperf record' and 'cgperf report'" },
+	{ "D:dump-symtab E:entries f:count-filter H:hierarchy j:branch-filter k:vmlinux\n"
+	  "M:disassembler-style v:verbose w:column-widths z:zero addr2line asm-raw branch-any\n"
+	  "branch-history demangle-kernel group group-sort-idx ignore-callees ignore-vmlinux\n"
+	  "kallsyms namespaces num-thread-synthesize objdump overwrite pfm-events prefix\n"
+	  "prefix-strip proc-map-timeout raw-trace show-on-off-events show-total-period source\n"
+	  "stitch-lbr switch-off switch-on sym-annotate", "use perf top for that" },
 	{}
 };
 
@@ -69,10 +93,16 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case 'n':
 		top->frames = option_number("-n", arg, 1, LLONG_MAX);
 		break;
+	case 'F':
+		top->view.frequency = sample_parse_frequency(arg);
+		break;
+	case 'G':
+		target_add_cgroups(&top->target, arg);
+		break;
 	case 'b':
 		top->batch = true;
 		break;
-	case OPTION_SORT:
+	case 's':
 		top->sort = arg;
 		break;
 	case OPTION_FILTER:
@@ -82,6 +112,12 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		break;
 	case OPTION_VIEW:
 		top->page = option_choice("--view", arg, pages);
+		top->page_given = true;
+		break;
+	case ARGP_KEY_END:
+		/* -p and -t have their functions below the threads. */
+		if (top->view.frequency && !top->page_given && !top->target.nr_pids)
+			top->page = PAGE_FUNCTIONS;
 		break;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -217,7 +253,7 @@ int top_main(int argc, char **argv)
 		.events = figure_new_events(), .interval_ms = 1000, .frames = -1, .sort = "cpu"
 	};
 
-	options_parse(&argp, argc, argv, &top);
+	options_parse_refusing(&argp, refusals, argc, argv, &top);
 	top.batch |= !isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO);
 	signals_open();
 	open_session(&top);

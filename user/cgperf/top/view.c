@@ -49,7 +49,7 @@ static bool sample(struct view *view, const struct owner *owner)
 		return true;
 	/* First the old, since an ordinary user may lock only one set of rings. */
 	functions_close(view->functions);
-	view->functions = functions_open(view->target, owner);
+	view->functions = functions_open(view->target, owner, view->frequency);
 	view->sampled = (struct owner){ .kind = owner->kind, .id = owner->id };
 	view->first_function = 0;
 	if (!view->functions) {

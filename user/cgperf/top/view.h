@@ -21,6 +21,7 @@ struct view {
 	size_t first_row, first_function;	/* on the screen */
 	int page_rows;
 
+	uint64_t frequency;	/* of the samples, or 0 for the default */
 	struct functions *functions;
 	struct owner sampled;	/* only its kind and id */
 };
