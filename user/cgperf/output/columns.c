@@ -63,6 +63,8 @@ void columns_add(struct columns *columns, const char *heading, unsigned int styl
 	}
 	width = MAX(text_width(column->field[columns->nr_lines - 1].text),
 		    text_width(column->heading.text));
+	if (columns->widest)
+		width = MIN(width, columns->widest);
 	if (width > column->width) {
 		column->width = width;
 		columns->since_headings = 0;
@@ -71,6 +73,8 @@ void columns_add(struct columns *columns, const char *heading, unsigned int styl
 
 static int gap(const struct column *column)
 {
+	if (column->heading.style & STYLE_FLUSH)
+		return 0;
 	return column->heading.style & STYLE_CLOSE ? 1 : 2;
 }
 
@@ -107,8 +111,8 @@ static void put(const struct columns *columns, const struct column *column,
 {
 	const char *color = style & STYLE_ALERT ? "33" : style & STYLE_BOLD ? "1" :
 			    style & STYLE_DIM ? "2" : NULL;
-	char *text = text_fit(field->text, column->width);
-	const int padding = column->width - text_width(text);
+	char *text = columns->widest ? xstrdup(field->text) : text_fit(field->text, column->width);
+	const int padding = MAX(column->width - text_width(text), 0);
 	const bool left = column->heading.style & STYLE_LEFT;
 
 	*owed += gap(column) + (left ? 0 : padding);
@@ -143,6 +147,11 @@ static void print_line(const struct columns *columns, long line, size_t from, si
 			owed += span(column);
 	}
 	putc('\n', columns->out);
+}
+
+void columns_print_line(const struct columns *columns, long line)
+{
+	print_line(columns, line, 0, columns->nr_columns);
 }
 
 /* Where the block that starts with column @from ends. */

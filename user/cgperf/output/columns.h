@@ -14,6 +14,7 @@ enum style {
 	STYLE_BOLD	= 1 << 4,
 	STYLE_DIM	= 1 << 5,
 	STYLE_ALERT	= 1 << 6,
+	STYLE_FLUSH	= 1 << 7,	/* has no gap before it */
 };
 
 /*
@@ -23,6 +24,7 @@ enum style {
 struct columns {
 	FILE *out;
 	int limit;		/* the terminal's width, or 0 */
+	int widest;		/* if not 0, longer text pushes the rest of its line along */
 	bool color;
 	struct column *column;
 	size_t nr_columns;
@@ -43,6 +45,8 @@ void columns_add(struct columns *columns, const char *heading, unsigned int styl
 int columns_width(const struct columns *columns);
 /* Prints the lines and drops them. The columns stay as wide, for more lines of the same kind. */
 void columns_print(struct columns *columns);
+/* Prints one line, or with -1 the headings, for a caller that puts other text between them. */
+void columns_print_line(const struct columns *columns, long line);
 /* Drops lines and columns. */
 void columns_clear(struct columns *columns);
 

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Prints the rows as a table, with their call trees. */
 #include <inttypes.h>
-#include <stdlib.h>
-#include <sys/param.h>
 
 #include "cli/text.h"
+#include "output/columns.h"
 #include "report/print.h"
 
 #define COLUMN_MAX 60
@@ -21,27 +20,24 @@ struct margin {
 	bool fractal;
 };
 
-/* Prints the cell unless @out is NULL, and returns its own width. */
-static int put_cell(FILE *out, const struct row *row, enum key key, int width, bool is_last)
+/* The blanks in the headings give the figures widths that do not depend on their values. */
+static void add_line(struct columns *columns, const struct query *query, const struct row *row,
+		     struct weight whole)
 {
-	const char *mark = !row || key != KEY_SYMBOL ? "" : row->symbol->kernel ? "[k] " : "[.] ";
-	char *text = text_printable(row ? row_value(row, key) ?: "-" : key_titles[key]);
-	const int own = text_width(mark) + text_width(text), padding = MAX(width - own, 0);
+	columns_start_line(columns);
+	columns_add(columns, query->children ? "# Children" : "# Overhead", STYLE_FLUSH, "%.2f%%",
+		    weight_percent(row->children, whole));
+	if (query->children)
+		columns_add(columns, "    Self", STYLE_CLOSE, "%.2f%%",
+			    weight_percent(row->self, whole));
+	columns_add(columns, "  Samples", STYLE_CLOSE, "%" PRIu64, row->self.samples);
+	for (size_t i = 0; i < query->nr_keys; i++) {
+		const enum key key = query->keys[i];
+		const char *mark = key != KEY_SYMBOL ? "" : row->symbol->kernel ? "[k] " : "[.] ";
 
-	if (out && key_is_number(key))
-		fprintf(out, "  %*s%s", padding, "", text);
-	else if (out)
-		fprintf(out, "  %s%s%*s", mark, text, is_last ? 0 : padding, "");
-	free(text);
-	return own;
-}
-
-static void put_cells(FILE *out, const struct query *query, const struct row *row,
-		      const int *widths)
-{
-	for (size_t i = 0; i < query->nr_keys; i++)
-		put_cell(out, row, query->keys[i], widths[i], i + 1 == query->nr_keys);
-	putc('\n', out);
+		columns_add(columns, key_titles[key], key_is_number(key) ? 0 : STYLE_LEFT, "%s%s",
+			    mark, row_value(row, key) ?: "-");
+	}
 }
 
 /* A call that is its parent's only one continues the column, so deep chains stay narrow. */
@@ -92,8 +88,6 @@ static void put_heading(FILE *out, const struct profile *profile, const struct p
 	text_put(out, event->name);
 	fprintf(out, ", event count %" PRIu64 ", %" PRIu64 " lost\n#\n", event->total.period,
 		profile->lost);
-	fputs(profile->query->children ? "# Children     Self   Samples" : "# Overhead   Samples",
-	      out);
 }
 
 static void put_event(FILE *out, const struct profile *profile, struct row *const *rows,
@@ -101,33 +95,24 @@ static void put_event(FILE *out, const struct profile *profile, struct row *cons
 {
 	const struct profile_event *event = &profile->events[rows[0]->context->event];
 	const struct query *query = profile->query;
-	int widths[NR_KEYS];
+	struct columns columns = { .out = out, .widest = COLUMN_MAX };
 
-	for (size_t key = 0; key < query->nr_keys; key++) {
-		widths[key] = text_width(key_titles[query->keys[key]]);
-		for (size_t i = 0; i < count; i++) {
-			const int own = put_cell(NULL, rows[i], query->keys[key], 0, false);
-
-			widths[key] = MAX(widths[key], MIN(own, COLUMN_MAX));
-		}
-	}
+	for (size_t i = 0; i < count; i++)
+		add_line(&columns, query, rows[i], event->whole);
 	if (!query->quiet) {
 		put_heading(out, profile, event);
-		put_cells(out, query, NULL, widths);
+		columns_print_line(&columns, -1);
 	}
 	for (size_t i = 0; i < count; i++) {
 		const struct row *row = rows[i];
 
-		fprintf(out, "%9.2f%%", weight_percent(row->children, event->whole));
-		if (query->children)
-			fprintf(out, " %7.2f%%", weight_percent(row->self, event->whole));
-		fprintf(out, " %9" PRIu64, row->self.samples);
-		put_cells(out, query, row, widths);
+		columns_print_line(&columns, i);
 		if (query->callers)
 			put_tree(out, profile, row, TO_CALLERS);
 		if (query->callees)
 			put_tree(out, profile, row, TO_CALLEES);
 	}
+	columns_clear(&columns);
 }
 
 void print_table(FILE *out, const struct rows *rows, size_t event)
