@@ -15,7 +15,8 @@ TEST_F(module, client_of_32_bits_counts_cgroups)
 	const int fds[] = { -1, software_counter(PERF_COUNT_SW_PAGE_FAULTS, 1, -1) };
 	const __u64 a = cgroup_id("a");
 
-	EXPECT_EQ(module_limit(CGPERF_A_LIMIT_BYTES), 256 << 20);
+	module_set_max_bytes(5ULL << 30);
+	EXPECT_EQ(module_limit(CGPERF_A_LIMIT_BYTES), 5ULL << 30);
 	ASSERT_EQ(lend(sock, 1, fds, 2), 0);
 	ASSERT_EQ(ask(&self->reply, sock, WATCH, U32(CGROUP_FD, cgroup_open("a"))), 0);
 	EXPECT_EQ(self->reply.cgroup_id, a);
