@@ -22,7 +22,7 @@
 
 static struct cgperf_pool chunks;
 static DEFINE_PER_CPU(struct irq_work, drain_request);
-static size_t largest_entry;	/* of any CPU; 0 while nobody observes */
+static size_t largest_need;	/* of any CPU's buffer; 0 while nobody observes */
 
 void cgperf_buffer_ask_for_drain(struct cgperf_buffer *buffer)
 {
@@ -201,14 +201,23 @@ void cgperf_buffer_destroy(struct cgperf_buffer *buffer)
 		cgperf_free(buffer, sizeof(*buffer) + buffer->arena_size);
 }
 
-/* In chunks: an entry for each cgroup and watched thread, and some room for samples. */
+/*
+ * The room that one cgroup takes in the buffer. A new entry takes a few samples at once. With no
+ * room for those they would bring on the next drain, and that new entries, without end.
+ */
+size_t cgperf_buffer_need(const struct cgperf_buffer *buffer)
+{
+	return buffer->entry_size + (buffer->layout.want_waits ? 3 * sizeof(struct cgperf_sample) : 0);
+}
+
+/* In chunks: room for each cgroup and watched thread, and some for further samples. */
 static unsigned int half_stock(void)
 {
-	const size_t entry_size = READ_ONCE(largest_entry);
+	const size_t need = READ_ONCE(largest_need);
 	const size_t entries = READ_ONCE(cgrp_dfl_root.cgrp.nr_descendants) +
 			       READ_ONCE(cgperf_nr_watched_threads);
 
-	return entry_size ? 2 + num_present_cpus() / 2 + entries * entry_size / CHUNK_SIZE : 0;
+	return need ? 2 + num_present_cpus() / 2 + entries * need / CHUNK_SIZE : 0;
 }
 
 /* In any context. */
@@ -217,10 +226,10 @@ bool cgperf_buffers_understocked(void)
 	return half_stock() > READ_ONCE(chunks.low);
 }
 
-/* Sizes the stock for entries of @entry_size. Without memory, drains just come sooner. */
-void cgperf_buffers_restock(size_t entry_size)
+/* Sizes the stock for the largest @need of any buffer. Without memory, drains come sooner. */
+void cgperf_buffers_restock(size_t need)
 {
-	WRITE_ONCE(largest_entry, entry_size);
+	WRITE_ONCE(largest_need, need);
 	WRITE_ONCE(chunks.low, half_stock());
 	cgperf_pool_resize(&chunks, 2 * chunks.low);
 }

@@ -136,7 +136,8 @@ bool cgperf_buffer_suits(const struct cgperf_buffer *buffer, size_t entry_size);
 void cgperf_buffer_start(struct cgperf_buffer *buffer, const struct cgperf_layout *layout);
 void cgperf_buffer_empty(struct cgperf_buffer *buffer);
 void cgperf_buffer_destroy(struct cgperf_buffer *buffer);
-void cgperf_buffers_restock(size_t entry_size);
+size_t cgperf_buffer_need(const struct cgperf_buffer *buffer);
+void cgperf_buffers_restock(size_t need);
 
 bool cgperf_buffers_understocked(void);
 void cgperf_buffers_init(void (*drain_wanted)(struct irq_work *work));

@@ -84,7 +84,7 @@ static void restock(void)
 	unsigned int cpu;
 
 	for_each_cpu(cpu, &observed)
-		largest = max(largest, per_cpu(cpu_buffers, cpu).filling->entry_size);
+		largest = max(largest, cgperf_buffer_need(per_cpu(cpu_buffers, cpu).filling));
 	cgperf_buffers_restock(largest);
 }
 

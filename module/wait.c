@@ -87,9 +87,8 @@ static void update_quantum(const struct cgperf_buffer *buffer, struct cgperf_ent
 	const u64 old = waits->quantum, now = local_clock();
 	s64 elapsed;
 
-	/* The spans of one wait come in no order. */
-	if (!old || start < waits->recent_since)
-		waits->recent_since = start;
+	/* The spans of one wait come in no order, and may be older than the buffer. */
+	waits->recent_since = min(old ? waits->recent_since : buffer->start, start);
 	waits->recent += weight;
 	elapsed = now - waits->recent_since;
 	/* "Lately" is between a half and a whole second. */
@@ -98,8 +97,9 @@ static void update_quantum(const struct cgperf_buffer *buffer, struct cgperf_ent
 		elapsed = NSEC_PER_SEC / 2;
 		waits->recent_since = now - elapsed;
 	}
-	waits->quantum = clamp_t(u64, mul_u64_u64_div_u64(waits->recent, period,
-							  max_t(s64, elapsed, period)),
+	/* Too short a time says little about the rate. */
+	elapsed = max_t(s64, elapsed, period / 8);
+	waits->quantum = clamp_t(u64, mul_u64_u64_div_u64(waits->recent, period, elapsed),
 				 MIN_QUANTUM, MAX_QUANTUM);
 	/* The next sample stays the same fraction of a quantum away. */
 	waits->until_sample = old ? div64_s64(waits->until_sample * waits->quantum, old) :
