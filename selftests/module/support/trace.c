@@ -66,5 +66,9 @@ __u64 trace_waits(pid_t victim, const pid_t *tids, __u64 *times, size_t nr)
 	}
 	fclose(trace);
 	must(!file_write("0", TRACING "events/sched/enable"));
+	/* Later tests expect tracing as it is after boot. */
+	fclose(fopen(TRACING "trace", "w"));
+	must(!file_write("1", TRACING "options/irq-info"));
+	must(!file_write("1", TRACING "tracing_on"));
 	return wait;
 }
