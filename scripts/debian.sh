@@ -98,8 +98,11 @@ unpack_with_dependencies()
 # and the libraries of root/, which may be newer than this machine's. Their children are unaffected.
 use_own_libraries()
 {
-	local libraries=$PWD/root/usr/lib/x86_64-linux-gnu program
+	local libraries=$PWD/root/usr/lib/x86_64-linux-gnu program loader argv0=
 
+	loader=$libraries/ld-linux-x86-64.so.2
+	# Debian 11's loader lacks this option.
+	! grep -q -e --argv0 "$loader" || argv0=1
 	find -H "$@" -type f -perm -u+x ! -name '*.so*' ! -name '*.elf' -print0 >programs
 	while read -r -d '' program; do
 		[[ $(od -An -tx1 -N4 "$program") == ' 7f 45 4c 46' ]] || continue
@@ -107,7 +110,7 @@ use_own_libraries()
 		mv "$program" "$program.elf"
 		cat >"$program" <<-END
 		#!/bin/sh
-		exec '$libraries/ld-linux-x86-64.so.2' --library-path '$libraries' --argv0 '$program' \\
+		exec '$loader' --library-path '$libraries' ${argv0:+--argv0 ${program@Q}} \\
 			'$program.elf' "\$@"
 		END
 		chmod +x "$program"
