@@ -51,12 +51,20 @@ static void forget_sources(struct sampler *sampler, int32_t tid)
 		hash_remove(&sampler->sources, ids);
 }
 
+static void describe_hidden_cgroup(uint64_t id, const char *path, void *describer)
+{
+	describe_cgroup(describer, id, path);
+}
+
 static void describe_new_cgroups(struct sampler *sampler)
 {
 	while (sampler->nr_described < sampler->cgroups.nr_nodes) {
 		const struct cgroup_node *node = sampler->cgroups.nodes[sampler->nr_described++];
 
 		describe_cgroup(&sampler->describer, node->id, node->path);
+		if (node->has_hidden)
+			cgroup_tree_visit_hidden(&sampler->cgroups, node, describe_hidden_cgroup,
+						 &sampler->describer);
 	}
 }
 

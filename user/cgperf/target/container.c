@@ -3,11 +3,22 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "cli/alloc.h"
 #include "target/container.h"
+#include "target/mount.h"
 
 #define HEX "0123456789abcdef"
+
+static container_source *other_source;
+static void *source_context;
+
+void container_set_source(container_source *source, void *context)
+{
+	other_source = source;
+	source_context = context;
+}
 
 static bool ends_with(const char *start, const char *end, const char *suffix)
 {
@@ -16,12 +27,16 @@ static bool ends_with(const char *start, const char *end, const char *suffix)
 	return (size_t)(end - start) >= length && !strncmp(end - length, suffix, length);
 }
 
-/* The id in a path that ends in a container's own directory. */
+/*
+ * The id in a path that ends in a container's own directory. Under systemd that is
+ * ENGINE-ID.scope, and without it ENGINE-ID, SLICE:ENGINE:ID or just the id, under any parent.
+ * crun may add a directory "container". A monitor's ENGINE-conmon-ID is no container.
+ */
 static char *find_id(const char *path)
 {
 	static const char *const prefixes[] = {
-		"/docker-", "/libpod-", "/cri-containerd-", ":cri-containerd:", "/crio-",
-		"/docker/", "/nerdctl-",
+		"/", ":", "/docker-", "/libpod-", "/libpod-payload-", "/cri-containerd-", "/crio-",
+		"/nerdctl-",
 	};
 	const char *end = path + strlen(path), *id;
 
@@ -37,7 +52,21 @@ static char *find_id(const char *path)
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
 		if (ends_with(path, id, prefixes[i]))
 			return xstrndup(id, CONTAINER_ID_LENGTH);
-	return id[-1] == '/' && strstr(path, "kubepods") ? xstrndup(id, CONTAINER_ID_LENGTH) : NULL;
+	return NULL;
+}
+
+/* lxc.payload.NAME; lxc.payload/NAME before LXC 4, and lxc/NAME on Proxmox. */
+static char *find_lxc_name(const char *path)
+{
+	static const char prefix[] = "/lxc.payload.";
+	const char *base = strrchr(path, '/');
+
+	if (!strncmp(base, prefix, strlen(prefix)) && base[strlen(prefix)])
+		return xstrdup(base + strlen(prefix));
+	if (ends_with(path, base, "/lxc.payload") ||
+	    (base == path + 4 && ends_with(path, base, "/lxc")))
+		return xstrdup(base + 1);
+	return NULL;
 }
 
 /* The uid of the pod whose directory this is or, with @inside, lies above it. */
@@ -59,11 +88,24 @@ static char *find_pod_uid(const char *path, bool inside)
 	return NULL;
 }
 
+/* A rootless container runs in its user's slice, or in a service that is delegated to the user. */
 static uid_t find_user(const char *path)
 {
 	const char *slice = strstr(path, "/user.slice/user-");
+	const struct cgroup_mount *mount;
+	struct stat status;
+	char *directory;
 
-	return slice ? strtoul(slice + strlen("/user.slice/user-"), NULL, 10) : 0;
+	if (slice)
+		return strtoul(slice + strlen("/user.slice/user-"), NULL, 10);
+	mount = strstr(path, ".service/") ? cgroup_mount_find() : NULL;
+	if (!mount || !mount->directory)
+		return 0;
+	directory = xasprintf("%s%s", mount->directory, path);
+	if (stat(directory, &status))
+		status.st_uid = 0;
+	free(directory);
+	return status.st_uid;
 }
 
 static char *make_label(const struct container *c)
@@ -81,23 +123,61 @@ static char *make_label(const struct container *c)
 
 void container_identify(struct container *container, const char *cgroup_path)
 {
-	static const char lxc[] = "/lxc.payload.";
-	const char *base = strrchr(cgroup_path, '/');
 	char *pod_uid;
 
 	*container = (struct container){};
-	if (*cgroup_path != '/')
+	if (other_source)
+		other_source(container, cgroup_path, source_context);
+	if (other_source || *cgroup_path != '/')
 		return;
 	container->id = find_id(cgroup_path);
 	if (container->id)
+		runtime_name_container(container, 0);
+	else
+		container->name = find_lxc_name(cgroup_path);
+	if (container->id && !container->name)
 		runtime_name_container(container, find_user(cgroup_path));
-	else if (!strncmp(base, lxc, strlen(lxc)) && base[strlen(lxc)])
-		container->name = xstrdup(base + strlen(lxc));
 	pod_uid = find_pod_uid(cgroup_path, container->id);
 	if (pod_uid)
 		runtime_name_pod(container, pod_uid);
 	free(pod_uid);
 	container->label = make_label(container);
+}
+
+/*
+ * The outermost name holds, since whatever runs in a container may call its cgroups what it likes.
+ * Only a pod that the host knows counts for more, as where the kubelet itself is in a container.
+ */
+static bool supersedes(const struct container *inner, const struct container *outer)
+{
+	if (!inner->pod != !outer->pod)
+		return inner->pod;
+	return inner->label && !outer->name;
+}
+
+const char *container_enclosing(struct container *container, const char *cgroup_path)
+{
+	char *above = xstrdup(cgroup_path);
+	const char *rest = cgroup_path;
+
+	*container = (struct container){};
+	for (char *end = above; *end;) {
+		struct container inner;
+
+		end = strchrnul(end + 1, '/');
+		*end = '\0';
+		container_identify(&inner, above);
+		*end = cgroup_path[end - above];
+		if (supersedes(&inner, container)) {
+			container_free(container);
+			*container = inner;
+			rest = cgroup_path + (end - above);
+		} else {
+			container_free(&inner);
+		}
+	}
+	free(above);
+	return rest;
 }
 
 enum match container_match(const struct container *container, const char *name, size_t min_prefix)
@@ -119,6 +199,18 @@ char *container_label(const char *path, const char *otherwise)
 
 	container_identify(&container, path);
 	name = xstrdup(container.label ?: otherwise);
+	container_free(&container);
+	return name;
+}
+
+char *container_long_label(const char *path, const char *otherwise)
+{
+	struct container container;
+	const char *rest = container_enclosing(&container, path);
+	char *inside = container.label ? xasprintf("%s%s", container.label, rest) : NULL;
+	char *name = container_label(path, inside ?: otherwise);
+
+	free(inside);
 	container_free(&container);
 	return name;
 }

@@ -13,7 +13,6 @@
 #include "target/container.h"
 #include "target/lookup.h"
 #include "target/mount.h"
-#include "target/tree.h"
 
 #define MIN_ID_PREFIX	3
 #define MAX_LISTED	8
@@ -21,9 +20,7 @@
 struct search {
 	const char *name;
 	enum match best;
-	const struct cgroup_node **found;
-	size_t nr_found;
-	char *suggestion;
+	struct cgroup_matches matches;
 	size_t distance;
 };
 
@@ -69,8 +66,23 @@ static void consider(struct search *search, const char *text, size_t length, con
 	if (distance >= search->distance)
 		return;
 	search->distance = distance;
-	free(search->suggestion);
-	search->suggestion = xstrdup(spelling);
+	free(search->matches.suggestion);
+	search->matches.suggestion = xstrdup(spelling);
+}
+
+/* A path may start at a container, as in "box/system.slice/nginx.service". */
+static bool is_inside_container(const char *name, const struct cgroup_node *node)
+{
+	const char *slash = strrchr(name, '/');
+	char *label;
+	bool same;
+
+	if (!slash || strcmp(slash + 1, node->base))
+		return false;
+	label = container_long_label(node->path, "");
+	same = !strcmp(label, name);
+	free(label);
+	return same;
 }
 
 static void visit(struct search *search, const struct cgroup_node *node)
@@ -80,15 +92,17 @@ static void visit(struct search *search, const struct cgroup_node *node)
 	enum match kind;
 
 	container_identify(&container, node->path);
-	kind = is_unit(base) && !strcmp(search->name, base) ? MATCH_NAME :
-	       container_match(&container, search->name, MIN_ID_PREFIX);
+	kind = container_match(&container, search->name, MIN_ID_PREFIX);
+	if ((is_unit(base) && !strcmp(search->name, base)) ||
+	    is_inside_container(search->name, node))
+		kind = MATCH_NAME;
 	if (kind > search->best) {
 		search->best = kind;
-		search->nr_found = 0;
+		search->matches.nr = 0;
 	}
 	/* Podman's "container" directory is the same container as the scope above it. */
-	if (kind && kind == search->best && strcmp(base, "container"))
-		*array_push(search->found, search->nr_found) = node;
+	if (kind && kind == search->best && !(container.id && !strcmp(base, "container")))
+		*array_push(search->matches.found, search->matches.nr) = node;
 	if (node->parent) {
 		consider(search, path, strlen(path), path);
 		consider(search, base, strlen(base), is_unit(base) ? base : path);
@@ -104,40 +118,50 @@ static void visit(struct search *search, const struct cgroup_node *node)
 	container_free(&container);
 }
 
-static void __attribute__((noreturn)) die_ambiguous(const struct search *search)
+void cgroup_search(struct cgroup_matches *matches, struct cgroup_node *const *nodes,
+		   size_t nr_nodes, const char *name)
+{
+	struct search search = { .name = name, .distance = 2 + strlen(name) / 5 };
+
+	for (size_t i = 0; i < nr_nodes; i++)
+		visit(&search, nodes[i]);
+	*matches = search.matches;
+}
+
+static void __attribute__((noreturn)) die_ambiguous(const struct cgroup_matches *matches,
+						    const char *name)
 {
 	char list[1800] = "";
 
-	for (size_t i = 0; i < search->nr_found && i < MAX_LISTED; i++) {
+	for (size_t i = 0; i < matches->nr && i < MAX_LISTED; i++) {
 		const size_t used = strlen(list);
 
 		snprintf(list + used, sizeof(list) - used, "%s%s", i ? ", " : "",
-			 search->found[i]->path);
+			 matches->found[i]->path);
 	}
-	die("'%s' is ambiguous; name one of these %zu cgroups: %s%s", search->name,
-	    search->nr_found, list, search->nr_found > MAX_LISTED ? ", ..." : "");
+	die("'%s' is ambiguous; name one of these %zu cgroups: %s%s", name, matches->nr, list,
+	    matches->nr > MAX_LISTED ? ", ..." : "");
 }
 
 static char *find_path(const char *name)
 {
-	struct search search = { .name = name, .distance = 2 + strlen(name) / 5 };
+	struct cgroup_matches matches;
 	struct cgroup_tree tree;
 	char *path;
 
 	cgroup_tree_init(&tree, NULL);
-	for (size_t i = 0; i < tree.nr_nodes; i++)
-		visit(&search, tree.nodes[i]);
-	if (search.nr_found > 1)
-		die_ambiguous(&search);
-	if (!search.nr_found && search.suggestion)
+	cgroup_search(&matches, tree.nodes, tree.nr_nodes, name);
+	if (matches.nr > 1)
+		die_ambiguous(&matches, name);
+	if (!matches.nr && matches.suggestion)
 		die("no such cgroup, unit or container: '%s'; did you mean '%s'?", name,
-		    search.suggestion);
-	if (!search.nr_found)
+		    matches.suggestion);
+	if (!matches.nr)
 		die("no such cgroup, unit or container: '%s'; cgroups are directories in %s", name,
 		    cgroup_mount()->directory);
-	path = xstrdup(search.found[0]->path);
-	free(search.found);
-	free(search.suggestion);
+	path = xstrdup(matches.found[0]->path);
+	free(matches.found);
+	free(matches.suggestion);
 	cgroup_tree_free(&tree);
 	return path;
 }

@@ -11,6 +11,7 @@
 
 #include "cli/alloc.h"
 #include "cli/message.h"
+#include "target/host.h"
 #include "target/mount.h"
 
 /* A mount made outside our cgroup namespace has a root such as "/../..". */
@@ -133,15 +134,35 @@ static void descend_to_namespace(struct cgroup_mount *mount)
 	free(own);
 }
 
+static bool is_cgroup2(const char *directory)
+{
+	struct statfs fs;
+
+	return !statfs(directory, &fs) && fs.f_type == CGROUP2_SUPER_MAGIC;
+}
+
+/* Paths start at the top of the host's mount, whatever our own cgroup namespace is. */
+static void find_host_mount(struct cgroup_mount *mount)
+{
+	char *spelled = xasprintf("%s/sys/fs/cgroup", host_root());
+	char *directory = realpath(spelled, NULL);
+
+	if (directory && is_cgroup2(directory))
+		set(mount, directory, "/");
+	free(directory);
+	free(spelled);
+}
+
 const struct cgroup_mount *cgroup_mount_find(void)
 {
 	static struct cgroup_mount mount;
-	struct statfs fs;
 
-	if (mount.directory)
+	if (!mount.directory && *host_root())
+		find_host_mount(&mount);
+	if (mount.directory || *host_root())
 		return &mount;
 	cgroup_mount_parse(&mount, "/proc/self/mountinfo");
-	if (mount.directory && (statfs(mount.directory, &fs) || fs.f_type != CGROUP2_SUPER_MAGIC))
+	if (mount.directory && !is_cgroup2(mount.directory))
 		set(&mount, NULL, NULL);
 	if (mount.directory)
 		descend_to_namespace(&mount);
@@ -152,6 +173,9 @@ const struct cgroup_mount *cgroup_mount(void)
 {
 	const struct cgroup_mount *mount = cgroup_mount_find();
 
+	if (!mount->directory && *host_root())
+		die("%s is set, but %s/sys/fs/cgroup is not cgroup v2; mount the host's there",
+		    HOST_ROOT_VARIABLE, host_root());
 	if (!mount->directory && mount->has_v1)
 		die("only cgroup v1 is mounted, and cgperf needs v2; boot with %s",
 		    "systemd.unified_cgroup_hierarchy=1");

@@ -19,7 +19,7 @@ struct container {
 
 /*
  * These fill in the names that the container runtimes' files give, and leave the rest alone.
- * @owner is the user whose slice holds the container, for rootless runtimes.
+ * @owner is the user whose engines are asked: 0, or that of a rootless container.
  */
 void runtime_name_container(struct container *container, uid_t owner);
 void runtime_name_pod(struct container *container, const char *pod_uid);

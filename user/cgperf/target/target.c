@@ -13,6 +13,7 @@
 #include "cli/options.h"
 #include "internal/fds.h"
 #include "target/lookup.h"
+#include "target/mount.h"
 #include "target/proc.h"
 #include "target/target.h"
 
@@ -32,7 +33,7 @@ char *target_next_name(const char **list)
 		return NULL;
 	*list = NULL;
 	name = xstrdup(from);
-	if (strchr(from, ',') && !cgroup_open_path(&whole, from)) {
+	if (strchr(from, ',') && cgroup_mount_find()->directory && !cgroup_open_path(&whole, from)) {
 		cgroup_close(&whole);
 		return name;
 	}
@@ -53,7 +54,10 @@ size_t target_add_cgroup(struct target *target, const char *name)
 
 	/* Each cgroup that is named stays open. */
 	cgperf_fds_allow(target->nr_cgroups + SPARE_FDS);
-	cgroup_lookup(&cgroup, name);
+	if (target->lookup)
+		target->lookup(&cgroup, name, target->lookup_context);
+	else
+		cgroup_lookup(&cgroup, name);
 	for (size_t i = 0; i < target->nr_cgroups; i++) {
 		if (target->cgroups[i].id == cgroup.id) {
 			cgroup_close(&cgroup);

@@ -38,6 +38,9 @@ struct target {
 	enum gate gate;			/* the kind's default unless gate_given */
 	bool gate_given;
 	bool gate_process;		/* --gate-scope process */
+	/* If set, it takes the place of cgroup_lookup(), and may leave the fd at -1. */
+	void (*lookup)(struct cgroup *cgroup, const char *name, void *context);
+	void *lookup_context;
 	int *task_fds;			/* their stat files in /proc, or -1 */
 };
 

@@ -32,16 +32,48 @@ static struct cgroup_node *add(struct cgroup_tree *tree, uint64_t id, struct cgr
 	return node;
 }
 
-static void scan(struct cgroup_tree *tree, struct cgroup_node *node, int at, const char *name)
+char *cgroup_child_path(const char *parent, const char *name)
+{
+	unsigned int depth = 1;
+
+	if (!parent[1])
+		parent = "";
+	for (const char *slash = parent; (slash = strchr(slash, '/')); slash++)
+		depth++;
+	if (depth > CGROUP_MAX_DEPTH || strlen(parent) + 1 + strlen(name) > CGROUP_MAX_PATH)
+		return NULL;
+	return xasprintf("%s/%s", parent, name);
+}
+
+/* The name of the next cgroup in a directory, or NULL. */
+static const char *next_child(DIR *dir, uint64_t *id)
 {
 	const struct dirent *entry;
+
+	while ((entry = readdir(dir))) {
+		const char *name = entry->d_name;
+
+		if (entry->d_type != DT_DIR || !strcmp(name, ".") || !strcmp(name, ".."))
+			continue;
+		*id = sizeof(long) == sizeof(*id) ? entry->d_ino : cgroup_id_at(dirfd(dir), name);
+		return name;
+	}
+	return NULL;
+}
+
+/* It holds a descriptor for each level. */
+static void scan(struct cgroup_tree *tree, struct cgroup_node *node, int at, const char *name)
+{
 	struct stat status;
+	const char *base;
+	uint64_t id;
 	DIR *dir;
 	int fd;
 
 	if (fstatat(at, name, &status, 0))
 		return;
 	node->removed = false;
+	node->has_hidden = false;
 	/* Most cgroups are leaves, and the link count says so without listing their files. */
 	if (status.st_nlink == 2)
 		return;
@@ -51,19 +83,14 @@ static void scan(struct cgroup_tree *tree, struct cgroup_node *node, int at, con
 	dir = fd < 0 ? NULL : fdopendir(fd);
 	if (!dir)
 		die("cannot list cgroup %s: %m", node->path);
-	while ((entry = readdir(dir))) {
-		const char *base = entry->d_name;
-		struct cgroup_node *child;
-		uint64_t id;
+	while ((base = next_child(dir, &id))) {
+		struct cgroup_node *child = lookup(tree, id);
+		char *path = child ? NULL : cgroup_child_path(node->path, base);
 
-		if (entry->d_type != DT_DIR || !strcmp(base, ".") || !strcmp(base, ".."))
-			continue;
-		id = sizeof(long) == sizeof(id) ? entry->d_ino : cgroup_id_at(fd, base);
-		child = lookup(tree, id);
-		if (!child)
-			child = add(tree, id, node,
-				    xasprintf("%s/%s", node->path[1] ? node->path : "", base));
-		scan(tree, child, fd, base);
+		if (child || path)
+			scan(tree, child ?: add(tree, id, node, path), fd, base);
+		else
+			node->has_hidden = true;
 	}
 	closedir(dir);
 }
@@ -105,6 +132,50 @@ struct cgroup_node *cgroup_tree_find(struct cgroup_tree *tree, uint64_t id)
 		return node;
 	cgroup_tree_scan(tree);
 	return lookup(tree, id);
+}
+
+/* There is no limit to the depth here, so it holds one directory, and returns through "..". */
+void cgroup_tree_visit_hidden(const struct cgroup_tree *tree, const struct cgroup_node *node,
+			      void (*visit)(uint64_t id, const char *path, void *context),
+			      void *context)
+{
+	const char *below = path_below(node->path, tree->nodes[0]->path), *name;
+	char **steps = NULL;
+	size_t nr_steps = 0;
+	DIR *dir = NULL;
+	uint64_t id;
+
+	*array_push(steps, nr_steps) = xasprintf(".%s", below);
+	while (nr_steps) {
+		char *step = steps[--nr_steps];
+		const bool up = !strcmp(step, "..");
+		const int fd = openat(dir ? dirfd(dir) : tree->fd, step,
+				      O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+		DIR *next = fd < 0 ? NULL : fdopendir(fd);
+
+		free(step);
+		if (!next && up)
+			break;
+		if (!next)
+			continue;
+		if (dir) {
+			closedir(dir);
+			if (!up)
+				*array_push(steps, nr_steps) = xstrdup("..");
+		}
+		dir = next;
+		while (!up && (name = next_child(dir, &id))) {
+			if (lookup(tree, id))
+				continue;
+			visit(id, node->path, context);
+			*array_push(steps, nr_steps) = xstrdup(name);
+		}
+	}
+	while (nr_steps)
+		free(steps[--nr_steps]);
+	free(steps);
+	if (dir)
+		closedir(dir);
 }
 
 void cgroup_tree_expire(struct cgroup_tree *tree)

@@ -9,6 +9,13 @@
 
 #include "cli/hash.h"
 
+/*
+ * Anyone with a subtree of their own can nest cgroups without end. Those past these limits get no
+ * path, and count as part of their nearest ancestor that has one.
+ */
+#define CGROUP_MAX_DEPTH	64
+#define CGROUP_MAX_PATH		1024
+
 struct cgroup_node {
 	uint64_t id;
 	struct cgroup_node *parent;	/* NULL for the top */
@@ -16,6 +23,7 @@ struct cgroup_node {
 	const char *base;		/* the last part of the path */
 	unsigned int depth;		/* 0 for the top */
 	bool removed;			/* the last scan did not find it */
+	bool has_hidden;		/* a child lies past the limits, and has no node */
 	void *data;			/* the caller's */
 };
 
@@ -44,6 +52,13 @@ void cgroup_tree_expire(struct cgroup_tree *tree);
 /* Frees the removed nodes but the top. */
 void cgroup_tree_prune(struct cgroup_tree *tree);
 
+/* Calls @visit for each cgroup that counts as part of @node because it lies past the limits. */
+void cgroup_tree_visit_hidden(const struct cgroup_tree *tree, const struct cgroup_node *node,
+			      void (*visit)(uint64_t id, const char *path, void *context),
+			      void *context);
+
+/* The path of @parent's child @name, allocated; NULL if it lies past the limits. */
+char *cgroup_child_path(const char *parent, const char *name);
 /* Orders paths as a tree is drawn: a parent, then all that is under it. */
 int cgroup_path_compare(const char *a, const char *b);
 
