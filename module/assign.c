@@ -85,8 +85,7 @@ static int assign_process(struct pass *pass)
 		return 0;
 	/* Pairs with on_newtask(). */
 	smp_mb();
-	/* Not for_each_thread(), whose lockdep check names a lock that is not exported. */
-	list_for_each_entry_rcu(thread, &task->signal->thread_head, thread_node) {
+	cgperf_for_each_thread(task, thread) {
 		assign(pass, thread, thread, NULL);
 		/* Likewise, for a word that its next child is to inherit. */
 		smp_mb();
@@ -106,6 +105,20 @@ static int assign_subtree(struct pass *pass)
 static int assign_one_cgroup(struct pass *pass)
 {
 	assign(pass, pass->cgroup, NULL, pass->cgroup);
+	return 0;
+}
+
+/* The kernel does not export its list of a cgroup's threads. */
+static int assign_members(struct pass *pass)
+{
+	struct task_struct *process, *thread;
+
+	/* Pairs with on_newtask() and on_attach(). */
+	smp_mb();
+	for_each_process(process)
+		cgperf_for_each_thread(process, thread)
+			if (cgroup_is_descendant(task_dfl_cgroup(thread), pass->cgroup))
+				assign(pass, thread, thread, NULL);
 	return 0;
 }
 
@@ -165,4 +178,12 @@ int cgperf_assign_cgroup_watch(struct cgroup *cgroup, u64 observer)
 	const struct cgperf_assignment what = { .watch = observer };
 
 	return run(&(struct pass){ .what = &what, .cgroup = cgroup }, assign_one_cgroup);
+}
+
+/* For the threads that are in a subtree now. Later ones need the watch on @cgroup itself. */
+int cgperf_assign_members_watch(struct cgroup *cgroup, u64 observer)
+{
+	const struct cgperf_assignment what = { .watch = observer };
+
+	return run(&(struct pass){ .what = &what, .cgroup = cgroup }, assign_members);
 }

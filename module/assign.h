@@ -19,5 +19,6 @@ int cgperf_assign_thread(pid_t nr, const struct cgperf_assignment *what);
 int cgperf_assign_process(pid_t nr, const struct cgperf_assignment *what);
 int cgperf_assign_cgroup(struct cgroup *cgroup, const struct cgperf_assignment *what);
 int cgperf_assign_cgroup_watch(struct cgroup *cgroup, u64 observer);
+int cgperf_assign_members_watch(struct cgroup *cgroup, u64 observer);
 
 #endif

@@ -53,22 +53,6 @@ void *cgperf_buffer_alloc(struct cgperf_buffer *buffer, size_t size)
 	return buffer->free - size;
 }
 
-/* The observers who watch @cgroup or an ancestor. Where it is too deep to tell, all do. */
-static u64 watchers_of(struct cgroup *cgroup)
-{
-	u64 observers = 0;
-
-	for (int i = 0; cgroup; i++, cgroup = cgroup_parent(cgroup)) {
-		const struct cgperf_tag *tag = cgperf_tag_find(cgroup);
-
-		if (i == MAX_LEVELS)
-			return U64_MAX;
-		if (tag)
-			observers |= READ_ONCE(tag->watch);
-	}
-	return observers;
-}
-
 static struct cgperf_entry *add_entry(struct cgperf_buffer *buffer, const struct cgperf_key *key)
 {
 	struct cgperf_entry *entry = cgperf_buffer_alloc(buffer, buffer->entry_size);
@@ -95,8 +79,8 @@ static struct cgperf_entry *add_entry(struct cgperf_buffer *buffer, const struct
 	if (layout->want_waits)
 		entry->waits = (struct cgperf_entry_waits *)(entry->counts + layout->nr_counts);
 	entry->counted = (layout->want_all_counts | key->watch) & layout->lending;
-	if (layout->lending & layout->of_cgroups & ~layout->want_all_counts)
-		entry->counted |= watchers_of(key->cgroup) & layout->lending & layout->of_cgroups;
+	if (layout->lending & ~entry->counted)
+		entry->counted |= cgperf_cgroup_watchers(key->cgroup) & layout->lending;
 	return entry;
 }
 

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Tags follow their subjects through fork, exec and death, and through mkdir
- * and release. These probes stay on from load to unload, so that a label holds
- * for an observer who comes later. They also tell the worker when the number of
- * cgroups or watched threads has changed.
+ * and release; and a thread that is born in a followed cgroup, or moved there, gets
+ * one. These probes stay on from load to unload, so that a label holds for an
+ * observer who comes later. They also tell the worker when the number of cgroups or
+ * watched threads has changed.
  */
 
 #include <linux/sched/signal.h>
@@ -40,12 +41,20 @@ static void inherit_word(const void *parent, const void *child, bool are_cgroups
 		WRITE_ONCE(tag->word, word);
 }
 
-static void inherit(struct task_struct *child)
+/* The observers of tasks who follow @cgroup. They may be more, as the drain checks again. */
+static u64 followers_of(struct cgroup *cgroup)
+{
+	const u64 of_tasks = READ_ONCE(cgperf_task_observer_bits);
+
+	return of_tasks ? of_tasks & cgperf_cgroup_watchers(cgroup) : 0;
+}
+
+static void inherit(struct task_struct *child, u64 watch)
 {
 	const struct cgperf_tag *parent = find_or_blank(current);
-	u64 watch = parent->watch & READ_ONCE(cgperf_inheriting_bits);
 	struct cgperf_tag *tag;
 
+	watch |= parent->watch & READ_ONCE(cgperf_inheriting_bits);
 	if (same_thread_group(current, child))
 		watch |= find_or_blank(current->signal)->watch & READ_ONCE(cgperf_observer_bits);
 	else
@@ -68,17 +77,57 @@ static void inherit(struct task_struct *child)
 static void on_newtask(void *unused, struct task_struct *child, cgperf_clone_flags flags)
 {
 	unsigned long irq_flags;
+	u64 followers;
 
-	/* Pairs with assign_process(): it finds the child listed, or we see its change. */
+	/* Pairs with those in assign.c: a pass finds the child listed, or we see its change. */
 	smp_mb();
 	rcu_read_lock();
-	if (current_has_tags()) {
+	followers = followers_of(task_dfl_cgroup(child));
+	if (followers || current_has_tags()) {
 		raw_spin_lock_irqsave(&cgperf_tags_lock, irq_flags);
-		inherit(child);
+		inherit(child, followers);
 		raw_spin_unlock_irqrestore(&cgperf_tags_lock, irq_flags);
 		cgperf_drain_note_growth();
 	}
 	rcu_read_unlock();
+}
+
+static void follow(struct task_struct *thread, u64 followers)
+{
+	struct cgperf_tag *tag;
+	unsigned long flags;
+
+	/* The mover holds it, but it may have been reaped, and on_free() be over. */
+	if (!pid_alive(thread))
+		return;
+	raw_spin_lock_irqsave(&cgperf_tags_lock, flags);
+	tag = cgperf_tag_need(thread, false);
+	if (tag)
+		cgperf_tag_watch(tag, thread, followers);
+	raw_spin_unlock_irqrestore(&cgperf_tags_lock, flags);
+}
+
+/* The probe in switch.c was attached later, so it runs next, and has the CPUs look again. */
+static void on_attach(void *unused, struct cgroup *cgroup, const char *path,
+		      struct task_struct *task, bool threadgroup)
+{
+	struct task_struct *thread;
+	u64 followers;
+
+	/* Pairs with assign_members(): it finds the task moved, or we see its watch. */
+	smp_mb();
+	rcu_read_lock();
+	followers = cgroup->root == &cgrp_dfl_root ? followers_of(cgroup) : 0;
+	if (followers && threadgroup) {
+		/* The move has just made the same walk. */
+		cgperf_for_each_thread(task, thread)
+			follow(thread, followers);
+	} else if (followers) {
+		follow(task, followers);
+	}
+	rcu_read_unlock();
+	if (followers)
+		cgperf_drain_note_growth();
 }
 
 /* Begins the watches of @subject that waited for an exec, and returns them. */
@@ -174,6 +223,7 @@ static struct cgperf_hook hooks[] = {
 	CGPERF_HOOK(cgroup_release, on_release),
 	CGPERF_HOOK(task_newtask, on_newtask),
 	CGPERF_HOOK(sched_process_exec, on_exec),
+	CGPERF_HOOK(cgroup_attach_task, on_attach),
 	CGPERF_HOOK(cgroup_mkdir, on_mkdir),
 	CGPERF_HOOK(cgroup_rmdir, on_rmdir),
 	{}

@@ -157,7 +157,8 @@ static int send_reply(struct genl_info *info, struct sk_buff *reply, void *heade
 
 static u32 features(void)
 {
-	return CGPERF_FEATURE_VOLUNTARY | (cgperf_sees_prctl ? CGPERF_FEATURE_PRCTL : 0) |
+	return CGPERF_FEATURE_VOLUNTARY | CGPERF_FEATURE_FOLLOW |
+	       (cgperf_sees_prctl ? CGPERF_FEATURE_PRCTL : 0) |
 	       (IS_ENABLED(CONFIG_SCHED_INFO) ? CGPERF_FEATURE_WAITS : 0) |
 	       (static_key_enabled(&cgperf_throttles_guessed) ? 0 : CGPERF_FEATURE_UNTHROTTLE);
 }
@@ -230,8 +231,6 @@ static int do_observe(struct sk_buff *skb, struct genl_info *info)
 
 	if (!may_observe(skb))
 		return explain(info->extack, -EPERM);
-	if (config.flags & CGPERF_F_WAITS && config.kind != CGPERF_OWNER_CGROUP)
-		return fail(info->extack, EINVAL, "waits are kept only for cgroups");
 	if (config.flags & CGPERF_F_WAITS && !IS_ENABLED(CONFIG_SCHED_INFO))
 		return fail(info->extack, EOPNOTSUPP, "waits need a kernel with CONFIG_SCHED_INFO");
 	if (config.flags & CGPERF_F_BLAME && !(config.flags & CGPERF_F_WAITS))
@@ -308,13 +307,12 @@ static int do_watch(struct sk_buff *skb, struct genl_info *info)
 		return explain(info->extack, -ENOTCONN);
 	if (count_targets(info->attrs) != 1)
 		return fail(info->extack, EINVAL, "name one cgroup, process or thread");
-	if (totals->config.kind == CGPERF_OWNER_CGROUP) {
-		if (!names_cgroup(info->attrs) || what.on_exec)
-			return fail(info->extack, EINVAL, "this observer watches only cgroups");
-		return watch_cgroup(totals, info);
-	}
+	if (names_cgroup(info->attrs) && what.on_exec)
+		return fail(info->extack, EINVAL, "only a task's watch can wait for an exec");
 	if (names_cgroup(info->attrs))
-		return fail(info->extack, EINVAL, "this observer watches only tasks");
+		return watch_cgroup(totals, info);
+	if (totals->config.kind == CGPERF_OWNER_CGROUP)
+		return fail(info->extack, EINVAL, "this observer watches only cgroups");
 	what.watch = totals->config.bit;
 	return explain(info->extack, assign_task(info->attrs, &what));
 }

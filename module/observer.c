@@ -39,7 +39,7 @@ struct request {
 
 static DEFINE_MUTEX(lock);	/* for the coming and going of observers; only workers take it */
 static LIST_HEAD(observers);	/* read under RCU */
-u64 cgperf_observer_bits, cgperf_inheriting_bits;
+u64 cgperf_observer_bits, cgperf_task_observer_bits, cgperf_inheriting_bits;
 
 /* The totals of the socket that sent @request, or NULL. Its sender may read the config. */
 struct cgperf_totals *cgperf_observer_totals(const struct sk_buff *request)
@@ -85,6 +85,8 @@ static int start(struct observer *observer, const struct request *request)
 	if (err)
 		goto put;
 
+	if (config.kind != CGPERF_OWNER_CGROUP)
+		WRITE_ONCE(cgperf_task_observer_bits, cgperf_task_observer_bits | config.bit);
 	if (config.flags & CGPERF_F_INHERIT)
 		WRITE_ONCE(cgperf_inheriting_bits, cgperf_inheriting_bits | config.bit);
 	observer->sk = NETLINK_CB(request->skb).sk;
@@ -110,6 +112,7 @@ static void stop(struct observer *observer)
 	cgperf_call(cgperf_worker, remove_totals, observer->totals);
 	cgperf_totals_destroy(observer->totals);
 	WRITE_ONCE(cgperf_observer_bits, cgperf_observer_bits & ~config.bit);
+	WRITE_ONCE(cgperf_task_observer_bits, cgperf_task_observer_bits & ~config.bit);
 	WRITE_ONCE(cgperf_inheriting_bits, cgperf_inheriting_bits & ~config.bit);
 	cgperf_switch_put(&config);
 
@@ -170,22 +173,25 @@ static int watch(void *data)
 {
 	const struct request *request = data;
 
+	/* What the CPUs have gathered before is not for a follower. */
+	if (request->totals->config.kind != CGPERF_OWNER_CGROUP)
+		cgperf_drain_read(request->totals);
 	return cgperf_totals_watch(request->totals, request->cgroup);
 }
 
 int cgperf_observer_watch(struct cgperf_totals *totals, struct cgroup *cgroup)
 {
 	const struct cgperf_config *config = &totals->config;
+	const bool follow = config->kind != CGPERF_OWNER_CGROUP;
+	int err = 0;
 
-	/* A tag tells the CPUs where to read counters. */
-	if (config->flags & CGPERF_F_WATCHED_COUNTS && config->nr_counters) {
-		const int err = cgperf_assign_cgroup_watch(cgroup, config->bit);
-
-		if (err)
-			return err;
-	}
-	return cgperf_call(cgperf_worker, watch,
-			   &(struct request){ .totals = totals, .cgroup = cgroup });
+	/* A tag tells the CPUs where to read counters, and new threads who follows them. */
+	if (follow || (config->flags & CGPERF_F_WATCHED_COUNTS && config->nr_counters))
+		err = cgperf_assign_cgroup_watch(cgroup, config->bit);
+	if (follow && !err)
+		err = cgperf_assign_members_watch(cgroup, config->bit);
+	return err ?: cgperf_call(cgperf_worker, watch,
+				  &(struct request){ .totals = totals, .cgroup = cgroup });
 }
 
 static int lend(void *data)

@@ -7,8 +7,8 @@
 
 #include "totals.h"
 
-/* The set of all observers, and of those with CGPERF_F_INHERIT. Read them under RCU. */
-extern u64 cgperf_observer_bits, cgperf_inheriting_bits;
+/* Sets of observers: all, those of tasks or threads, those with CGPERF_F_INHERIT. Under RCU. */
+extern u64 cgperf_observer_bits, cgperf_task_observer_bits, cgperf_inheriting_bits;
 
 int cgperf_observer_create(const struct sk_buff *request, const struct cgperf_config *config,
 			   const struct cpumask *cpus);

@@ -177,7 +177,8 @@ static int choose_owners(const struct reply *reply, bool only_watched)
 	struct cgperf_owner *owner;
 
 	cgperf_drain_read(totals);
-	only_watched &= !query->id && totals->has_watches;
+	only_watched &= !query->id && totals->has_watches &&
+			totals->config.kind == CGPERF_OWNER_CGROUP;
 	top = query->id ? cgperf_owner_find(&totals->owners, query->id) : totals->root;
 	if (!top && (!query->cgroup || cgperf_cgroup_removed(query->cgroup)))
 		return -ENOENT;

@@ -17,6 +17,8 @@
 #include "worker.h"
 
 #define RETRY_DELAY (HZ / 10)
+/* How far up to look for a watch. Depth has no limit, and interrupts are off. */
+#define MAX_LEVELS 16
 
 /* Probes take it with interrupts off; the switch probe never does. */
 DEFINE_RAW_SPINLOCK(cgperf_tags_lock);
@@ -71,6 +73,22 @@ void cgperf_tag_watch(struct cgperf_tag *tag, struct task_struct *thread, u64 ob
 	}
 	/* Pairs with read_tags(): who sees the bit sees the id. */
 	smp_store_release(&tag->watch, tag->watch | observers);
+}
+
+/* The observers who watch @cgroup or an ancestor. Where it is too deep to tell, all do. */
+u64 cgperf_cgroup_watchers(struct cgroup *cgroup)
+{
+	u64 observers = 0;
+
+	for (int i = 0; cgroup; i++, cgroup = cgroup_parent(cgroup)) {
+		const struct cgperf_tag *tag = cgperf_tag_find(cgroup);
+
+		if (i == MAX_LEVELS)
+			return U64_MAX;
+		if (tag)
+			observers |= READ_ONCE(tag->watch);
+	}
+	return observers;
 }
 
 void cgperf_tag_comm(const struct cgperf_tag *tag, char comm[TASK_COMM_LEN])

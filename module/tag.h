@@ -3,6 +3,7 @@
 #ifndef _CGPERF_TAG_H
 #define _CGPERF_TAG_H
 
+#include <linux/cgroup.h>
 #include <linux/hash.h>
 #include <linux/llist.h>
 #include <linux/rculist.h>
@@ -46,6 +47,10 @@ extern atomic_long_t cgperf_tags_lost;
 
 #define CGPERF_TAGS_MAX_BITS 19
 
+/* Under RCU. The lockdep check of for_each_thread() names a lock that is not exported. */
+#define cgperf_for_each_thread(task, thread) \
+	list_for_each_entry_rcu(thread, &(task)->signal->thread_head, thread_node)
+
 static __always_inline struct hlist_head *cgperf_tags_bucket(const void *subject)
 {
 	return &cgperf_tags[hash_32((unsigned long)subject, CGPERF_TAGS_MAX_BITS) &
@@ -80,6 +85,7 @@ static __always_inline unsigned long cgperf_tag_label(const struct cgperf_tag *t
 struct cgperf_tag *cgperf_tag_make(const void *subject, bool is_cgroup, struct llist_head *stock);
 struct cgperf_tag *cgperf_tag_need(const void *subject, bool is_cgroup);
 void cgperf_tag_watch(struct cgperf_tag *tag, struct task_struct *thread, u64 observers);
+u64 cgperf_cgroup_watchers(struct cgroup *cgroup);
 void cgperf_tag_drop(struct cgperf_tag *tag);
 void cgperf_tag_drop_if_blank(struct cgperf_tag *tag);
 void cgperf_tag_put(struct cgperf_tag *tag);

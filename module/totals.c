@@ -129,9 +129,27 @@ static int add_cpu_time(struct cgperf_row *row, unsigned int cpu, u64 time)
 	return 0;
 }
 
+static struct rb_root *cgroup_tree(struct cgperf_totals *totals)
+{
+	return totals->config.kind == CGPERF_OWNER_CGROUP ? &totals->owners : &totals->cgroups;
+}
+
+static bool is_followed(const struct cgperf_totals *totals, struct cgroup *cgroup)
+{
+	for (int level = 0; level <= cgroup->level; level++) {
+		const u64 id = cgroup_id(cgroup_ancestor(cgroup, level));
+		const struct cgperf_owner *owner = cgperf_owner_find(&totals->cgroups, id);
+
+		if (!owner || owner->watched)
+			return owner;
+	}
+	return false;
+}
+
 /* NULL if the observer does not count the entry. */
 static struct cgperf_owner *owner_for(struct cgperf_totals *totals, const struct cgperf_key *key)
 {
+	const bool is_watched = key->watch & totals->config.bit;
 	struct cgperf_owner *owner;
 
 	if (totals->config.kind == CGPERF_OWNER_CGROUP) {
@@ -139,9 +157,9 @@ static struct cgperf_owner *owner_for(struct cgperf_totals *totals, const struct
 		totals->misplaced += owner->id != cgroup_id(key->cgroup);
 		return owner;
 	}
-	if (!(key->watch & totals->config.bit))
+	if (totals->has_watches ? !is_followed(totals, key->cgroup) : !is_watched)
 		return NULL;
-	if (totals->config.kind == CGPERF_OWNER_TASKS)
+	if (totals->config.kind == CGPERF_OWNER_TASKS || !is_watched)
 		return totals->root;
 	owner = cgperf_owner_of_thread(&totals->owners, key->thread);
 	totals->misplaced += owner == totals->root;
@@ -164,10 +182,10 @@ static void book_waits(struct cgperf_totals *totals, struct cgperf_row_waits *to
 	to->throttled += waits->throttled;
 	for (int i = 0; i < CGPERF_WAIT_BUCKETS; i++)
 		to->histogram[i] += waits->histogram[i];
-	if (cgperf_shares_book(&to->blame, &totals->owners, waits->blame))
+	if (cgperf_shares_book(&to->blame, cgroup_tree(totals), waits->blame))
 		totals->misplaced++;
 	if (totals->config.flags & CGPERF_F_BLAME &&
-	    cgperf_shares_book(&to->quotas, &totals->owners, waits->quotas))
+	    cgperf_shares_book(&to->quotas, cgroup_tree(totals), waits->quotas))
 		totals->misplaced++;
 }
 
@@ -234,7 +252,7 @@ static void merge_rows(struct cgperf_totals *totals, struct cgperf_row *sum, str
 }
 
 /* The first row of its kind becomes the parent's, so that folding needs no memory. */
-static void fold_owner(struct cgperf_totals *totals, struct cgperf_owner *owner)
+static void fold_rows(struct cgperf_totals *totals, struct cgperf_owner *owner)
 {
 	struct cgperf_row *row, *next, *sum;
 
@@ -247,18 +265,14 @@ static void fold_owner(struct cgperf_totals *totals, struct cgperf_owner *owner)
 			rb_add(&row->node, &owner->parent->rows, row_is_less);
 	}
 	owner->rows = RB_ROOT;
-	if (totals->config.flags & CGPERF_F_KEEP_REMOVED && !owner->shown)
-		totals->overflow++;
-	cgperf_owner_erase(&totals->owners, owner);
 }
 
-/* Retires the owners that are removed. If it finds any, all CPUs must be drained next. */
-bool cgperf_totals_retire(struct cgperf_totals *totals)
+static bool retire_removed(const struct rb_root *tree)
 {
 	struct cgperf_owner *owner;
 	bool any = false;
 
-	cgperf_for_each_owner(owner, &totals->owners) {
+	cgperf_for_each_owner(owner, tree) {
 		if (!owner->retired && cgperf_owner_removed(owner)) {
 			cgperf_owner_retire(owner);
 			any = true;
@@ -268,24 +282,43 @@ bool cgperf_totals_retire(struct cgperf_totals *totals)
 	return any;
 }
 
-/* Folds the retired owners that nobody waits to see. Returns whether more are to retire. */
-bool cgperf_totals_fold(struct cgperf_totals *totals)
+/* Retires the owners that are removed. If it finds any, all CPUs must be drained next. */
+bool cgperf_totals_retire(struct cgperf_totals *totals)
 {
-	const bool keep = totals->config.flags & CGPERF_F_KEEP_REMOVED;
+	const bool any = retire_removed(&totals->cgroups);
+
+	return retire_removed(&totals->owners) || any;
+}
+
+/* With @keep, an owner stays until a dump has shown it. */
+static bool fold_retired(struct cgperf_totals *totals, struct rb_root *tree, bool keep)
+{
 	struct cgperf_owner *owner, *older;
 	unsigned int kept = 0;
 	bool more = false;
 
-	for (owner = cgperf_owner_entry(rb_last(&totals->owners)); owner; owner = older) {
+	for (owner = cgperf_owner_entry(rb_last(tree)); owner; owner = older) {
 		older = cgperf_owner_entry(rb_prev(&owner->node));
-		if (!owner->retired)
+		if (!owner->retired) {
 			more |= cgperf_owner_removed(owner);
-		else if (!owner->watched && (!keep || owner->shown || ++kept > CGPERF_MAX_REMOVED) &&
-			 !owner->nr_children)
-			fold_owner(totals, owner);
+		} else if (!owner->watched && (!keep || owner->shown || ++kept > CGPERF_MAX_REMOVED) &&
+			   !owner->nr_children) {
+			totals->overflow += keep && !owner->shown;
+			fold_rows(totals, owner);
+			cgperf_owner_erase(tree, owner);
+		}
 		cond_resched();
 	}
 	return more;
+}
+
+/* Folds the retired owners that nobody waits to see. Returns whether more are to retire. */
+bool cgperf_totals_fold(struct cgperf_totals *totals)
+{
+	const bool keep = totals->config.flags & CGPERF_F_KEEP_REMOVED;
+	const bool more = fold_retired(totals, &totals->cgroups, false);
+
+	return fold_retired(totals, &totals->owners, keep) || more;
 }
 
 int cgperf_totals_watch(struct cgperf_totals *totals, struct cgroup *cgroup)
@@ -294,7 +327,7 @@ int cgperf_totals_watch(struct cgperf_totals *totals, struct cgroup *cgroup)
 
 	if (cgperf_cgroup_removed(cgroup))
 		return -ENOENT;
-	owner = cgperf_owner_of_cgroup(&totals->owners, cgroup, true);
+	owner = cgperf_owner_of_cgroup(cgroup_tree(totals), cgroup, true);
 	if (owner->id != cgroup_id(cgroup))
 		return -ENOMEM;
 	owner->watched = true;
@@ -315,8 +348,9 @@ struct cgperf_totals *cgperf_totals_create(const struct cgperf_config *config,
 	totals->lost_before = atomic_long_read(&cgperf_tags_lost);
 	totals->missed_before = cgperf_throttles_missed();
 	cpumask_copy(&totals->cpus, cpus);
-	totals->root = cgperf_owner_add_root(&totals->owners, config->kind == CGPERF_OWNER_CGROUP ?
-					     cgroup_id(&cgrp_dfl_root.cgrp) : CGPERF_TASKS_ID);
+	totals->root = cgperf_owner_add_root(cgroup_tree(totals), cgroup_id(&cgrp_dfl_root.cgrp));
+	if (totals->root && config->kind != CGPERF_OWNER_CGROUP)
+		totals->root = cgperf_owner_add_root(&totals->owners, CGPERF_TASKS_ID);
 	if (!totals->root)
 		goto destroy;
 	for_each_cpu(cpu, config->flags & CGPERF_F_SUM_CPUS ? cpumask_of(0) : cpus)
@@ -329,18 +363,25 @@ destroy:
 	return NULL;
 }
 
-void cgperf_totals_destroy(struct cgperf_totals *totals)
+static void destroy_tree(const struct cgperf_totals *totals, struct rb_root *tree)
 {
 	struct cgperf_row *row, *next;
 	struct cgperf_owner *owner;
-	unsigned int cpu;
 
-	while ((owner = cgperf_owner_entry(rb_last(&totals->owners)))) {
+	while ((owner = cgperf_owner_entry(rb_last(tree)))) {
 		rbtree_postorder_for_each_entry_safe(row, next, &owner->rows, node)
 			free_row(totals, row);
-		cgperf_owner_erase(&totals->owners, owner);
+		cgperf_owner_erase(tree, owner);
 		cond_resched();
 	}
+}
+
+void cgperf_totals_destroy(struct cgperf_totals *totals)
+{
+	unsigned int cpu;
+
+	destroy_tree(totals, &totals->owners);
+	destroy_tree(totals, &totals->cgroups);
 	for_each_cpu(cpu, &totals->cpus)
 		cgperf_counters_return(totals->counters[cpu]);
 	cgperf_free(totals, struct_size(totals, counters, nr_cpu_ids));

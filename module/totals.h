@@ -37,7 +37,8 @@ struct cgperf_totals {
 	struct list_head list;		/* of those that drains add to */
 	struct rb_root owners;
 	struct cgperf_owner *root;
-	bool has_watches;
+	struct rb_root cgroups;		/* if the owners are tasks: those followed or blamed */
+	bool has_watches;		/* on cgroups */
 	u64 drained;			/* CLOCK_MONOTONIC, when the CPUs last answered a read */
 	u64 misplaced, rebased, overflow;
 	unsigned long lost_before, missed_before;	/* the module's counts at the start */

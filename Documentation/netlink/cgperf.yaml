@@ -59,7 +59,7 @@ definitions:
     name: features
     type: flags
     name-prefix: cgperf-feature-
-    entries: [prctl, waits, voluntary, unthrottle]
+    entries: [prctl, waits, voluntary, unthrottle, follow]
   -
     name: neighbor
     type: struct

@@ -9,7 +9,8 @@ TEST_F(module, info_gives_version_features_and_limits)
 	ASSERT_EQ(ask(&self->reply, client_open(), INFO), 0);
 	EXPECT_STREQ(self->reply.version, CGPERF_VERSION);
 	EXPECT_EQ(self->reply.features, CGPERF_FEATURE_PRCTL | CGPERF_FEATURE_WAITS |
-					CGPERF_FEATURE_VOLUNTARY | CGPERF_FEATURE_UNTHROTTLE);
+					CGPERF_FEATURE_VOLUNTARY | CGPERF_FEATURE_UNTHROTTLE |
+					CGPERF_FEATURE_FOLLOW);
 	EXPECT_EQ(self->reply.flags, 0x1ff);
 	EXPECT_EQ(self->reply.limits[CGPERF_A_LIMIT_BYTES],
 		  number_after(file_read("/sys/module/cgperf/parameters/max_bytes"), "", 0));
@@ -52,8 +53,6 @@ TEST_F(module, bad_observe_is_refused)
 	EXPECT_REFUSED(request(sock, OBSERVE, RAW(CPUS, far_cpus, sizeof(far_cpus))), ERANGE, "CPU");
 	EXPECT_REFUSED(request(sock, OBSERVE, U32(CPUS, 0)), EINVAL, "CPU");
 	EXPECT_REFUSED(request(sock, OBSERVE, RAW(CPUS, "\1\0\0\0", 5)), EINVAL, "CPU");
-	EXPECT_REFUSED(request(sock, OBSERVE, U32(OWNER_KIND, CGPERF_OWNER_THREAD),
-			       U32(FLAGS, CGPERF_F_WAITS)), EINVAL, "wait");
 	EXPECT_REFUSED(request(sock, OBSERVE, U32(FLAGS, CGPERF_F_BLAME)), EINVAL, "WAITS");
 	EXPECT_REFUSED(request(sock, OBSERVE, U32(FLAGS, CGPERF_F_CPU_TIMES)), EINVAL, "SUM_CPUS");
 	EXPECT_EQ(request(sock, OBSERVE, RAW(CPUS, padded_cpus, sizeof(padded_cpus))), 0);
@@ -108,7 +107,7 @@ TEST_F(module, targets_must_be_one_and_of_the_right_kind)
 	EXPECT_REFUSED(request(cgroups, WATCH, U32(PID, 1)), EINVAL, "");
 	EXPECT_REFUSED(request(cgroups, READ, id, fd), EINVAL, "");
 	EXPECT_REFUSED(request(threads, WATCH), EINVAL, "");
-	EXPECT_REFUSED(request(threads, WATCH, id), EINVAL, "");
+	EXPECT_REFUSED(request(threads, WATCH, id, FLAG(ON_EXEC)), EINVAL, "");
 	EXPECT_REFUSED(request(threads, WATCH, U32(PID, 1), U32(TID, 1)), EINVAL, "");
 	EXPECT_REFUSED(request(threads, READ, id), EINVAL, "");
 	EXPECT_REFUSED(request(threads, WATCH, U32(PID, 0)), ERANGE, "range");

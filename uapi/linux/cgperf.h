@@ -71,6 +71,11 @@
  * CGPERF_A_PID (all threads of that process, present and future); there is no
  * reply. With CGPERF_A_ON_EXEC, counting starts at the process's next exec.
  *
+ * With CGPERF_FEATURE_FOLLOW it may name cgroups instead, with the same reply as
+ * above. From then on it counts every thread, present or future, while that is in
+ * the subtree of such a cgroup, and no other. The moment between a thread's move
+ * there and the module's hearing of it goes to CGPERF_TASKS_ID's own rows.
+ *
  * ENOTCONN; ENOENT (no such cgroup); EBADF; ESRCH; EINVAL; ENOMEM.
  *
  * CGPERF_CMD_READ
@@ -195,7 +200,7 @@ enum cgperf_word {
 #define CGPERF_F_INHERIT	(1U << 2)
 /* Fold a removed owner only after a dump, up to CGPERF_A_LIMIT_REMOVED owners. */
 #define CGPERF_F_KEEP_REMOVED	(1U << 3)
-/* Account for run-queue waits. For observers of cgroups. */
+/* Account for run-queue waits. For observers of tasks, it needs CGPERF_FEATURE_FOLLOW. */
 #define CGPERF_F_WAITS		(1U << 4)
 /* Keep one row for each owner and label, over all CPUs. It names no CPU. */
 #define CGPERF_F_SUM_CPUS	(1U << 5)
@@ -218,6 +223,8 @@ enum cgperf_word {
  * last until its cgroup next runs, so some contention counts as throttling.
  */
 #define CGPERF_FEATURE_UNTHROTTLE (1U << 3)
+/* Observers of tasks and threads can watch cgroups, and have waits. */
+#define CGPERF_FEATURE_FOLLOW	(1U << 4)
 
 enum cgperf_attr {
 	CGPERF_A_UNSPEC,

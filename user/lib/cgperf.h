@@ -293,6 +293,9 @@ const char *cgperf_unsupported(const struct cgperf *cgperf, unsigned int index);
  * @id: a thread or process id, or a cgroup's id or open directory
  * @on_exec: start only at the process's next exec
  *
+ * An observer of tasks or threads that is given a cgroup counts all threads while they are in it.
+ * That needs %CGPERF_FEATURE_FOLLOW.
+ *
  * Return: 0, or a negative errno value.
  */
 int cgperf_watch(struct cgperf *cgperf, enum cgperf_subject subject, uint64_t id, bool on_exec);
