@@ -35,6 +35,30 @@ definitions:
     type: const
     value: 36
   -
+    name: call-buckets
+    type: const
+    value: 120
+  -
+    name: stall-rate
+    type: const
+    value: 500
+  -
+    name: max-stalls
+    type: const
+    value: 128
+  -
+    name: max-stretches
+    type: const
+    value: 30
+  -
+    name: max-culprits
+    type: const
+    value: 48
+  -
+    name: max-slices
+    type: const
+    value: 2048
+  -
     name: owner-kind
     type: enum
     name-prefix: cgperf-owner-
@@ -54,12 +78,12 @@ definitions:
     type: flags
     name-prefix: cgperf-f-
     entries: [regions, process-scope, inherit, keep-removed, waits, sum-cpus,
-              cpu-times, watched-counts, blame]
+              cpu-times, watched-counts, blame, call-times]
   -
     name: features
     type: flags
     name-prefix: cgperf-feature-
-    entries: [prctl, waits, voluntary, unthrottle, follow]
+    entries: [prctl, waits, voluntary, unthrottle, follow, stalls]
   -
     name: neighbor
     type: struct
@@ -96,6 +120,74 @@ definitions:
       -
         name: time
         type: u64
+  -
+    name: stretch
+    type: struct
+    members:
+      -
+        name: start
+        type: u64
+      -
+        name: end
+        type: u64
+      -
+        name: quota
+        type: u64
+      -
+        name: cpu
+        type: u32
+      -
+        name: throttled
+        type: u32
+  -
+    name: culprit
+    type: struct
+    members:
+      -
+        name: cgroup
+        type: u64
+      -
+        name: time
+        type: u64
+      -
+        name: pid
+        type: u32
+      -
+        name: tid
+        type: u32
+      -
+        name: comm
+        type: string
+        len: 16
+  -
+    name: slice
+    type: struct
+    members:
+      -
+        name: start
+        type: u64
+      -
+        name: end
+        type: u64
+      -
+        name: cgroup
+        type: u64
+      -
+        name: cpu
+        type: u32
+      -
+        name: number
+        type: u32
+      -
+        name: pid
+        type: u32
+      -
+        name: tid
+        type: u32
+      -
+        name: comm
+        type: string
+        len: 16
 
 attribute-sets:
   -
@@ -191,6 +283,36 @@ attribute-sets:
         name: slot
         type: u32
         doc: An index into counter-fds.
+      -
+        name: over
+        type: u64
+        doc: A stall is longer than this.
+      -
+        name: event-fd
+        type: s32
+        doc: An eventfd, signalled when there are stalls to read.
+      -
+        name: region
+        type: string
+        doc: The path of a region whose slow calls are the stalls.
+      -
+        name: with-slices
+        type: flag
+      -
+        name: dropped
+        type: u64
+        doc: Stalls that got no record.
+      -
+        name: dropped-time
+        type: u64
+      -
+        name: slices
+        type: binary
+        doc: An array of struct slice.
+      -
+        name: stall
+        type: nest
+        nested-attributes: stall
   -
     name: limit
     attributes:
@@ -358,6 +480,88 @@ attribute-sets:
         name: cpu-times
         type: binary
         doc: An array of struct cpu-time.
+      -
+        name: call-wall
+        type: u64
+        doc: The time from begin to end of the region's calls.
+      -
+        name: call-run
+        type: u64
+      -
+        name: call-wait
+        type: u64
+      -
+        name: call-throttled
+        type: u64
+      -
+        name: call-longest
+        type: u64
+        doc: The longest call since the last dump.
+      -
+        name: call-histogram
+        type: binary
+        sub-type: u64
+        doc: Element n counts calls from (4 + n % 4) << (6 + n / 4) ns on.
+  -
+    name: stall
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: end
+        type: u64
+        doc: By CLOCK_MONOTONIC.
+      -
+        name: length
+        type: u64
+      -
+        name: cgroup
+        type: u64
+      -
+        name: cpu
+        type: u32
+      -
+        name: pid
+        type: u32
+      -
+        name: tid
+        type: u32
+      -
+        name: comm
+        type: string
+      -
+        name: region
+        type: string
+      -
+        name: run
+        type: u64
+      -
+        name: wait
+        type: u64
+      -
+        name: throttled
+        type: u64
+      -
+        name: others
+        type: u64
+        doc: The wait behind threads too many to name.
+      -
+        name: idle
+        type: u64
+        doc: The wait while the CPU was idle.
+      -
+        name: unexplained
+        type: u64
+        doc: The wait of which nothing is known.
+      -
+        name: stretches
+        type: binary
+        doc: An array of struct stretch.
+      -
+        name: culprits
+        type: binary
+        doc: An array of struct culprit.
 
 operations:
   list:
@@ -430,3 +634,18 @@ operations:
       doc: Leave the region that the calling thread entered last.
       attribute-set: cgperf
       do: {}
+    -
+      name: watch-stalls
+      doc: Ask for a record of each long wait, or of each slow call of a region.
+      attribute-set: cgperf
+      do:
+        request:
+          attributes: [over, event-fd, cgroup-id, cgroup-fd, region, name,
+                       with-slices]
+    -
+      name: read-stalls
+      doc: Take the stalls that are kept.
+      attribute-set: cgperf
+      dump:
+        reply:
+          attributes: [dropped, dropped-time, slices, stall]

@@ -19,14 +19,27 @@ static void end_dump(struct dump_reader *reader, struct dump *dump)
 	dump->owner.id = 0;
 }
 
+static void read_stall(const struct cgperf_stall *stall, void *sum)
+{
+	*(size_t *)sum += strlen(stall->comm) + strlen(stall->region ?: "");
+	for (unsigned int i = 0; i < stall->nr_culprits; i++)
+		*(size_t *)sum += strlen(stall->culprits[i].comm);
+	for (unsigned int i = 0; i < stall->nr_slices; i++)
+		*(size_t *)sum += strlen(stall->slices[i].comm);
+}
+
 static void read_replies(const struct nlmsghdr *reply, int size, struct dump_reader *reader,
 			 struct dump *dump)
 {
+	static struct cgperf_slice slices[CGPERF_MAX_SLICES];
+	static size_t sum;
+	struct stall_dump stalls = { .visit = read_stall, .context = &sum, .slices = slices };
 	struct cgperf_info info;
 
 	for (; cgperf_netlink_is_whole(reply, size); reply = mnl_nlmsg_next(reply, &size)) {
 		cgperf_netlink_status(reply);
 		cgperf_decode_info(reply, &info);
+		cgperf_decode_stall_record(reply, &stalls);
 		if (reply->nlmsg_type == NLMSG_DONE)
 			end_dump(reader, dump);
 		else

@@ -26,9 +26,11 @@ exports_are_the_released_ones()
 		cgperf_observe@@LIBCGPERF_1
 		cgperf_open@@LIBCGPERF_1
 		cgperf_read@@LIBCGPERF_1
+		cgperf_read_stalls@@LIBCGPERF_0.2.0
 		cgperf_reason@@LIBCGPERF_1
 		cgperf_region_begin@@LIBCGPERF_1
 		cgperf_region_end@@LIBCGPERF_1
+		cgperf_region_escape@@LIBCGPERF_0.2.0
 		cgperf_self_close@@LIBCGPERF_1
 		cgperf_self_events@@LIBCGPERF_1
 		cgperf_self_open@@LIBCGPERF_1
@@ -37,6 +39,7 @@ exports_are_the_released_ones()
 		cgperf_self_stop@@LIBCGPERF_1
 		cgperf_unsupported@@LIBCGPERF_1
 		cgperf_watch@@LIBCGPERF_1
+		cgperf_watch_stalls@@LIBCGPERF_0.2.0
 	END
 }
 

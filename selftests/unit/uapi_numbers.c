@@ -17,7 +17,8 @@ TEST(enum_cmd)
 {
 	EXPECT_IN_ORDER(CGPERF_CMD_UNSPEC, CGPERF_CMD_INFO, CGPERF_CMD_OBSERVE, CGPERF_CMD_LEND,
 			CGPERF_CMD_WATCH, CGPERF_CMD_READ, CGPERF_CMD_LABEL,
-			CGPERF_CMD_REGION_BEGIN, CGPERF_CMD_REGION_END);
+			CGPERF_CMD_REGION_BEGIN, CGPERF_CMD_REGION_END, CGPERF_CMD_WATCH_STALLS,
+			CGPERF_CMD_READ_STALLS);
 }
 
 TEST(enum_owner_kind)
@@ -37,7 +38,9 @@ TEST(enum_attr)
 			CGPERF_A_CPUS, CGPERF_A_NR_COUNTERS, CGPERF_A_CPU, CGPERF_A_COUNTER_FDS,
 			CGPERF_A_CGROUP_ID, CGPERF_A_CGROUP_FD, CGPERF_A_PID, CGPERF_A_TID,
 			CGPERF_A_ON_EXEC, CGPERF_A_WORD, CGPERF_A_NAME, CGPERF_A_SUMMARY,
-			CGPERF_A_LENT, CGPERF_A_OWNER, CGPERF_A_ROW, CGPERF_A_SLOT);
+			CGPERF_A_LENT, CGPERF_A_OWNER, CGPERF_A_ROW, CGPERF_A_SLOT, CGPERF_A_OVER,
+			CGPERF_A_EVENT_FD, CGPERF_A_REGION, CGPERF_A_WITH_SLICES, CGPERF_A_DROPPED,
+			CGPERF_A_DROPPED_TIME, CGPERF_A_SLICES, CGPERF_A_STALL);
 }
 
 TEST(enum_limit_attr)
@@ -80,7 +83,20 @@ TEST(enum_row_attr)
 			CGPERF_A_ROW_CALLS, CGPERF_A_ROW_COUNTS, CGPERF_A_ROW_WAIT,
 			CGPERF_A_ROW_WAIT_THROTTLED, CGPERF_A_ROW_WAIT_HISTOGRAM,
 			CGPERF_A_ROW_NEIGHBORS, CGPERF_A_ROW_BLAME, CGPERF_A_ROW_QUOTAS,
-			CGPERF_A_ROW_VOLUNTARY, CGPERF_A_ROW_CPU_TIMES);
+			CGPERF_A_ROW_VOLUNTARY, CGPERF_A_ROW_CPU_TIMES, CGPERF_A_ROW_CALL_WALL,
+			CGPERF_A_ROW_CALL_RUN, CGPERF_A_ROW_CALL_WAIT, CGPERF_A_ROW_CALL_THROTTLED,
+			CGPERF_A_ROW_CALL_LONGEST, CGPERF_A_ROW_CALL_HISTOGRAM);
+}
+
+TEST(enum_stall_attr)
+{
+	EXPECT_IN_ORDER(CGPERF_A_STALL_UNSPEC, CGPERF_A_STALL_PAD, CGPERF_A_STALL_END,
+			CGPERF_A_STALL_LENGTH, CGPERF_A_STALL_CGROUP, CGPERF_A_STALL_CPU,
+			CGPERF_A_STALL_PID, CGPERF_A_STALL_TID, CGPERF_A_STALL_COMM,
+			CGPERF_A_STALL_REGION, CGPERF_A_STALL_RUN, CGPERF_A_STALL_WAIT,
+			CGPERF_A_STALL_THROTTLED, CGPERF_A_STALL_OTHERS, CGPERF_A_STALL_IDLE,
+			CGPERF_A_STALL_UNEXPLAINED, CGPERF_A_STALL_STRETCHES,
+			CGPERF_A_STALL_CULPRITS);
 }
 
 TEST(constants)
@@ -102,14 +118,17 @@ TEST(constants)
 	EXPECT_EQ(CGPERF_F_CPU_TIMES, 0x40);
 	EXPECT_EQ(CGPERF_F_WATCHED_COUNTS, 0x80);
 	EXPECT_EQ(CGPERF_F_BLAME, 0x100);
+	EXPECT_EQ(CGPERF_F_CALL_TIMES, 0x200);
 	EXPECT_EQ(CGPERF_FEATURE_PRCTL, 0x1);
 	EXPECT_EQ(CGPERF_FEATURE_WAITS, 0x2);
 	EXPECT_EQ(CGPERF_FEATURE_VOLUNTARY, 0x4);
 	EXPECT_EQ(CGPERF_FEATURE_UNTHROTTLE, 0x8);
 	EXPECT_EQ(CGPERF_FEATURE_FOLLOW, 0x10);
+	EXPECT_EQ(CGPERF_FEATURE_STALLS, 0x20);
 	EXPECT_EQ(CGPERF_MAX_BLAMED, 32);
 	EXPECT_EQ(CGPERF_MAX_CPU_TIMES, 32);
 	EXPECT_EQ(CGPERF_WAIT_BUCKETS, 36);
+	EXPECT_EQ(CGPERF_CALL_BUCKETS, 120);
 }
 
 TEST(struct_neighbor)
@@ -132,6 +151,39 @@ TEST(struct_cpu_time)
 	EXPECT_EQ(sizeof(struct cgperf_cpu_time), 16);
 	EXPECT_EQ(offsetof(struct cgperf_cpu_time, cpu), 0);
 	EXPECT_EQ(offsetof(struct cgperf_cpu_time, time), 8);
+}
+
+TEST(struct_stretch)
+{
+	EXPECT_EQ(sizeof(struct cgperf_stretch), 32);
+	EXPECT_EQ(offsetof(struct cgperf_stretch, start), 0);
+	EXPECT_EQ(offsetof(struct cgperf_stretch, end), 8);
+	EXPECT_EQ(offsetof(struct cgperf_stretch, quota), 16);
+	EXPECT_EQ(offsetof(struct cgperf_stretch, cpu), 24);
+	EXPECT_EQ(offsetof(struct cgperf_stretch, throttled), 28);
+}
+
+TEST(struct_culprit)
+{
+	EXPECT_EQ(sizeof(struct cgperf_culprit), 40);
+	EXPECT_EQ(offsetof(struct cgperf_culprit, cgroup), 0);
+	EXPECT_EQ(offsetof(struct cgperf_culprit, time), 8);
+	EXPECT_EQ(offsetof(struct cgperf_culprit, pid), 16);
+	EXPECT_EQ(offsetof(struct cgperf_culprit, tid), 20);
+	EXPECT_EQ(offsetof(struct cgperf_culprit, comm), 24);
+}
+
+TEST(struct_slice)
+{
+	EXPECT_EQ(sizeof(struct cgperf_slice), 56);
+	EXPECT_EQ(offsetof(struct cgperf_slice, start), 0);
+	EXPECT_EQ(offsetof(struct cgperf_slice, end), 8);
+	EXPECT_EQ(offsetof(struct cgperf_slice, cgroup), 16);
+	EXPECT_EQ(offsetof(struct cgperf_slice, cpu), 24);
+	EXPECT_EQ(offsetof(struct cgperf_slice, number), 28);
+	EXPECT_EQ(offsetof(struct cgperf_slice, pid), 32);
+	EXPECT_EQ(offsetof(struct cgperf_slice, tid), 36);
+	EXPECT_EQ(offsetof(struct cgperf_slice, comm), 40);
 }
 
 TEST_HARNESS_MAIN

@@ -136,6 +136,35 @@
  * CGPERF_IOC_REGION_END on CGPERF_REGION_FILE do the same at a third of the
  * cost. Once the module is unloaded, they fail with ENOTTY.
  *
+ * CGPERF_CMD_WATCH_STALLS
+ * -----------------------
+ * An observer asks, once, for a record of each stall: a wait longer than
+ * CGPERF_A_OVER that ends on one of its CPUs. An observer of tasks or threads
+ * gets those of the threads that it watches. Needs CGPERF_FEATURE_STALLS.
+ *
+ *	CGPERF_A_OVER
+ *	CGPERF_A_EVENT_FD	an eventfd, signalled when there is more to read
+ *	CGPERF_A_CGROUP_ID, _FD	only in this subtree
+ *	CGPERF_A_REGION, _NAME	with either, a stall is a call of a region that took
+ *				longer. The region's path or its last name must be one
+ *				of the two; "" is any
+ *	CGPERF_A_WITH_SLICES	also tell all that the CPUs ran around each stall
+ *
+ * At most CGPERF_STALL_RATE stalls a second are explained, and CGPERF_MAX_STALLS
+ * kept for the reader. Beyond either, the shortest are dropped and counted.
+ *
+ * ENOTCONN; EALREADY; EOPNOTSUPP; ENOENT; EBADF; EINVAL; ENOMEM.
+ *
+ * CGPERF_CMD_READ_STALLS
+ * ----------------------
+ * A dump, which takes the stalls that are kept. Each message holds one record:
+ *
+ *	CGPERF_A_DROPPED, _DROPPED_TIME	once: totals since the watch began
+ *	CGPERF_A_SLICES			any number, which belong to the next
+ *	CGPERF_A_STALL			  stall; those come in the order of their ends
+ *
+ * A dump that fails takes none. ENOTCONN; EINVAL (no stalls are watched); ENOMEM.
+ *
  * The tracepoint cgperf:cgperf_label
  * ----------------------------------
  * It fires on any CPU that has an observer whenever the label in force
@@ -172,6 +201,8 @@ enum cgperf_cmd {
 	CGPERF_CMD_LABEL,
 	CGPERF_CMD_REGION_BEGIN,
 	CGPERF_CMD_REGION_END,
+	CGPERF_CMD_WATCH_STALLS,
+	CGPERF_CMD_READ_STALLS,
 
 	__CGPERF_CMD_MAX
 };
@@ -214,6 +245,8 @@ enum cgperf_word {
 #define CGPERF_F_WATCHED_COUNTS	(1U << 7)
 /* With CGPERF_F_WAITS: CGPERF_A_ROW_BLAME and _QUOTAS in place of _NEIGHBORS. */
 #define CGPERF_F_BLAME		(1U << 8)
+/* With CGPERF_F_REGIONS and CGPERF_F_WAITS: time each call of a region. */
+#define CGPERF_F_CALL_TIMES	(1U << 9)
 
 #define CGPERF_FEATURE_PRCTL	(1U << 0)	/* the prctl is seen; needs kprobes */
 #define CGPERF_FEATURE_WAITS	(1U << 1)	/* needs CONFIG_SCHED_INFO */
@@ -225,6 +258,7 @@ enum cgperf_word {
 #define CGPERF_FEATURE_UNTHROTTLE (1U << 3)
 /* Observers of tasks and threads can watch cgroups, and have waits. */
 #define CGPERF_FEATURE_FOLLOW	(1U << 4)
+#define CGPERF_FEATURE_STALLS	(1U << 5)	/* needs CONFIG_SCHED_INFO */
 
 enum cgperf_attr {
 	CGPERF_A_UNSPEC,
@@ -251,6 +285,14 @@ enum cgperf_attr {
 	CGPERF_A_OWNER,		/* nest: enum cgperf_owner_attr */
 	CGPERF_A_ROW,		/* nest: enum cgperf_row_attr */
 	CGPERF_A_SLOT,		/* u32: an index into CGPERF_A_COUNTER_FDS */
+	CGPERF_A_OVER,		/* u64 */
+	CGPERF_A_EVENT_FD,	/* s32 */
+	CGPERF_A_REGION,	/* string: a path */
+	CGPERF_A_WITH_SLICES,	/* flag */
+	CGPERF_A_DROPPED,	/* u64: stalls that got no record */
+	CGPERF_A_DROPPED_TIME,	/* u64: the sum of their lengths */
+	CGPERF_A_SLICES,	/* struct cgperf_slice[] */
+	CGPERF_A_STALL,		/* nest: enum cgperf_stall_attr */
 
 	__CGPERF_A_MAX
 };
@@ -392,6 +434,20 @@ enum cgperf_row_attr {
 					 * Those past CGPERF_MAX_CPU_TIMES follow in rows of
 					 * the same label whose other figures are 0
 					 */
+	/*
+	 * With CGPERF_F_CALL_TIMES, in a dump: the region's calls that began after the
+	 * OBSERVE and have ended, booked where they ended, and with the regions inside them.
+	 * They follow in a row of the same label whose other figures are 0.
+	 */
+	CGPERF_A_ROW_CALL_WALL,		/* u64: from begin to end */
+	CGPERF_A_ROW_CALL_RUN,		/* u64: the part of that on a CPU */
+	CGPERF_A_ROW_CALL_WAIT,		/* u64: the part runnable; the rest was asleep */
+	CGPERF_A_ROW_CALL_THROTTLED,	/* u64: the part of the wait behind cpu.max */
+	CGPERF_A_ROW_CALL_LONGEST,	/* u64: of those since the last dump that held the row */
+	CGPERF_A_ROW_CALL_HISTOGRAM,	/* u64[]: element n counts calls that took at least
+					 * (4 + n % 4) << (6 + n / 4) ns, up to the next bound;
+					 * n < CGPERF_CALL_BUCKETS, otherwise as for waits
+					 */
 
 	__CGPERF_A_ROW_MAX
 };
@@ -399,5 +455,77 @@ enum cgperf_row_attr {
 #define CGPERF_A_ROW_MAX (__CGPERF_A_ROW_MAX - 1)
 
 #define CGPERF_WAIT_BUCKETS	36
+#define CGPERF_CALL_BUCKETS	120
+
+#define CGPERF_STALL_RATE	500
+#define CGPERF_MAX_STALLS	128
+#define CGPERF_MAX_STRETCHES	30	/* of one stall; likewise the next two */
+#define CGPERF_MAX_CULPRITS	48
+#define CGPERF_MAX_SLICES	2048
+
+/* A stretch of a stall in which the thread was runnable. Times are CLOCK_MONOTONIC. */
+struct cgperf_stretch {
+	__u64 start;
+	__u64 end;
+	__u64 quota;		/* if throttled: the cgroup whose cpu.max it was, or 0 */
+	__u32 cpu;		/* in whose queue */
+	__u32 throttled;	/* 0 or 1 */
+};
+
+/*
+ * A thread that held the CPU during the unthrottled stretches. Here and below, pid and
+ * tid are 0 outside the pid namespace of who asked for stalls. Unless that is the initial
+ * one, they are also 0 for a thread that was gone when the stall ended.
+ */
+struct cgperf_culprit {
+	__u64 cgroup;
+	__u64 time;
+	__u32 pid;
+	__u32 tid;
+	char comm[16];		/* ends in a NUL */
+};
+
+/* A thread's stay on a CPU, under its last name and cgroup. Idle time has no slices. */
+struct cgperf_slice {
+	__u64 start;
+	__u64 end;
+	__u64 cgroup;
+	__u32 cpu;
+	__u32 number;		/* on that CPU; two stalls may share a slice */
+	__u32 pid;
+	__u32 tid;
+	char comm[16];
+};
+
+/*
+ * length = run + wait + the time asleep
+ * wait = throttled + the culprits' times + others + idle + unexplained
+ */
+enum cgperf_stall_attr {
+	CGPERF_A_STALL_UNSPEC,
+	CGPERF_A_STALL_PAD,
+	CGPERF_A_STALL_END,		/* u64: CLOCK_MONOTONIC */
+	CGPERF_A_STALL_LENGTH,		/* u64 */
+	CGPERF_A_STALL_CGROUP,		/* u64: this and the next four are as it ended */
+	CGPERF_A_STALL_CPU,		/* u32 */
+	CGPERF_A_STALL_PID,		/* u32 */
+	CGPERF_A_STALL_TID,		/* u32 */
+	CGPERF_A_STALL_COMM,		/* string */
+	CGPERF_A_STALL_REGION,		/* string: the path; absent outside regions */
+	CGPERF_A_STALL_RUN,		/* u64: 0 unless it is a call */
+	CGPERF_A_STALL_WAIT,		/* u64 */
+	CGPERF_A_STALL_THROTTLED,	/* u64 */
+	CGPERF_A_STALL_OTHERS,		/* u64: behind threads too many to name */
+	CGPERF_A_STALL_IDLE,		/* u64: the CPU was idle, as while it wakes up */
+	CGPERF_A_STALL_UNEXPLAINED,	/* u64: older than what the module keeps, or in
+					 * stretches too many to keep
+					 */
+	CGPERF_A_STALL_STRETCHES,	/* struct cgperf_stretch[], in no order */
+	CGPERF_A_STALL_CULPRITS,	/* struct cgperf_culprit[], the longest first */
+
+	__CGPERF_A_STALL_MAX
+};
+
+#define CGPERF_A_STALL_MAX (__CGPERF_A_STALL_MAX - 1)
 
 #endif

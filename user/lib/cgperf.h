@@ -152,6 +152,17 @@ int cgperf_region_begin(const char *name);
  */
 int cgperf_region_end(void);
 
+/**
+ * cgperf_region_escape() - make a region's name out of any text, such as "GET /orders"
+ * @name: receives the name
+ * @text: '/' and '%' in it become "%2F" and "%25"
+ *
+ * A result that would be too long is cut, and ends in '~' and a hash of @text.
+ *
+ * Return: @name.
+ */
+char *cgperf_region_escape(char name[CGPERF_NAME_MAX + 1], const char *text);
+
 /* Counters on the calling thread. They need no module. */
 struct cgperf_self;
 
@@ -326,6 +337,10 @@ struct cgperf_row {
 	unsigned int nr_blame, nr_quotas, nr_cpu_times;
 	const struct cgperf_blame *blame, *quotas;
 	const struct cgperf_cpu_time *cpu_times;
+	/* With CGPERF_F_CALL_TIMES. They are in rows of their own, which have buckets. */
+	uint64_t call_wall, call_run, call_wait, call_throttled, call_longest;
+	unsigned int nr_call_buckets;
+	const uint64_t *call_buckets;
 };
 
 struct cgperf_summary {
@@ -347,6 +362,55 @@ typedef void cgperf_visit_fn(const struct cgperf_owner *owner, const struct cgpe
  */
 const struct cgperf_summary *cgperf_read(struct cgperf *cgperf, cgperf_visit_fn *visit,
 					 void *context);
+
+/**
+ * cgperf_watch_stalls() - ask for a record of each long wait, or of each slow call
+ * @cgperf: a connection that observes
+ * @over: a stall is longer than so many nanoseconds
+ * @cgroup_fd: the open directory of the subtree to watch, or -1 for all
+ * @region: NULL for waits; else the calls of the region with this path or last name, which may
+ *          be given as before cgperf_region_escape(); "" for those of all regions
+ * @slices: also tell all that the CPUs ran around each stall
+ *
+ * Needs %CGPERF_FEATURE_STALLS, and works once for each connection.
+ *
+ * Return: A descriptor, which @cgperf owns and which polls readable when there is something for
+ * cgperf_read_stalls(); or a negative errno value.
+ */
+int cgperf_watch_stalls(struct cgperf *cgperf, uint64_t over, int cgroup_fd, const char *region,
+			bool slices);
+
+/* A record of CGPERF_CMD_READ_STALLS: <linux/cgperf.h> says what each member means. */
+struct cgperf_stall {
+	uint64_t end, length, cgroup;
+	uint32_t cpu, pid, tid;
+	const char *comm;
+	const char *region;		/* or NULL */
+	uint64_t run, wait, throttled, others, idle, unexplained;
+	unsigned int nr_stretches, nr_culprits, nr_slices;
+	const struct cgperf_stretch *stretches;
+	const struct cgperf_culprit *culprits;
+	const struct cgperf_slice *slices;
+};
+
+/* The stalls that got no record since the watch began, and the sum of their lengths. */
+struct cgperf_dropped {
+	uint64_t count, time;
+};
+
+/* @stall is good until it returns. It must not use the connection. */
+typedef void cgperf_stall_fn(const struct cgperf_stall *stall, void *context);
+
+/**
+ * cgperf_read_stalls() - take the stalls that have ended, without waiting for any
+ * @cgperf: a connection that watches stalls
+ * @visit: called for each, in the order of their ends
+ * @context: passed to @visit
+ *
+ * Return: What was dropped, good until the next call; or NULL.
+ */
+const struct cgperf_dropped *cgperf_read_stalls(struct cgperf *cgperf, cgperf_stall_fn *visit,
+						void *context);
 
 #ifdef __cplusplus
 }

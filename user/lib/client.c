@@ -2,6 +2,8 @@
 /* The module's commands, one function each. */
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
 
 #include "client.h"
@@ -18,6 +20,7 @@ struct cgperf *cgperf_open(void)
 		return NULL;
 	}
 	pthread_mutex_init(&cgperf->lock, NULL);
+	cgperf->stall_fd = -1;
 	return cgperf;
 }
 
@@ -27,6 +30,9 @@ void cgperf_close(struct cgperf *cgperf)
 		return;
 	cgperf_lend_free(&cgperf->counters);
 	cgperf_netlink_close(&cgperf->netlink);
+	if (cgperf->stall_fd >= 0)
+		close(cgperf->stall_fd);
+	free(cgperf->stalls.slices);
 	free(cgperf->dump.counts);
 	free(cgperf);
 }
@@ -165,4 +171,64 @@ const struct cgperf_summary *cgperf_read(struct cgperf *cgperf, cgperf_visit_fn 
 	dump->owner.id = 0;
 	dump->summary.unlent = cgperf->counters.failures;
 	return call(cgperf, cgperf_decode_record, dump) ? NULL : &dump->summary;
+}
+
+static int send_watch_stalls(struct cgperf *cgperf, int event_fd, uint64_t over, int cgroup_fd,
+			     const char *region, bool slices)
+{
+	struct nlmsghdr *message = request(cgperf, CGPERF_CMD_WATCH_STALLS, 0);
+	char name[CGPERF_NAME_MAX + 1];
+
+	mnl_attr_put_u64(message, CGPERF_A_OVER, over);
+	mnl_attr_put_u32(message, CGPERF_A_EVENT_FD, event_fd);
+	if (cgroup_fd >= 0)
+		put_subject(message, CGPERF_CGROUP_FD, cgroup_fd);
+	if (region && strlen(region) <= CGPERF_PATH_MAX)
+		mnl_attr_put_strz(message, CGPERF_A_REGION, region);
+	if (region)
+		mnl_attr_put_strz(message, CGPERF_A_NAME, cgperf_region_escape(name, region));
+	if (slices)
+		mnl_attr_put(message, CGPERF_A_WITH_SLICES, 0, "");
+	return call(cgperf, NULL, NULL);
+}
+
+int cgperf_watch_stalls(struct cgperf *cgperf, uint64_t over, int cgroup_fd, const char *region,
+			bool slices)
+{
+	struct stall_dump *dump = &cgperf->stalls;
+	int fd, err;
+
+	if (!cgperf_info(cgperf))
+		return -errno;
+	if (!(cgperf->info.features & CGPERF_FEATURE_STALLS))
+		return cgperf_fail(EOPNOTSUPP, "the loaded module cannot report stalls: %s",
+				   "load a newer one, on a kernel with CONFIG_SCHED_INFO");
+	if (slices && !dump->slices)
+		dump->slices = calloc(CGPERF_MAX_SLICES, sizeof(*dump->slices));
+	if (slices && !dump->slices)
+		return cgperf_no_memory();
+	fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	if (fd < 0)
+		return cgperf_fail(errno, "cannot make an eventfd: %m");
+	err = send_watch_stalls(cgperf, fd, over, cgroup_fd, region, slices);
+	if (err)
+		close(fd);
+	else
+		cgperf->stall_fd = fd;
+	return err ?: fd;
+}
+
+const struct cgperf_dropped *cgperf_read_stalls(struct cgperf *cgperf, cgperf_stall_fn *visit,
+						void *context)
+{
+	struct stall_dump *dump = &cgperf->stalls;
+	eventfd_t signals;
+
+	/* First, so that a stall which misses this dump makes the descriptor readable again. */
+	eventfd_read(cgperf->stall_fd, &signals);
+	request(cgperf, CGPERF_CMD_READ_STALLS, NLM_F_DUMP);
+	dump->visit = visit;
+	dump->context = context;
+	dump->nr_slices = 0;
+	return call(cgperf, cgperf_decode_stall_record, dump) ? NULL : &dump->dropped;
 }

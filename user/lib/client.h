@@ -24,6 +24,8 @@ struct cgperf {
 	bool observing;
 	struct cgperf_info info;
 	struct dump dump;
+	int stall_fd;			/* the eventfd, or -1 while no stalls are watched */
+	struct stall_dump stalls;
 	struct netlink netlink;
 };
 

@@ -135,7 +135,7 @@ static int decode_row(const struct nlattr *nest, struct dump *dump)
 	struct cgperf_neighbor neighbors[CGPERF_MAX_BLAMED];
 	struct cgperf_blame blame[CGPERF_MAX_BLAMED], quotas[CGPERF_MAX_BLAMED];
 	struct cgperf_cpu_time cpu_times[CGPERF_MAX_CPU_TIMES];
-	uint64_t buckets[CGPERF_WAIT_BUCKETS];
+	uint64_t buckets[CGPERF_WAIT_BUCKETS], call_buckets[CGPERF_CALL_BUCKETS];
 	struct cgperf_row row;
 
 	index_nest(nest, attrs, CGPERF_A_ROW_MAX);
@@ -165,6 +165,13 @@ static int decode_row(const struct nlattr *nest, struct dump *dump)
 		.blame = blame,
 		.quotas = quotas,
 		.cpu_times = cpu_times,
+		.call_wall = NUMBER(ROW_CALL_WALL),
+		.call_run = NUMBER(ROW_CALL_RUN),
+		.call_wait = NUMBER(ROW_CALL_WAIT),
+		.call_throttled = NUMBER(ROW_CALL_THROTTLED),
+		.call_longest = NUMBER(ROW_CALL_LONGEST),
+		.nr_call_buckets = COPY(call_buckets, ROW_CALL_HISTOGRAM),
+		.call_buckets = call_buckets,
 	};
 	for (unsigned int i = 0; i < dump->nr_events; i++)
 		dump->counts[i] = count_of(&dump->events[i], &row, attrs[CGPERF_A_ROW_COUNTS]);
@@ -184,5 +191,66 @@ int cgperf_decode_record(const struct nlmsghdr *reply, void *context)
 		return decode_owner(attrs[CGPERF_A_OWNER], dump);
 	if (attrs[CGPERF_A_SUMMARY])
 		decode_summary(attrs[CGPERF_A_SUMMARY], &dump->summary);
+	return 0;
+}
+
+static void decode_slices(const struct nlattr *attr, struct stall_dump *dump)
+{
+	struct cgperf_slice *slice = dump->slices + dump->nr_slices;
+
+	dump->nr_slices += copy_array(slice, CGPERF_MAX_SLICES - dump->nr_slices, sizeof(*slice),
+				      attr);
+	for (; slice < dump->slices + dump->nr_slices; slice++)
+		slice->comm[sizeof(slice->comm) - 1] = '\0';
+}
+
+static void decode_stall(const struct nlattr *nest, struct stall_dump *dump)
+{
+	const struct nlattr *attrs[CGPERF_A_STALL_MAX + 1];
+	struct cgperf_stretch stretches[CGPERF_MAX_STRETCHES];
+	struct cgperf_culprit culprits[CGPERF_MAX_CULPRITS];
+	struct cgperf_stall stall;
+
+	index_nest(nest, attrs, CGPERF_A_STALL_MAX);
+	stall = (struct cgperf_stall){
+		.end = NUMBER(STALL_END),
+		.length = NUMBER(STALL_LENGTH),
+		.cgroup = NUMBER(STALL_CGROUP),
+		.cpu = NUMBER(STALL_CPU),
+		.pid = NUMBER(STALL_PID),
+		.tid = NUMBER(STALL_TID),
+		.comm = STRING(STALL_COMM) ?: "",
+		.region = STRING(STALL_REGION),
+		.run = NUMBER(STALL_RUN),
+		.wait = NUMBER(STALL_WAIT),
+		.throttled = NUMBER(STALL_THROTTLED),
+		.others = NUMBER(STALL_OTHERS),
+		.idle = NUMBER(STALL_IDLE),
+		.unexplained = NUMBER(STALL_UNEXPLAINED),
+		.nr_stretches = COPY(stretches, STALL_STRETCHES),
+		.nr_culprits = COPY(culprits, STALL_CULPRITS),
+		.nr_slices = dump->nr_slices,
+		.stretches = stretches,
+		.culprits = culprits,
+		.slices = dump->slices,
+	};
+	for (unsigned int i = 0; i < stall.nr_culprits; i++)
+		culprits[i].comm[sizeof(culprits[i].comm) - 1] = '\0';
+	dump->visit(&stall, dump->context);
+	dump->nr_slices = 0;
+}
+
+int cgperf_decode_stall_record(const struct nlmsghdr *reply, void *context)
+{
+	const struct nlattr *attrs[CGPERF_A_MAX + 1];
+	struct stall_dump *dump = context;
+
+	cgperf_netlink_index_reply(reply, attrs, CGPERF_A_MAX);
+	if (attrs[CGPERF_A_DROPPED])
+		dump->dropped = (struct cgperf_dropped){ NUMBER(DROPPED), NUMBER(DROPPED_TIME) };
+	if (attrs[CGPERF_A_SLICES] && dump->slices)
+		decode_slices(attrs[CGPERF_A_SLICES], dump);
+	if (attrs[CGPERF_A_STALL])
+		decode_stall(attrs[CGPERF_A_STALL], dump);
 	return 0;
 }

@@ -26,7 +26,16 @@ struct dump {
 	char name[256];
 };
 
+struct stall_dump {
+	cgperf_stall_fn *visit;
+	void *context;
+	struct cgperf_dropped dropped;
+	struct cgperf_slice *slices;	/* of the next stall: room for CGPERF_MAX_SLICES, or NULL */
+	unsigned int nr_slices;
+};
+
 int cgperf_decode_info(const struct nlmsghdr *reply, void *info);
 int cgperf_decode_record(const struct nlmsghdr *reply, void *dump);
+int cgperf_decode_stall_record(const struct nlmsghdr *reply, void *stall_dump);
 
 #endif

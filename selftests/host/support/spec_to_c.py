@@ -20,7 +20,7 @@ def assert_struct(struct):
     offset = 0
     for member in struct.members:
         print(f'_Static_assert(__builtin_offsetof({name}, {member.name}) == {offset}, "");')
-        offset += int(member.type[1:]) // 8
+        offset += member.len or int(member.type[1:]) // 8
     print(f'_Static_assert(sizeof({name}) == {offset}, "");')
 
 
