@@ -9,6 +9,7 @@
 #include <linux/sched/signal.h>
 
 #include "assign.h"
+#include "compat.h"
 #include "drain.h"
 #include "memory.h"
 #include "pool.h"

@@ -7,6 +7,7 @@
  */
 
 #include "blame.h"
+#include "compat.h"
 #include "memory.h"
 #include "turn.h"
 

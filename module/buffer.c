@@ -11,6 +11,7 @@
 #include <linux/sizes.h>
 
 #include "buffer.h"
+#include "compat.h"
 #include "memory.h"
 #include "pool.h"
 

@@ -2,16 +2,135 @@
 #ifndef _CGPERF_COMPAT_H
 #define _CGPERF_COMPAT_H
 
-/* All that differs between kernels. The compiler finds out; no version is tested. */
+/*
+ * All that differs between kernels. Distributions backport, so no version is tested: the
+ * compiler finds out, here or in kernel_has.c.
+ */
 
 #include <linux/cgroup.h>
+#include <linux/eventfd.h>
+#include <linux/irq_work.h>
 #include <linux/perf_event.h>
+#include <linux/slab.h>
 #include <trace/events/task.h>
+
+#include "kernel_has.h"
 
 #if !defined(CONFIG_64BIT) || !defined(CONFIG_SMP) || !defined(CONFIG_CGROUPS) || \
 	!defined(CONFIG_PERF_EVENTS) || !defined(CONFIG_TRACEPOINTS)
 #error "cgperf needs CONFIG_64BIT, SMP, CGROUPS, PERF_EVENTS and TRACEPOINTS"
 #endif
+
+/* First, stand-ins for what older kernels lack, under the names that later ones use. */
+
+/* Its number is ABI. An older kernel opens no such event. */
+#define PERF_COUNT_SW_CGROUP_SWITCHES 11
+
+#ifndef INIT_CSD
+#define INIT_CSD(csd, function, data) \
+	(*(csd) = (call_single_data_t){ .func = (function), .info = (data) })
+#endif
+
+#ifndef IRQ_WORK_INIT_HARD
+#define IRQ_WORK_INIT_HARD(function) \
+	((struct irq_work){ .flags = ATOMIC_INIT(IRQ_WORK_HARD_IRQ), .func = (function) })
+#endif
+
+#ifndef task_is_running
+#define task_is_running(task) (READ_ONCE((task)->state) == TASK_RUNNING)
+#endif
+
+#ifndef try_cmpxchg64
+static inline bool try_cmpxchg64(u64 *place, u64 *old, u64 new)
+{
+	const u64 expected = *old;
+
+	*old = cmpxchg64(place, expected, new);
+	return *old == expected;
+}
+#endif
+
+#ifndef CGPERF_HAS_CGROUP_GET_FROM_ID
+/* The kernel's index is not exported, so this searches the caller's cgroup namespace. */
+static inline struct cgroup *cgroup_get_from_id(u64 id)
+{
+	struct cgroup_subsys_state *css;
+
+	rcu_read_lock();
+	css_for_each_descendant_pre(css, &current->nsproxy->cgroup_ns->root_cset->dfl_cgrp->self)
+		if (cgroup_id(css->cgroup) == id && css_tryget_online(css))
+			break;
+	rcu_read_unlock();
+	return css ? css->cgroup : ERR_PTR(-ENOENT);
+}
+#endif
+
+#ifndef CGPERF_HAS_KMALLOC_SIZE_ROUNDUP
+static inline size_t kmalloc_size_roundup(size_t size)
+{
+	if (!size || size > KMALLOC_MAX_SIZE)
+		return size;
+	if (size > 64 && size <= 96)
+		return 96;
+	if (size > 128 && size <= 192)
+		return 192;
+	return max_t(size_t, roundup_pow_of_two(size), KMALLOC_MIN_SIZE);
+}
+#endif
+
+#ifndef CGPERF_HAS_LLIST_ADD_UNLOCKED
+#define __llist_add llist_add
+#endif
+
+#ifndef CGPERF_HAS_RB_ADD
+static inline void rb_add(struct rb_node *node, struct rb_root *tree,
+			  bool (*is_less)(struct rb_node *, const struct rb_node *))
+{
+	struct rb_node **place = &tree->rb_node, *above = NULL;
+
+	while (*place) {
+		above = *place;
+		place = is_less(node, above) ? &above->rb_left : &above->rb_right;
+	}
+	rb_link_node(node, above, place);
+	rb_insert_color(node, tree);
+}
+
+static inline struct rb_node *rb_find(const void *key, const struct rb_root *tree,
+				      int (*compare)(const void *key, const struct rb_node *))
+{
+	struct rb_node *node = tree->rb_node;
+	int order;
+
+	while (node && (order = compare(key, node)))
+		node = order < 0 ? node->rb_left : node->rb_right;
+	return node;
+}
+#endif
+
+/* The rest has names of our own. */
+
+/*
+ * The last parameters of a probe on sched_switch, and whether the task that leaves has asked to
+ * sleep. Older kernels do not pass its state. There, a sleep that a pending signal has called
+ * off looks like a preemption.
+ */
+#ifdef CGPERF_HAS_SWITCH_STATE
+#define CGPERF_NEXT_AND_STATE(next, state) struct task_struct *next, unsigned int state
+#define cgperf_switch_sleeps(prev, state) ((void)(prev), (state) != TASK_RUNNING)
+#else
+#define CGPERF_NEXT_AND_STATE(next, ...) struct task_struct *next
+#define cgperf_switch_sleeps(prev, ...) (!task_is_running(prev))
+#endif
+
+static inline void cgperf_eventfd_signal(struct eventfd_ctx *eventfd)
+{
+#ifdef CGPERF_HAS_EVENTFD_SIGNAL_COUNT
+	eventfd_signal(eventfd, 1);
+#else
+	eventfd_signal(eventfd);
+#endif
+}
 
 /* The last argument of task_newtask is unsigned long at first, and u64 later. */
 #define cgperf_clone_flags								\

@@ -8,6 +8,7 @@
 #include <linux/kprobes.h>
 #include <linux/sched/signal.h>
 
+#include "compat.h"
 #include "label.h"
 #include "switch.h"
 

@@ -6,6 +6,7 @@
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
+#include "compat.h"
 #include "memory.h"
 
 #define NOT_GIVEN ULONG_MAX

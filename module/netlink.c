@@ -4,6 +4,7 @@
 #include <linux/module.h>
 
 #include "assign.h"
+#include "compat.h"
 #include "label.h"
 #include "memory.h"
 #include "netlink.h"

@@ -27,7 +27,7 @@ struct observer {
 };
 
 /* The arguments of a request that a workqueue carries out. */
-struct request {
+struct arguments {
 	const struct sk_buff *skb;
 	const struct cgperf_config *config;
 	const struct cpumask *cpus;
@@ -66,7 +66,7 @@ static int remove_totals(void *totals)
 	return 0;
 }
 
-static int start(struct observer *observer, const struct request *request)
+static int start(struct observer *observer, const struct arguments *request)
 {
 	struct cgperf_config config = *request->config;
 	int err;
@@ -135,7 +135,7 @@ static void stop_released(void)
 
 static int create(void *data)
 {
-	const struct request *request = data;
+	const struct arguments *request = data;
 	struct observer *observer = NULL;
 	int err;
 
@@ -163,7 +163,7 @@ int cgperf_observer_create(const struct sk_buff *request, const struct cgperf_co
 
 	if (!try_module_get(THIS_MODULE))
 		return -ENODEV;
-	err = cgperf_call(cgperf_background, create, &(struct request){ request, config, cpus });
+	err = cgperf_call(cgperf_background, create, &(struct arguments){ request, config, cpus });
 	if (err)
 		module_put(THIS_MODULE);
 	return err;
@@ -171,7 +171,7 @@ int cgperf_observer_create(const struct sk_buff *request, const struct cgperf_co
 
 static int watch(void *data)
 {
-	const struct request *request = data;
+	const struct arguments *request = data;
 
 	/* What the CPUs have gathered before is not for a follower. */
 	if (request->totals->config.kind != CGPERF_OWNER_CGROUP)
@@ -191,12 +191,12 @@ int cgperf_observer_watch(struct cgperf_totals *totals, struct cgroup *cgroup)
 	if (follow && !err)
 		err = cgperf_assign_members_watch(cgroup, config->bit);
 	return err ?: cgperf_call(cgperf_worker, watch,
-				  &(struct request){ .totals = totals, .cgroup = cgroup });
+				  &(struct arguments){ .totals = totals, .cgroup = cgroup });
 }
 
 static int lend(void *data)
 {
-	struct request *request = data;
+	struct arguments *request = data;
 
 	return cgperf_drain_lend(request->totals, request->cpu, &request->counters);
 }
@@ -205,7 +205,7 @@ static int lend(void *data)
 int cgperf_observer_lend(struct cgperf_totals *totals, unsigned int cpu,
 			 struct cgperf_counters *counters)
 {
-	struct request request = { .totals = totals, .counters = counters, .cpu = cpu };
+	struct arguments request = { .totals = totals, .counters = counters, .cpu = cpu };
 	const int err = cgperf_call(cgperf_worker, lend, &request);
 
 	cgperf_counters_return(request.counters);

@@ -7,6 +7,7 @@
 
 #include <linux/sched.h>
 
+#include "compat.h"
 #include "memory.h"
 #include "pool.h"
 

@@ -16,6 +16,7 @@
 #include <linux/percpu.h>
 #include <linux/smp.h>
 
+#include "compat.h"
 #include "memory.h"
 #include "span.h"
 

@@ -20,6 +20,7 @@
 #include <trace/events/cgroup.h>
 #include <trace/events/sched.h>
 
+#include "compat.h"
 #include "hook.h"
 #include "switch.h"
 #include "wait.h"
@@ -140,7 +141,7 @@ static __always_inline void change_entry(struct cpu_state *cpu, struct cgperf_en
 }
 
 static notrace void on_switch(void *unused, bool preempt, struct task_struct *prev,
-			      struct task_struct *next, unsigned int prev_state)
+			      CGPERF_NEXT_AND_STATE(next, prev_state))
 {
 	struct cpu_state *cpu = this_cpu_ptr(&states);
 	struct cgperf_entry *entry;
@@ -148,7 +149,7 @@ static notrace void on_switch(void *unused, bool preempt, struct task_struct *pr
 
 	lockdep_assert_irqs_disabled();
 	OPTIMIZER_HIDE_VAR(cpu);	/* or GCC spends a register on the per-CPU offset too */
-	if (prev_state && !preempt)
+	if (cgperf_switch_sleeps(prev, prev_state) && !preempt)
 		cpu->entry->voluntary++;
 	else
 		cpu->entry->involuntary++;

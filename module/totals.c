@@ -8,6 +8,7 @@
 
 #include <linux/slab.h>
 
+#include "compat.h"
 #include "memory.h"
 #include "throttle.h"
 #include "totals.h"

@@ -38,6 +38,11 @@ static bool mend(struct pt_regs *regs)
 }
 
 #if KERNEL_VERSION(6, 2, 0) > LINUX_VERSION_CODE && defined(CONFIG_DYNAMIC_FTRACE_WITH_REGS)
+#if KERNEL_VERSION(5, 11, 0) > LINUX_VERSION_CODE
+#define ftrace_regs pt_regs
+#define ftrace_get_regs(regs) (regs)
+#endif
+
 /* Here kprobes sees the trap first and goes back to the instruction itself, for ever. */
 static void on_kprobe_trap(unsigned long ip, unsigned long parent, struct ftrace_ops *ops,
 			   struct ftrace_regs *call)
