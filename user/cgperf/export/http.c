@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Serves /metrics with libmicrohttpd, on one thread. */
 #include <dlfcn.h>
+#include <errno.h>
 #include <microhttpd.h>
 #include <netdb.h>
 #include <poll.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/alloc.h"
 #include "cli/clock.h"
@@ -15,18 +17,30 @@
 #include "cli/signals.h"
 #include "export/http.h"
 
-#define MAX_CONNECTIONS	16
+/*
+ * No number of clients that say or read nothing may lock a scrape out. When all places are taken,
+ * the oldest connection gives way to a new one, once it has had a moment to send its request.
+ */
+#define MAX_CONNECTIONS	256
+#define MAX_PAGES	16	/* that are held in memory while their clients read */
+#define GRACE_MS	250
 #define IDLE_SECONDS	5
 #define TOTAL_SECONDS	30	/* for a client that trickles its bytes */
+
+struct client {
+	struct MHD_Connection *connection;	/* NULL for a free place */
+	int64_t since;
+	bool answered, dropped;
+};
 
 struct server {
 	void (*write)(FILE *out, void *context);
 	void *context;
-	struct client {
-		struct MHD_Connection *connection;
-		int64_t deadline;
-	} clients[MAX_CONNECTIONS];
+	struct client clients[MAX_CONNECTIONS];
 };
+
+#define for_each_client(c, server) \
+	for (struct client *c = (server)->clients; c < (server)->clients + MAX_CONNECTIONS; c++)
 
 /* Linking it would start its TLS library in every command, for 9 million instructions. */
 static void *find(const char *name)
@@ -68,7 +82,7 @@ int http_listen(const char *address)
 	const int on = 1;
 
 	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on)) ||
-	    bind(fd, found->ai_addr, found->ai_addrlen) || listen(fd, 4 * MAX_CONNECTIONS))
+	    bind(fd, found->ai_addr, found->ai_addrlen) || listen(fd, SOMAXCONN))
 		die("cannot listen on %s: %m; choose another address with --listen", address);
 	freeaddrinfo(found);
 	return fd;
@@ -87,31 +101,83 @@ static void announce(int listener)
 					    "serving http://%s:%s/metrics", host, port);
 }
 
+/* With NULL: a free place, if there is one. */
+static struct client *find_client(struct server *server, const struct MHD_Connection *connection)
+{
+	for_each_client(client, server)
+		if (client->connection == connection)
+			return client;
+	return NULL;
+}
+
 static void track(void *context, struct MHD_Connection *connection, void **unused,
 		  enum MHD_ConnectionNotificationCode code)
 {
-	struct MHD_Connection *before = code == MHD_CONNECTION_NOTIFY_STARTED ? NULL : connection;
-	struct server *server = context;
+	const bool started = code == MHD_CONNECTION_NOTIFY_STARTED;
 
-	for (struct client *c = server->clients; c < server->clients + MAX_CONNECTIONS; c++) {
-		if (c->connection == before) {
-			c->connection = before ? NULL : connection;
-			c->deadline = monotonic_ns() + TOTAL_SECONDS * NSEC_PER_SEC;
-			return;
-		}
-	}
+	*find_client(context, started ? NULL : connection) = (struct client){
+		.connection = started ? connection : NULL, .since = monotonic_ns(),
+	};
 }
 
-static void drop_slow_clients(const struct server *server)
+/* The library closes the connection when it next runs. */
+static void drop_if_older(struct client *client, int64_t ms)
 {
-	for (const struct client *c = server->clients; c < server->clients + MAX_CONNECTIONS; c++) {
-		const union MHD_ConnectionInfo *info;
+	const union MHD_ConnectionInfo *info;
 
-		if (!c->connection || monotonic_ns() <= c->deadline)
+	if (!client || !client->connection || monotonic_ns() - client->since < ms * NSEC_PER_MSEC)
+		return;
+	info = MHD(get_connection_info)(client->connection, MHD_CONNECTION_INFO_CONNECTION_FD);
+	shutdown(info->connect_fd, SHUT_RDWR);
+	client->dropped = true;
+}
+
+/* Of the clients that have been answered, or of the others. */
+static struct client *find_oldest(struct server *server, bool answered, unsigned int *count)
+{
+	struct client *oldest = NULL;
+
+	*count = 0;
+	for_each_client(client, server) {
+		if (!client->connection || client->dropped || client->answered != answered)
 			continue;
-		info = MHD(get_connection_info)(c->connection, MHD_CONNECTION_INFO_CONNECTION_FD);
-		shutdown(info->connect_fd, SHUT_RDWR);
+		++*count;
+		if (!oldest || client->since < oldest->since)
+			oldest = client;
 	}
+	return oldest;
+}
+
+/* Returns false if a client has to wait for a place. */
+static bool admit(struct server *server, struct MHD_Daemon *daemon, int listener)
+{
+	struct sockaddr_storage address;
+	socklen_t size = sizeof(address);
+	struct client *oldest;
+	unsigned int count;
+
+	if (find_client(server, NULL)) {
+		const int fd = accept4(listener, (struct sockaddr *)&address, &size,
+				       SOCK_CLOEXEC | SOCK_NONBLOCK);
+
+		if (fd >= 0)
+			MHD(add_connection)(daemon, fd, (struct sockaddr *)&address, size);
+		if (fd >= 0 || errno == EAGAIN)
+			return true;
+	}
+	oldest = find_oldest(server, false, &count);
+	drop_if_older(oldest, GRACE_MS);
+	return oldest && oldest->dropped;
+}
+
+static void make_room_for_page(struct server *server, const struct MHD_Connection *connection)
+{
+	unsigned int count;
+	struct client *oldest = find_oldest(server, true, &count);
+
+	if (count >= MAX_PAGES)
+		drop_if_older(oldest, 0);
+	find_client(server, connection)->answered = true;
 }
 
 static enum MHD_Result send_text(struct MHD_Connection *connection, unsigned int status,
@@ -139,7 +205,7 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
 			      const char *method, const char *version, const char *upload,
 			      size_t *upload_size, void **state)
 {
-	const struct server *server = context;
+	struct server *server = context;
 	unsigned int status = MHD_HTTP_OK;
 	size_t size;
 	char *text;
@@ -147,6 +213,7 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
 
 	if (!out)
 		return MHD_NO;
+	make_room_for_page(server, connection);
 	if (strcmp(method, "GET") && strcmp(method, "HEAD"))
 		status = MHD_HTTP_METHOD_NOT_ALLOWED;
 	else if (strcmp(path, "/metrics"))
@@ -164,26 +231,35 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
 
 void http_serve(int listener, void (*write)(FILE *out, void *context), void *context)
 {
-	struct pollfd fds[2] = { { .fd = signals_open(), .events = POLLIN }, { .events = POLLIN } };
+	enum { SIGNALS, CLIENTS, LISTENER };
+	struct pollfd fds[] = {
+		[SIGNALS] = { .fd = signals_open(), .events = POLLIN },
+		[CLIENTS] = { .events = POLLIN },
+		[LISTENER] = { .fd = listener, .events = POLLIN },
+	};
 	struct server server = { .write = write, .context = context };
 	struct MHD_Daemon *daemon;
 
-	daemon = MHD(start_daemon)(MHD_USE_EPOLL, 0, NULL, NULL, answer, &server,
-				   MHD_OPTION_LISTEN_SOCKET, listener,
-				   MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
+	daemon = MHD(start_daemon)(MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET, 0, NULL, NULL, answer,
+				   &server, MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
 				   MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS,
 				   MHD_OPTION_NOTIFY_CONNECTION, track, &server, MHD_OPTION_END);
 	if (!daemon)
 		die("cannot start the HTTP server: %m");
-	fds[1].fd = MHD(get_daemon_info)(daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+	fds[CLIENTS].fd = MHD(get_daemon_info)(daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
 	announce(listener);
 	while (!signals_stop_requested()) {
-		MHD_UNSIGNED_LONG_LONG timeout = 1000;
+		const bool crowded = fds[LISTENER].revents && !admit(&server, daemon, listener);
+		const unsigned int longest = crowded ? GRACE_MS / 10 : 1000;
+		MHD_UNSIGNED_LONG_LONG timeout = longest;
 
-		drop_slow_clients(&server);
+		for_each_client(client, &server)
+			drop_if_older(client, TOTAL_SECONDS * 1000);
 		MHD(run)(daemon);
 		MHD(get_timeout)(daemon, &timeout);
-		poll(fds, ARRAY_SIZE(fds), timeout < 1000 ? timeout : 1000);
+		fds[LISTENER].fd = crowded ? -1 : listener;
+		poll(fds, ARRAY_SIZE(fds), timeout < longest ? timeout : longest);
 	}
 	MHD(stop_daemon)(daemon);
+	close(listener);
 }
