@@ -50,11 +50,15 @@ finds_missing_module()
 	finds 'problem +module.*-> sudo modprobe cgperf' cgperf
 }
 
-# A real lockdown lasts until the next boot, so a file stands in for it.
+# finds_lockdown KEY [COMMANDS]: on a machine that the commands have set up. A real lockdown lasts
+# until the next boot, so a file stands in for it.
 finds_lockdown()
 {
-	finds 'problem +lockdown.*mokutil' unshare -m sh -c "mount -t tmpfs none $SECURITY &&
-		echo 'none [integrity] confidentiality' >$SECURITY/lockdown && exec cgperf \$0"
+	finds "problem +lockdown.*mokutil --import $1" unshare -m sh -ec "
+		mount -t tmpfs none $SECURITY
+		echo 'none [integrity] confidentiality' >$SECURITY/lockdown
+		${2-}
+		exec cgperf \$0"
 }
 
 SECURITY=/sys/kernel/security
@@ -64,5 +68,10 @@ check "missing privilege is found" finds_missing_privilege
 check "a missing mount is found" finds_missing_mount
 check "a module that cannot see the prctl is found" finds_missing_kprobes
 check "a missing module is found" finds_missing_module
-check "lockdown is named as a cause" finds_lockdown
+check "lockdown is named as a cause" finds_lockdown /var/lib/dkms/mok.pub
+check "with Ubuntu's key on Ubuntu" finds_lockdown /var/lib/shim-signed/mok/MOK.der \
+	"echo ID=ubuntu >$TMP/system; mount -B $TMP/system /etc/os-release"
+check "or the one that DKMS was given" finds_lockdown /root/my.der \
+	"mkdir -p /etc/dkms; mount -t tmpfs none /etc/dkms
+	 echo mok_certificate=/root/my.der >/etc/dkms/framework.conf"
 finish

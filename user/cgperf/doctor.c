@@ -2,6 +2,7 @@
 /* cgperf doctor: checks the set-up, and names the cure for each problem. */
 #include <cgperf.h>
 #include <errno.h>
+#include <glob.h>
 #include <linux/capability.h>
 #include <linux/cgperf.h>
 #include <stdarg.h>
@@ -10,11 +11,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "cli/alloc.h"
 #include "cli/file.h"
 #include "cli/options.h"
 #include "cli/terminal.h"
 #include "cli/text.h"
 #include "command.h"
+#include "target/host.h"
 #include "target/mount.h"
 
 #define MIB (1024.0 * 1024)
@@ -206,6 +209,43 @@ static void check_kprobes(struct doctor *d)
 		    "not measured, so there is no wait-time and no --neighbors");
 }
 
+static bool is_ubuntu(const char *key)
+{
+	char *systems = host_setting("/etc", "os-release", key);
+	const bool found = systems && strstr(systems, "ubuntu");
+
+	free(systems);
+	return found;
+}
+
+/* The certificate of the key that DKMS signs with: the one in its settings, or the default. */
+static char *dkms_certificate(void)
+{
+	static const char ubuntu[] = "/var/lib/shim-signed/mok/MOK.der";
+	char *path = NULL;
+	glob_t files = {};
+
+	glob("/etc/dkms/framework.conf", 0, NULL, &files);
+	glob("/etc/dkms/framework.conf.d/*.conf", GLOB_APPEND, NULL, &files);
+	for (size_t i = files.gl_pathc; i && !path; i--)
+		path = host_setting("", files.gl_pathv[i - 1], "mok_certificate");
+	globfree(&files);
+	if (!path && (is_ubuntu("ID") || is_ubuntu("ID_LIKE") || !access(ubuntu, F_OK)))
+		return xstrdup(ubuntu);
+	return path ?: xstrdup("/var/lib/dkms/mok.pub");
+}
+
+static void ask_for_signature(struct doctor *d)
+{
+	char *certificate = dkms_certificate();
+	char *cure = xasprintf("enrol DKMS's key: sudo mokutil --import %s", certificate);
+
+	say(d, PROBLEM, "lockdown", cure,
+	    "only signed modules load (Secure Boot?); others get EKEYREJECTED or EPERM");
+	free(cure);
+	free(certificate);
+}
+
 static void check_lockdown(struct doctor *d)
 {
 	const bool must_sign = *first_line("/sys/module/module/parameters/sig_enforce") == 'Y';
@@ -215,9 +255,7 @@ static void check_lockdown(struct doctor *d)
 		say(d, PROBLEM, "lockdown", "boot with lockdown=integrity",
 		    "confidentiality, which forbids kprobes and sampling the kernel");
 	else if ((strstr(modes, "[integrity]") || must_sign) && !d->module)
-		say(d, PROBLEM, "lockdown",
-		    "enrol DKMS's key: sudo mokutil --import /var/lib/dkms/mok.pub",
-		    "only signed modules load (Secure Boot?); others get EKEYREJECTED or EPERM");
+		ask_for_signature(d);
 	else if (strstr(modes, "[integrity]"))
 		say(d, OK, "lockdown", NULL, "integrity, and the module is loaded");
 	else if (*modes)
