@@ -90,11 +90,22 @@ cgroup_is_empty()
 	[[ $(<"$CG/$1/cgroup.events") == *'populated 0'* ]]
 }
 
+# For kernels without cgroup.kill. Succeeds once nothing is left.
+cgroup_kill_each()
+{
+	local pids
+
+	mapfile -t pids < <(find "$CG/$1" -name cgroup.procs -execdir cat {} + 2>/dev/null)
+	kill -KILL "${pids[@]}" 2>/dev/null || :
+	cgroup_is_empty "$1"
+}
+
 # cgroup_kill NAME: ends all that runs in and below it
 cgroup_kill()
 {
 	need_guest
 	cgroup_is_empty "$1" && return
+	[[ -e $CG/$1/cgroup.kill ]] || { wait_for cgroup_kill_each "$1"; return; }
 	echo 1 >"$CG/$1/cgroup.kill"
 	wait_for cgroup_is_empty "$1"
 }

@@ -9,6 +9,7 @@
 #include "count/counters.h"
 #include "internal/counter.h"
 #include "internal/reason.h"
+#include "target/old_kernel.h"
 #include "target/target.h"
 
 static const struct perf_event_attr switches_attr = {
@@ -37,8 +38,8 @@ static int open_counter(struct counters *set, struct totals *totals, unsigned in
 	struct perf_event_attr attr = *event->attr;
 	int fd;
 
-	attr.inherit_thread = target->kind == TARGET_PROCESSES;
-	attr.inherit = attr.inherit_thread ||
+	attr.inherit_thread = target->kind == TARGET_PROCESSES && !kernel_lacks_inherit_thread();
+	attr.inherit = target->kind == TARGET_PROCESSES ||
 		       (target->kind == TARGET_COMMAND && !target->no_inherit);
 	attr.disabled = target->kind == TARGET_COMMAND && group < 0;
 	attr.enable_on_exec = attr.disabled;

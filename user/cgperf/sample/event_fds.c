@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Opens the events for each kind of target, on each CPU. */
 #include <errno.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "cli/alloc.h"
@@ -11,6 +13,7 @@
 #include "internal/fds.h"
 #include "internal/reason.h"
 #include "sample/event_fds.h"
+#include "target/old_kernel.h"
 #include "target/proc.h"
 
 #define RING_BYTES (512 << 10)	/* what kernel.perf_event_mlock_kb grants everybody */
@@ -30,7 +33,7 @@ static int open_one(struct event_fds *fds, const struct ring *ring,
 	struct event_fd *entry;
 	int fd;
 
-	attr.read_format = PERF_FORMAT_LOST;
+	attr.read_format = kernel_lacks_format_lost() ? 0 : PERF_FORMAT_LOST;
 	/* All that write to one ring must have one clock. */
 	attr.use_clockid = fds->events->asked.has_clock;
 	attr.clockid = fds->events->asked.clock;
@@ -102,7 +105,7 @@ static int open_tracker(struct event_fds *fds, pid_t pid)
 	set_inheritance(&attr, fds->target);
 	if (fds->target->kind == TARGET_THREADS) {
 		attr.inherit = 1;
-		attr.inherit_thread = 1;
+		attr.inherit_thread = !kernel_lacks_inherit_thread();
 	}
 	return open_everywhere(fds, &attr, pid, EVENT_TRACKER);
 }
@@ -300,8 +303,12 @@ static void close_events(struct event_fds *fds)
 
 int event_fds_attach(struct event_fds *fds, pid_t child)
 {
-	const int err = open_target(fds, child);
+	int err;
 
+	if (fds->target->no_inherit && is_inherited(fds->target) && kernel_lacks_inherit_thread())
+		return cgperf_fail(EOPNOTSUPP, "--no-inherit needs Linux 5.13; %s",
+				   "name the threads with -t, or filter with report --comms");
+	err = open_target(fds, child);
 	if (err == -EMFILE) {
 		close_events(fds);
 		return cgperf_fail(EMFILE, "sampling this needs %zu open files; raise ulimit -n",
@@ -348,6 +355,33 @@ void event_fds_stop(const struct event_fds *fds)
 {
 	for (size_t i = fds->nr; i--;)
 		ioctl(fds->entry[i].fd, PERF_EVENT_IOC_DISABLE, 0);
+}
+
+/* The kernel tells of a loss along with the next record. Here that is one of our own name. */
+void event_fds_flush_lost(struct event_fds *fds)
+{
+	const struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_DUMMY,
+		.sample_type = SAMPLE_ID_FIELDS,
+		.sample_id_all = 1,
+		.exclude_kernel = 1,
+		.comm = 1,
+	};
+	char name[PROC_COMM_SIZE];
+	cpu_set_t before, one;
+
+	if (sched_getaffinity(0, sizeof(before), &before) || prctl(PR_GET_NAME, name))
+		return;
+	for (const struct ring *ring = fds->rings; ring < fds->rings + fds->nr_rings; ring++) {
+		CPU_ZERO(&one);
+		CPU_SET(ring->cpu, &one);
+		if (!sched_setaffinity(0, sizeof(one), &one) &&
+		    open_one(fds, ring, attr, (struct scope){}, EVENT_TRACKER, -1) >= 0)
+			prctl(PR_SET_NAME, name);
+	}
+	sched_setaffinity(0, sizeof(before), &before);
 }
 
 uint64_t event_fds_lost(const struct event_fds *fds, bool labels)

@@ -40,5 +40,7 @@ void event_fds_start(const struct event_fds *fds);
 void event_fds_stop(const struct event_fds *fds);
 /* How many records found their ring full: label changes, or all others. */
 uint64_t event_fds_lost(const struct event_fds *fds, bool labels);
+/* For kernels where that is always 0: has each ring, once it is drained, report its last loss. */
+void event_fds_flush_lost(struct event_fds *fds);
 
 #endif

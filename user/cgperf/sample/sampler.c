@@ -14,6 +14,7 @@
 #include "sample/gate.h"
 #include "sample/sampler.h"
 #include "target/mount.h"
+#include "target/old_kernel.h"
 #include "target/proc.h"
 #include "target/tree.h"
 
@@ -268,12 +269,17 @@ struct sampler_totals sampler_stop(struct sampler *sampler)
 	clock_gettime(sampler->fds.events->asked.clock, &now);
 	event_fds_stop(&sampler->fds);
 	sampler_drain(sampler);
+	if (kernel_lacks_format_lost()) {
+		event_fds_flush_lost(&sampler->fds);
+		sampler_drain(sampler);
+	}
 	if (sampler->off_cpu) {
 		totals->off_cpu = off_cpu_finish(sampler->off_cpu,
 						 now.tv_sec * NSEC_PER_SEC + now.tv_nsec);
 		totals->samples += totals->off_cpu.samples;
 	}
-	totals->lost = event_fds_lost(&sampler->fds, false);
+	totals->lost = kernel_lacks_format_lost() ? sampler->lost_reported :
+						    event_fds_lost(&sampler->fds, false);
 	totals->lost_labels = event_fds_lost(&sampler->fds, true);
 	/* The kernel tells of a loss only along with the next record. */
 	if (totals->lost + totals->lost_labels > sampler->lost_reported) {
