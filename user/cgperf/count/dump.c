@@ -9,11 +9,19 @@
 #include "count/sorted.h"
 #include "target/target.h"
 
+/*
+ * Every line of a scrape repeats its cgroup's path, and any user can make many long ones. So all
+ * paths share a budget for what they have beyond a length that those of Kubernetes stay within.
+ */
+#define USUAL_PATH	256
+#define MAX_LONG_BYTES	(256 << 10)
+
 /* A cgroup or thread of the module's. Only those that are shown have an owner in the reading. */
 struct node {
 	struct cgroup_node cgroup;	/* without a path if it lies outside what can be seen */
 	int level;			/* below the nearest of the target's cgroups, or -1 */
 	bool pinned, in_dump;
+	bool past_limits;		/* it has no path for that reason */
 	struct owner *owner;
 	struct region_owner {
 		int region;
@@ -43,12 +51,18 @@ static struct node *node_find(const struct dump_reader *reader, uint64_t id)
 	return hash_find(&reader->nodes_by_id, &id, sizeof(id));
 }
 
+static size_t long_bytes(const char *path)
+{
+	return path && strlen(path) > USUAL_PATH ? strlen(path) - USUAL_PATH : 0;
+}
+
 /* It takes over @path. */
 static struct node *node_add(struct dump_reader *reader, uint64_t id, char *path)
 {
 	struct node *node = hash_get(&reader->nodes_by_id, &id, sizeof(id));
 
 	*node = (struct node){ .cgroup = { .id = id, .path = path }, .level = -1 };
+	reader->long_bytes += long_bytes(path);
 	for (; path && (path = strchr(path, '/')) && *++path;)
 		node->cgroup.depth++;
 	*array_push(reader->nodes, reader->nr_nodes) = node;
@@ -59,6 +73,7 @@ static void node_free(struct dump_reader *reader, struct node *node)
 {
 	rows_clear(&node->rows);
 	free(node->regions);
+	reader->long_bytes -= long_bytes(node->cgroup.path);
 	free(node->cgroup.path);
 	hash_remove(&reader->nodes_by_id, node);
 }
@@ -101,6 +116,8 @@ void dump_begin(struct dump_reader *reader)
 	for (size_t i = 0; i < reader->nr_nodes; i++) {
 		rows_next_dump(&reader->nodes[i]->rows, reader->totals->reading.nr_events);
 		reader->nodes[i]->in_dump = false;
+		if (reader->nodes[i]->owner)
+			reader->nodes[i]->owner->cut_off = false;
 	}
 }
 
@@ -135,15 +152,26 @@ static struct owner *nearest_owner(const struct node *node)
 	return node ? node->owner : NULL;
 }
 
+static char *path_within_limits(const struct dump_reader *reader, const char *dir, const char *name)
+{
+	char *path = cgroup_child_path(dir, name);
+
+	if (!long_bytes(path) || reader->long_bytes + long_bytes(path) <= MAX_LONG_BYTES)
+		return path;
+	free(path);
+	return NULL;
+}
+
 static struct node *add_new(struct dump_reader *reader, const struct cgperf_owner *record,
 			    const struct node *parent)
 {
 	const struct count_options *options = reader->totals->options;
 	const char *dir = parent ? parent->cgroup.path : NULL;
-	char *path = dir ? xasprintf("%s/%s", dir[1] ? dir : "", record->name) : NULL;
+	char *path = dir ? path_within_limits(reader, dir, record->name) : NULL;
 	struct node *node = node_add(reader, record->id, path);
 	struct owner *above = nearest_owner(parent);
 
+	node->past_limits = parent && !path && (dir || parent->past_limits);
 	if (above && above->kind == OWNER_TASKS)
 		node->owner = totals_open(reader->totals, OWNER_THREAD, record->tid, record->name,
 					  above);
@@ -174,6 +202,8 @@ static void visit_owner(struct dump_reader *reader, const struct cgperf_owner *r
 		node->owner = reader->machine;
 	if (node->owner && node->owner->kind == OWNER_THREAD)
 		owner_rename(node->owner, record->name);
+	if (node->past_limits && parent && !parent->past_limits && nearest_owner(parent))
+		nearest_owner(parent)->cut_off = true;
 	node->cgroup.removed |= record->removed;
 	node->in_dump = true;
 	reader->current = node;
@@ -271,6 +301,8 @@ static const struct cgroup_node *culprit_of(const struct dump_reader *reader,
 	const struct node *node = node_find(reader, blame->share.id) ?:
 				  node_find(reader, blame->share.parent);
 
+	while (node && node->past_limits)
+		node = parent_of(node);
 	if (blame->cause == CAUSE_NEIGHBOR || reader->totals->options->live_only)
 		for (const struct node *n = node; n && n->level > 0; n = parent_of(n))
 			if (n->owner)

@@ -14,6 +14,7 @@ struct dump_reader {
 	struct node **nodes, *current;	/* whose rows are coming */
 	size_t nr_nodes;
 	struct hash nodes_by_id;
+	size_t long_bytes;		/* what the nodes' paths have beyond the usual length */
 	struct owner *machine;		/* for the root of the hierarchy, or NULL */
 	struct owner *overflow;		/* for threads that were folded unseen */
 	struct region *regions;

@@ -57,6 +57,7 @@ struct owner {
 	int named;		/* index among the target's cgroups, or -1 if it was found */
 	struct owner *parent;	/* the one above it in this reading, or NULL */
 	bool removed;		/* the cgroup is gone, or the thread has exited */
+	bool cut_off;		/* cgroups below it lie past the limits, and count as its own */
 	union {
 		struct {
 			struct share total[NR_SPANS];	/* descendants included */

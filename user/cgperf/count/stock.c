@@ -9,11 +9,13 @@
 
 #include "cli/alloc.h"
 #include "cli/clock.h"
+#include "cli/message.h"
 #include "count/counters.h"
 #include "count/sorted.h"
 #include "count/source.h"
 #include "internal/fds.h"
 #include "internal/hotplug.h"
+#include "target/old_kernel.h"
 #include "target/proc.h"
 #include "target/target.h"
 
@@ -113,14 +115,15 @@ static void add_found_cgroups(struct stock *stock, struct cgroup_tree *tree)
 	for (size_t i = 0; i < tree->nr_nodes; i++) {
 		struct cgroup_node *node = tree->nodes[i];
 
-		if (node->data)
-			continue;
-		node->data = node->parent->data;
-		if (options->shows && !options->shows(node->path, node->depth, options->context))
-			continue;
-		node->data = totals_open(stock->totals, OWNER_CGROUP, node->id, node->path,
-					 node->data);
-		add_subject(stock, node->data, -1, PERF_FLAG_PID_CGROUP);
+		if (!node->data && options->shows &&
+		    !options->shows(node->path, node->depth, options->context))
+			node->data = node->parent->data;
+		if (!node->data) {
+			node->data = totals_open(stock->totals, OWNER_CGROUP, node->id, node->path,
+						 node->parent->data);
+			add_subject(stock, node->data, -1, PERF_FLAG_PID_CGROUP);
+		}
+		((struct owner *)node->data)->cut_off |= node->has_hidden;
 	}
 }
 
@@ -314,6 +317,8 @@ struct source *stock_open(struct totals *totals, const struct cgperf_cpus *cpus)
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 	};
 	totals->reading.source = "stock";
+	if (target->kind == TARGET_PROCESSES && kernel_lacks_inherit_thread())
+		warning("before Linux 5.13, -p without the module counts new child processes too");
 	for (enum figure f = 0; f < NR_FIGURES; f++)
 		totals_set_figure(totals, f, figures[f].source == FROM_ANY_SOURCE ? NULL :
 					     "only the cgperf module measures it");

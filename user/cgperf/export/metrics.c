@@ -72,7 +72,7 @@ static char *make_labels(const struct owner *owner)
 	size_t size;
 	FILE *out = xopen_memstream(&labels, &size);
 
-	container_identify(&container, owner->name);
+	container_enclosing(&container, owner->name);
 	put_path(out, "id", owner->name, owner->id);
 	put_label(out, ",name", container.pod ? container.id : container.name ?: container.id);
 	put_label(out, ",pod", container.pod);
@@ -141,6 +141,14 @@ static void put_blame(const struct scrape *scrape, const struct series *series)
 			 self ? "self" : cgroup->path ?: "unknown", cgroup->id);
 		end_seconds(scrape, blame->culprits[i].time);
 	}
+}
+
+static void put_cut_off(const struct scrape *scrape, const struct series *series)
+{
+	if (!series->owner->cut_off)
+		return;
+	begin_line(scrape, series, "");
+	end_count(scrape, 1);
 }
 
 static void put_histogram(const struct scrape *scrape, const struct series *series)
@@ -218,6 +226,8 @@ static const struct family {
 	{ "event_running_ratio", "gauge", put_events, BY_CPU | EVENTS,
 	  "Share of the cgroup's CPU time so far during which the event had a counter.",
 	  EVENT_RATIO },
+	{ "hidden_descendants", "gauge", put_cut_off, 0,
+	  "1 if cgroups below this one have too deep or long a path, and count as part of it.", 0 },
 };
 
 static void put_family(struct scrape *scrape, const struct family *family)

@@ -15,7 +15,7 @@ static char *name_of(const struct cgroup_node *cgroup, enum cause cause, uint64_
 
 	if (cgroup->path && cgroup->id == self)
 		return xstrdup(cause == CAUSE_QUOTA ? "its own cpu.max" : "itself");
-	label = container_label(path, slash && slash[1] ? slash + 1 : path);
+	label = container_long_label(path, slash && slash[1] ? slash + 1 : path);
 	name = xasprintf(cause == CAUSE_QUOTA ? "cpu.max of %s" : "%s", label);
 	free(label);
 	return name;

@@ -54,12 +54,25 @@ static bool once(bool *said, bool applies)
 	return now;
 }
 
+static void print_cut_off(struct notes *notes, const struct reading *reading)
+{
+	for (size_t i = 0; i < reading->nr_owners; i++) {
+		if (!once(&notes->said_cut_off, reading->owners[i]->cut_off))
+			continue;
+		fprintf(notes->out, "%scgroups below ", notes->prefix);
+		text_put(notes->out, reading->owners[i]->name);
+		fputs(" have too deep or long a path, and count as part of it\n", notes->out);
+	}
+}
+
 void notes_print(struct notes *notes, const struct results *results)
 {
 	if (!notes->out)
 		return;
 	if (once(&notes->said_unsupported, true))
 		print_unsupported(notes, results->reading);
+	if (results->view->tree)
+		print_cut_off(notes, results->reading);
 	if (results->span == SPAN_RUN)
 		print_left_out(notes, results);
 	if (results->span == SPAN_RUN && !results->nr_entries)

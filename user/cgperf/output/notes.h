@@ -10,7 +10,7 @@
 struct notes {
 	FILE *out;		/* NULL keeps them to itself */
 	const char *prefix;
-	bool said_unsupported, said_hint, said_degraded;
+	bool said_unsupported, said_hint, said_degraded, said_cut_off;
 };
 
 void notes_print(struct notes *notes, const struct results *results);

@@ -228,8 +228,11 @@ static void draw_title(struct canvas *canvas, const struct view *view)
 	const time_t now = time(NULL);
 	const bool tasks = view->target->nr_pids;
 	const size_t count = reading->nr_owners - tasks;
+	bool cut_off = false;
 	char clock[16];
 
+	for (size_t i = 0; i < reading->nr_owners; i++)
+		cut_off |= reading->owners[i]->cut_off;
 	strftime(clock, sizeof(clock), "%T", localtime(&now));
 	canvas_pen(canvas, PEN_BOLD);
 	canvas_print(canvas, "cgperf top");
@@ -239,8 +242,8 @@ static void draw_title(struct canvas *canvas, const struct view *view)
 		     count == 1 ? "" : "s", reading->elapsed[SPAN_INTERVAL] / 1e9);
 	if (*view->list.filter)
 		canvas_print(canvas, "  filter: %s", view->list.filter);
-	canvas_line(canvas, PEN_WARM, "%s%s", reading->fallback ? "  no module" : "",
-		    reading->degradations ? "  degraded" : "");
+	canvas_line(canvas, PEN_WARM, "%s%s%s", reading->fallback ? "  no module" : "",
+		    reading->degradations ? "  degraded" : "", cut_off ? "  tree cut short" : "");
 }
 
 static void draw_neighbors(struct canvas *canvas, const struct reading *reading,
