@@ -12,6 +12,7 @@ const struct figure_info figures[NR_FIGURES] = {
 	[FIGURE_TIME] = {
 		.name = "task-clock", .is_event = true, .is_time = true,
 		.in_library = CGPERF_FIGURE_TIME, .offset = ROW(time),
+		.file = "cpu.stat", .field = "usage_usec ", .stands_in = true,
 		.ratio = "CPUs utilized", .ratio_heading = "CPUs",
 		.key = "cpu", .heading = "CPU%",
 		.column_help = "time on a CPU; 100 is one whole CPU",
@@ -30,6 +31,7 @@ const struct figure_info figures[NR_FIGURES] = {
 	[FIGURE_THROTTLED] = {
 		.name = "throttled-time", .is_time = true,
 		.source = FROM_MODULE_WAITS, .offset = ROW(wait_throttled),
+		.file = "cpu.stat", .field = "\nthrottled_usec ", .stands_in = true,
 		.key = "throttled", .heading = "THROT%",
 		.column_help = "time held back by its or an ancestor's cpu.max",
 		.metric = "throttled_seconds_total", .no_cpu_label = true,
@@ -72,6 +74,49 @@ const struct figure_info figures[NR_FIGURES] = {
 		.metric = "involuntary_switches_total",
 		.metric_help = "Times that one of the cgroup's own tasks left a CPU while runnable.",
 	},
+	[FIGURE_USER] = {
+		.name = "user_time", .is_event = true, .is_time = true, .event_in_ns = true,
+		.source = FROM_FILES, .file = "cpu.stat", .field = "user_usec ",
+		.ratio = "CPUs utilized", .ratio_heading = "CPUs",
+		.key = "user_time", .heading = "USER%", .column_help = "time in user mode",
+		.metric = "user_seconds_total", .no_cpu_label = true,
+		.metric_help = "Time that the cgroup's own tasks ran in user mode.",
+	},
+	[FIGURE_SYSTEM] = {
+		.name = "system_time", .is_event = true, .is_time = true, .event_in_ns = true,
+		.source = FROM_FILES, .file = "cpu.stat", .field = "system_usec ",
+		.ratio = "CPUs utilized", .ratio_heading = "CPUs",
+		.key = "system_time", .heading = "SYS%", .column_help = "time in the kernel",
+		.metric = "system_seconds_total", .no_cpu_label = true,
+		.metric_help = "Time that the cgroup's own tasks ran in the kernel.",
+	},
+	[FIGURE_CPU_STALL] = {
+		.name = "cpu-stall", .is_event = true, .is_time = true, .source = FROM_FILES,
+		.file = "cpu.pressure", .field = "total=", .whole_subtree = true, .stands_in = true,
+		.ratio = "of the time stalled", .ratio_heading = "stalled",
+		.key = "cpu-stall", .heading = "STALL%",
+		.column_help = "time in which some task was stalled for a CPU",
+		.metric = "subtree_cpu_stall_seconds_total", .no_cpu_label = true,
+		.metric_help = "Time in which a task in or below the cgroup stalled for a CPU.",
+	},
+	[FIGURE_MEMORY_STALL] = {
+		.name = "memory-stall", .is_event = true, .is_time = true, .source = FROM_FILES,
+		.file = "memory.pressure", .field = "total=", .whole_subtree = true,
+		.ratio = "of the time stalled", .ratio_heading = "stalled",
+		.key = "memory-stall", .heading = "MEM%",
+		.column_help = "time in which some task was stalled on memory",
+		.metric = "subtree_memory_stall_seconds_total", .no_cpu_label = true,
+		.metric_help = "Time in which a task in or below the cgroup stalled on memory.",
+	},
+	[FIGURE_IO_STALL] = {
+		.name = "io-stall", .is_event = true, .is_time = true, .source = FROM_FILES,
+		.file = "io.pressure", .field = "total=", .whole_subtree = true,
+		.ratio = "of the time stalled", .ratio_heading = "stalled",
+		.key = "io-stall", .heading = "IO%",
+		.column_help = "time in which some task was stalled on I/O",
+		.metric = "subtree_io_stall_seconds_total", .no_cpu_label = true,
+		.metric_help = "Time in which a task in or below the cgroup stalled on I/O.",
+	},
 };
 
 static bool name_figure(const char *name, struct cgperf_event *event)
@@ -80,8 +125,8 @@ static bool name_figure(const char *name, struct cgperf_event *event)
 		if (!figures[f].is_event || strcmp(figures[f].name, name))
 			continue;
 		event->figure = CGPERF_FIRST_EXTENSION + f;
-		event->unit = figures[f].is_time ? "msec" : "";
-		event->scale = figures[f].is_time ? 1e-6 : 1;
+		event->unit = figures[f].event_in_ns ? "ns" : figures[f].is_time ? "msec" : "";
+		event->scale = figures[f].is_time && !figures[f].event_in_ns ? 1e-6 : 1;
 		return true;
 	}
 	return false;
@@ -103,6 +148,20 @@ enum figure figure_of(const struct cgperf_event *event)
 		if (figures[f].in_library == event->figure)
 			return f;
 	return NO_FIGURE;
+}
+
+bool event_is_from_files(const struct cgperf_event *event)
+{
+	const enum figure f = figure_of(event);
+
+	return f != NO_FIGURE && figures[f].source == FROM_FILES;
+}
+
+bool event_has_own(const struct cgperf_event *event)
+{
+	const enum figure f = figure_of(event);
+
+	return f == NO_FIGURE || !figures[f].whole_subtree;
 }
 
 static uint64_t member(const struct cgperf_row *row, size_t offset)

@@ -101,7 +101,7 @@ static int watch_cgroups(struct module *module, struct totals *totals)
 			return cgperf_fail(errno, "cannot watch %s: %s", cgroup->path,
 					   cgperf_reason());
 		dump_pin(&module->reader, cgroup->id, cgroup->path, totals_open_named(totals, i));
-		if (options->tree && !options->live_only)
+		if (options->tree && (!options->live_only || options->idle_too))
 			cgroup_tree_init(array_push(module->trees, module->nr_trees), cgroup);
 	}
 	if (!totals->reading.counted[FIGURE_WAIT])
@@ -200,7 +200,8 @@ static int observe(struct module *module, struct totals *totals, const struct cg
 	int err;
 
 	for (enum figure f = 0; f < NR_FIGURES; f++)
-		totals_set_figure(totals, f, lack_of(&figures[f], options, info->features));
+		if (figures[f].source != FROM_FILES)
+			totals_set_figure(totals, f, lack_of(&figures[f], options, info->features));
 	err = cgperf_observe(module->cgperf, !tasks ? CGPERF_OWNER_CGROUP : options->per_thread ?
 			     CGPERF_OWNER_THREAD : CGPERF_OWNER_TASKS,
 			     choose_flags(totals, info->flags), target->cpu_list ? cpus : NULL,

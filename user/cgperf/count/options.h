@@ -17,18 +17,21 @@ struct count_options {
 	bool per_cpu;
 	bool only_time_per_cpu;	/* with @per_cpu: the rest may be missing there */
 	bool per_thread;
+	bool per_process;	/* for cgroups, these two need the module and exclude @tree */
 	bool per_region;
 	bool tree;		/* also the cgroups below the target's, those to come included */
 	bool waits;		/* wait, histogram, throttling and blame; wait-time implies it */
 	bool blame_on_request;	/* see reading.find_blame */
 	bool disabled;		/* count nothing until count_enable() */
 	bool need_module;	/* fail instead of falling back */
+	bool files_suffice;	/* with @all_figures: a fallback can do without perf events */
 	bool forget_removed;	/* show a removed cgroup or thread once more, then drop it */
 	/*
 	 * For a watcher that runs for good, with @forget_removed: leave out cgroups that have not
 	 * run, give the last figures of a removed one to its parent, and let no blame fall.
 	 */
 	bool live_only;
+	bool idle_too;		/* with @live_only: leave out no cgroup after all */
 	/*
 	 * With @tree: which cgroups to show, @depth levels below the target's. The share of one
 	 * that is left out goes to the nearest shown above it. NULL shows all.

@@ -58,6 +58,7 @@ struct owner {
 	struct owner *parent;	/* the one above it in this reading, or NULL */
 	bool removed;		/* the cgroup is gone, or the thread has exited */
 	bool cut_off;		/* cgroups below it lie past the limits, and count as its own */
+	uint32_t uncounted;	/* FIGURE_BIT()s that the reading has, but not for this owner */
 	union {
 		struct {
 			struct share total[NR_SPANS];	/* descendants included */
@@ -78,9 +79,10 @@ struct owner {
 
 struct reading {
 	uint64_t elapsed[NR_SPANS];	/* wall time while the session was enabled */
-	const char *source;		/* "module" or "stock": to be shown, not tested */
+	const char *source;		/* "module", "stock" or "cgroupfs": only to be shown */
 	bool fallback;			/* the module should have been used, and was not */
 	uint64_t degradations;		/* how often something was missed, or charged elsewhere */
+	bool no_cpus;			/* CPUs are not told apart, whatever was asked */
 	bool gated;			/* the gate was applied */
 	bool enable_came_first;		/* a task's first prctl was ENABLE: suggest --gate only */
 	bool counted[NR_FIGURES];	/* the others are 0, and must not be shown */
@@ -119,6 +121,12 @@ static inline enum count_state count_state(const struct reading *reading,
 	if (count->running || (!count->enabled && reading->elapsed[SPAN_RUN]))
 		return COUNT_COUNTED;
 	return COUNT_NOT_COUNTED;
+}
+
+static inline bool figure_is_counted(const struct reading *reading, const struct owner *owner,
+				     enum figure figure)
+{
+	return reading->counted[figure] && !(owner->uncounted & FIGURE_BIT(figure));
 }
 
 static inline size_t counts_size(unsigned int nr_events)

@@ -5,8 +5,10 @@
 
 #include "cli/alloc.h"
 #include "cli/clock.h"
+#include "count/cgroupfs.h"
 #include "count/session.h"
 #include "count/source.h"
+#include "count/task_times.h"
 #include "internal/reason.h"
 #include "target/target.h"
 
@@ -17,6 +19,8 @@ struct count_session {
 	struct cgperf_cpus *cpus;
 	struct totals totals;
 	struct source *source;
+	struct cgroupfs *cgroupfs;	/* or NULL, like the next */
+	struct task_times *task_times;
 	char *notice;
 	bool interval_ended;
 	bool resumed;	/* the last collect was thrown away */
@@ -41,6 +45,10 @@ static int collect(struct count_session *session)
 	err = source->collect(source);
 	if (err)
 		return err;
+	if (session->cgroupfs)
+		cgroupfs_collect(session->cgroupfs);
+	if (session->task_times)
+		task_times_collect(session->task_times);
 	totals_scale(&session->totals);
 	for (int span = 0; session->totals.enabled && span < NR_SPANS; span++)
 		elapsed[span] += source->answered -
@@ -83,6 +91,30 @@ static int open_stock(struct count_session *session)
 	return session->source ? 0 : -errno;
 }
 
+/* Stock events add to the files only where counters or single CPUs are asked for. */
+static int open_stock_or_files(struct count_session *session)
+{
+	struct totals *totals = &session->totals;
+	bool needs_events = session->options.per_cpu;
+	int err;
+
+	for (unsigned int i = 0; i < totals->reading.nr_events; i++)
+		needs_events |= !!totals->reading.events[i].attr;
+	if (needs_events && !open_stock(session))
+		return 0;
+	totals_free(totals);
+	totals_init(totals, &session->options);
+	totals->reading.fallback = true;
+	for (unsigned int i = 0; i < totals->reading.nr_events; i++)
+		if (totals->reading.events[i].attr)
+			totals_unsupported(totals, i, cgperf_reason());
+	cgperf_cpus_free(session->cpus);
+	err = choose_cpus(session);
+	if (!err)
+		session->source = stock_open(totals, NULL);
+	return err;
+}
+
 static int fall_back(struct count_session *session, int err)
 {
 	const struct count_options *options = &session->options;
@@ -95,11 +127,17 @@ static int fall_back(struct count_session *session, int err)
 		return cgperf_fail(-err, "the gate cannot be honoured: %s", cgperf_reason());
 	if (options->need_module || session->totals.reading.source)
 		return err;
+	session->totals.reading.fallback = true;
+	if (options->files_suffice && !target_is_tasks(options->target) &&
+	    !options->target->cpu_list) {
+		session->notice = xasprintf("%s; the module would add waits and neighbours",
+					    cgperf_reason());
+		return open_stock_or_files(session);
+	}
 	session->notice = xasprintf("%s; stock events %s", cgperf_reason(),
 				    target_is_tasks(options->target) ?
 				    "cannot honour the gate, and count what a prctl disables" :
 				    "cost more, show no waits and find new cgroups late");
-	session->totals.reading.fallback = true;
 	return open_stock(session);
 }
 
@@ -125,6 +163,23 @@ static int open_source(struct count_session *session)
 	return 0;
 }
 
+static int open_files(struct count_session *session)
+{
+	const struct count_options *options = &session->options;
+	struct totals *totals = &session->totals;
+
+	if (target_is_tasks(options->target))
+		session->task_times = task_times_open(totals);
+	else
+		session->cgroupfs = cgroupfs_open(totals);
+	for (unsigned int i = 0; i < totals->reading.nr_events; i++)
+		if (options->per_cpu && !options->only_time_per_cpu &&
+		    event_is_from_files(&totals->reading.events[i]))
+			totals_unsupported(totals, i,
+					   "the kernel keeps it for all CPUs together; leave out -A");
+	return 0;
+}
+
 struct count_session *count_open(const struct count_options *options)
 {
 	struct count_session *session = xcalloc(1, sizeof(*session));
@@ -132,7 +187,8 @@ struct count_session *count_open(const struct count_options *options)
 
 	session->options = *options;
 	totals_init(&session->totals, &session->options);
-	err = choose_cpus(session) ?: open_source(session) ?: collect(session);
+	err = choose_cpus(session) ?: open_source(session) ?: open_files(session) ?:
+	      collect(session);
 	session->totals.enabled = !options->disabled;
 	if (!err)
 		return session;
@@ -167,12 +223,19 @@ const struct reading *count_read(struct count_session *session)
 	return totals_reading(&session->totals);
 }
 
+const struct reading *count_salvage(struct count_session *session)
+{
+	return totals_reading(&session->totals);
+}
+
 void count_close(struct count_session *session)
 {
 	if (!session)
 		return;
 	if (session->source)
 		session->source->close(session->source);
+	cgroupfs_close(session->cgroupfs);
+	task_times_close(session->task_times);
 	totals_free(&session->totals);
 	cgperf_cpus_free(session->cpus);
 	free(session->notice);

@@ -19,6 +19,8 @@ const char *count_notice(const struct count_session *session);
 int count_enable(struct count_session *session, bool enable);
 /* Ends an interval. The reading is the session's, and good until the next call. */
 const struct reading *count_read(struct count_session *session);
+/* After count_read() has failed: the run as far as it was counted. Only closing may follow. */
+const struct reading *count_salvage(struct count_session *session);
 void count_close(struct count_session *session);
 
 #endif

@@ -14,7 +14,10 @@ struct source {
 	uint64_t asked, answered;
 };
 
-/* @cpus are those to watch, online or not. Both must outlive the source. */
+/*
+ * @cpus are those to watch, online or not. Both must outlive the source. Without @cpus, the stock
+ * source opens no events, and only keeps an owner for each cgroup.
+ */
 struct source *stock_open(struct totals *totals, const struct cgperf_cpus *cpus);
 struct source *module_open(struct totals *totals, const struct cgperf_cpus *cpus,
 			   uint32_t *features);

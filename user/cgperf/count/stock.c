@@ -34,7 +34,7 @@ struct subject {
 struct stock {
 	struct source source;
 	struct totals *totals;
-	const struct cgperf_cpus *cpus;
+	const struct cgperf_cpus *cpus;	/* NULL if no events are opened */
 	struct cgroup_tree *trees;	/* a node's data is its owner, or the nearest above */
 	size_t nr_trees;
 	struct idle {
@@ -92,6 +92,8 @@ static int open_subjects(struct stock *stock, size_t first)
 	const uint64_t each = counters_descriptors(stock->totals) * nr_sets;
 	int err = 0;
 
+	if (!stock->cpus)
+		return 0;
 	if (first < stock->nr_subjects)
 		err = cgperf_fds_reserve((stock->nr_subjects - first) * (each + 1));
 	for (size_t i = first; !err && i < stock->nr_subjects; i++) {
@@ -261,7 +263,7 @@ static bool subject_collect(struct stock *stock, struct subject *subject)
 			subject->sets[kept++] = *set;
 	}
 	subject->nr_sets = kept;
-	if (owner->kind == OWNER_CGROUP && owner->id == ROOT_CGROUP_ID)
+	if (stock->cpus && owner->kind == OWNER_CGROUP && owner->id == ROOT_CGROUP_ID)
 		subtract_idle(stock, owner);
 	return !owner->removed;
 }
@@ -316,16 +318,19 @@ struct source *stock_open(struct totals *totals, const struct cgperf_cpus *cpus)
 		.cpus = cpus,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 	};
-	totals->reading.source = "stock";
 	if (target->kind == TARGET_PROCESSES && kernel_lacks_inherit_thread())
 		warning("before Linux 5.13, -p without the module counts new child processes too");
+	totals->reading.source = cpus ? "stock" : "cgroupfs";
+	totals->reading.no_cpus = !cpus;
 	for (enum figure f = 0; f < NR_FIGURES; f++)
-		totals_set_figure(totals, f, figures[f].source == FROM_ANY_SOURCE ? NULL :
-					     "only the cgperf module measures it");
+		if (figures[f].source == FROM_ANY_SOURCE && cpus)
+			totals_set_figure(totals, f, NULL);
+		else if (figures[f].source != FROM_FILES)
+			totals_set_figure(totals, f, "only the cgperf module measures it");
 
 	pthread_mutex_lock(&stock->lock);
 	/* Where uevents are forbidden, CPUs that come later are missed, as by perf. */
-	if (!target_is_tasks(target))
+	if (cpus && !target_is_tasks(target))
 		cgperf_hotplug_start(&stock->hotplug, cpu_came_online, stock);
 	if (target_is_tasks(target))
 		add_tasks(stock, target);

@@ -43,6 +43,14 @@ void totals_set_figure(struct totals *totals, enum figure figure, const char *la
 			totals_unsupported(totals, i, lack);
 }
 
+bool totals_names_figure(const struct totals *totals, enum figure figure)
+{
+	for (unsigned int i = 0; i < totals->reading.nr_events; i++)
+		if (figure_of(&totals->reading.events[i]) == figure)
+			return true;
+	return false;
+}
+
 void totals_unsupported(struct totals *totals, unsigned int event, const char *reason)
 {
 	if (!totals->reading.unsupported[event])
@@ -318,22 +326,35 @@ static void finish_waits(const struct totals *totals, struct share spans[NR_SPAN
 	}
 }
 
+/* The wall time and what the kernel's files give cover a whole span, and no part of an owner. */
+static void finish_event(const struct reading *reading, const struct owner *owner,
+			 struct share spans[NR_SPANS], unsigned int index)
+{
+	static const struct count not_counted = { .enabled = 1 };
+	const bool duration = reading->events[index].figure == CGPERF_FIGURE_DURATION;
+	const enum figure f = figure_of(&reading->events[index]);
+
+	if (!duration && !event_is_from_files(&reading->events[index]))
+		return;
+	for (enum span span = 0; span < NR_SPANS; span++) {
+		const uint64_t time = reading->elapsed[span];
+		struct counts *sum = spans[span].sum;
+		const uint64_t value = duration ? time : sum->figure[f];
+
+		if (duration ? owner->kind == OWNER_REGION : !figure_is_counted(reading, owner, f))
+			sum->event[index] = not_counted;
+		else
+			sum->event[index] = (struct count){ value, time, time };
+	}
+}
+
 static void finish_owner(const struct totals *totals, struct owner *owner)
 {
-	const struct reading *reading = &totals->reading;
-
 	for_each_share(spans, totals, owner, NR_SPANS) {
 		if (spans->waits)
 			finish_waits(totals, spans, owner->id);
-		for (unsigned int i = 0; i < reading->nr_events; i++) {
-			if (reading->events[i].figure != CGPERF_FIGURE_DURATION)
-				continue;
-			for (enum span span = 0; span < NR_SPANS; span++) {
-				const uint64_t time = reading->elapsed[span];
-
-				spans[span].sum->event[i] = (struct count){ time, time, time };
-			}
-		}
+		for (unsigned int i = 0; i < totals->reading.nr_events; i++)
+			finish_event(&totals->reading, owner, spans, i);
 	}
 	if (!has_own(totals, owner))
 		memcpy(owner->own, owner->total, sizeof(owner->own));

@@ -26,6 +26,7 @@ void totals_free(struct totals *totals);
 
 /* Says why the source cannot count @figure or, with NULL, that it does. Before any owner opens. */
 void totals_set_figure(struct totals *totals, enum figure figure, const char *lack);
+bool totals_names_figure(const struct totals *totals, enum figure figure);
 /* The first reason stays. */
 void totals_unsupported(struct totals *totals, unsigned int event, const char *reason);
 void totals_user_only(struct totals *totals, unsigned int event);

@@ -13,6 +13,7 @@
 #include "cli/signals.h"
 #include "command.h"
 #include "count/session.h"
+#include "export/carry.h"
 #include "export/http.h"
 #include "export/metrics.h"
 #include "export/textfile.h"
@@ -35,7 +36,8 @@ struct exporter {
 	struct metrics_options metrics;
 	struct cgperf_events *events;
 	struct target target;
-	struct count_session *session;	/* NULL while the module is not up */
+	struct count_session *session;
+	struct carry carry;
 	int last_error;
 };
 
@@ -68,11 +70,12 @@ static void complain_once(struct exporter *exporter)
 	const int err = errno;
 
 	if (err != exporter->last_error)
-		warning("%s; exporting cgperf_module_up 0 meanwhile", cgperf_reason());
+		warning("%s; meanwhile cgperf_module_up is 0, and %s", cgperf_reason(),
+			"there are no waits, neighbours or switches");
 	exporter->last_error = err;
 }
 
-static bool open_session(struct exporter *exporter)
+static struct count_session *open_session(struct exporter *exporter, bool need_module)
 {
 	const struct count_options count_options = {
 		.target = &exporter->target,
@@ -81,38 +84,83 @@ static bool open_session(struct exporter *exporter)
 		.per_cpu = exporter->metrics.per_cpu,
 		.tree = true,
 		.waits = !exporter->no_waits,
-		.need_module = true,
+		.need_module = need_module,
+		.files_suffice = true,
 		.forget_removed = true,
 		.live_only = true,
+		/* Without the module every cgroup has series, and those must go on. */
+		.idle_too = exporter->session,
 		.shows = shows,
 		.context = exporter,
 	};
-	const struct reading *reading;
+	struct count_session *session = count_open(&count_options);
+	const bool has_events = session && cgperf_events_count(exporter->events);
+	const struct reading *reading = has_events ? count_read(session) : NULL;
 
-	exporter->session = count_open(&count_options);
-	reading = exporter->session ? count_read(exporter->session) : NULL;
 	for (unsigned int i = 0; reading && i < reading->nr_events; i++)
 		if (reading->unsupported[i])
 			warning("%s is not supported: %s", reading->events[i].name,
 				reading->unsupported[i]);
-	return exporter->session;
+	return session;
+}
+
+static char *make_page(const struct exporter *exporter, const struct reading *reading)
+{
+	char *page;
+	size_t size;
+	FILE *out = xopen_memstream(&page, &size);
+
+	metrics_write(out, reading, &exporter->metrics);
+	xclose_memstream(out);
+	return page;
+}
+
+/* Goes on with @next, whose counters start where those of the @last reading stand. */
+static void change_session(struct exporter *exporter, const struct reading *last,
+			   struct count_session *next)
+{
+	char *page = make_page(exporter, last);
+
+	carry_take(&exporter->carry, page);
+	free(page);
+	count_close(exporter->session);
+	exporter->session = next;
+}
+
+/* Changes to the module as soon as it is there, and away from it if it fails. */
+static const struct reading *take_reading(struct exporter *exporter)
+{
+	const struct reading *reading = count_read(exporter->session);
+	struct count_session *next;
+
+	if (reading && !reading->fallback)
+		return reading;
+	if (!reading)
+		complain_once(exporter);
+	next = open_session(exporter, reading);
+	if (!next && reading) {
+		complain_once(exporter);
+		return reading;
+	}
+	if (!next)
+		return NULL;
+	change_session(exporter, reading ?: count_salvage(exporter->session), next);
+	return count_read(exporter->session);
 }
 
 static void write_metrics(FILE *out, void *context)
 {
 	struct exporter *exporter = context;
-	const struct reading *reading = NULL;
+	const struct reading *reading = take_reading(exporter);
+	char *page;
 
-	if (exporter->session || open_session(exporter))
-		reading = count_read(exporter->session);
-	if (reading) {
-		exporter->last_error = 0;
-	} else {
-		complain_once(exporter);
-		count_close(exporter->session);
-		exporter->session = NULL;
+	if (!exporter->carry.series.count) {
+		metrics_write(out, reading, &exporter->metrics);
+		return;
 	}
-	metrics_write(out, reading, &exporter->metrics);
+	page = make_page(exporter, reading);
+	carry_write(&exporter->carry, out, page);
+	free(page);
 }
 
 /* Returns false if a signal asks to stop. */
@@ -127,8 +175,7 @@ static bool pause_for(int ms)
 
 static int write_once(struct exporter *exporter)
 {
-	if (exporter->session)
-		pause_for(exporter->interval_ms ?: ONCE_MS);
+	pause_for(exporter->interval_ms ?: ONCE_MS);
 	if (exporter->textfile)
 		return !textfile_replace(exporter->textfile, write_metrics, exporter);
 	write_metrics(stdout, exporter);
@@ -255,11 +302,13 @@ int export_main(int argc, char **argv)
 	signals_open();
 	if (!exporter.once && !exporter.textfile)
 		listener = http_listen(exporter.address ?: HTTP_DEFAULT_ADDRESS);
-	if (!open_session(&exporter)) {
-		if (errno != ENOENT)
-			die("%s", cgperf_reason());
+	exporter.session = open_session(&exporter, true);
+	if (!exporter.session && errno == ENOENT) {
 		complain_once(&exporter);
+		exporter.session = open_session(&exporter, false);
 	}
+	if (!exporter.session)
+		die("%s", cgperf_reason());
 
 	if (exporter.once)
 		status = write_once(&exporter);
@@ -269,6 +318,7 @@ int export_main(int argc, char **argv)
 		http_serve(listener, write_metrics, &exporter);
 
 	count_close(exporter.session);
+	hash_free(&exporter.carry.series);
 	target_free(&exporter.target);
 	cgperf_events_free(exporter.events);
 	regexes_free(&exporter.include);

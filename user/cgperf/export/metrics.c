@@ -122,9 +122,15 @@ static void end_number(const struct scrape *scrape, uint64_t number, int decimal
 
 static void put_figure(const struct scrape *scrape, const struct series *series)
 {
+	const enum figure f = scrape->index;
+	const struct owner *owner = series->owner;
+	const struct counts *counts = figures[f].whole_subtree ? owner->total[SPAN_RUN].sum :
+								 series->counts;
+
+	if (!figure_is_counted(scrape->reading, owner, f))
+		return;
 	begin_line(scrape, series, "");
-	end_number(scrape, series->counts->figure[scrape->index],
-		   figures[scrape->index].is_time ? 9 : 0);
+	end_number(scrape, counts->figure[f], figures[f].is_time ? 9 : 0);
 }
 
 static void put_blame(const struct scrape *scrape, const struct series *series)
@@ -181,7 +187,7 @@ static void put_events(const struct scrape *scrape, const struct series *series)
 		const enum count_state state = count_state(scrape->reading, series->counts, i);
 		const struct count *count = &series->counts->event[i];
 
-		if (state == COUNT_NOT_SUPPORTED ||
+		if (state == COUNT_NOT_SUPPORTED || !event_has_own(event) ||
 		    (scrape->index == EVENT_COUNT && state != COUNT_COUNTED) ||
 		    (scrape->index == EVENT_RATIO && !count->enabled))
 			continue;
@@ -232,7 +238,8 @@ static const struct family {
 
 static void put_family(struct scrape *scrape, const struct family *family)
 {
-	const bool by_cpu = family->traits & BY_CPU && scrape->options->per_cpu;
+	const bool by_cpu = family->traits & BY_CPU && scrape->options->per_cpu &&
+			    !scrape->reading->no_cpus;
 
 	if ((family->traits & WAITS && !scrape->reading->counted[FIGURE_WAIT]) ||
 	    (family->traits & HISTOGRAM && !scrape->options->histogram) ||
@@ -275,7 +282,7 @@ void metrics_write(FILE *out, const struct reading *reading, const struct metric
 	struct scrape scrape = { .out = out, .reading = reading, .options = options };
 
 	begin_family(&scrape, "module_up", "gauge", "Whether the cgperf module is being read.");
-	fprintf(out, "cgperf_%s %d\n", scrape.family, !!reading);
+	fprintf(out, "cgperf_%s %d\n", scrape.family, reading && !reading->fallback);
 	if (!reading)
 		return;
 	put_health(&scrape);

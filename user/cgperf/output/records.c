@@ -150,7 +150,7 @@ static void print_event(const struct record *blank, const struct entry *entry, u
 	r.event = event->name;
 	r.unit = event->unit;
 	r.decimals = event_decimals(event);
-	r.has_own = results->view->tree;
+	r.has_own = results->view->tree && event_has_own(event);
 	if (entry_has(results, entry, index))
 		print(&r);
 }

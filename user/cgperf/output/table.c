@@ -194,8 +194,8 @@ static void add_event(struct table *table, const struct entry *entry, const stru
 	add_metric(table, mean->metric.heading ?: "", &mean->metric, mean->metric.heading);
 	add_uncertainty(table, mean, "");
 	columns_add(&table->columns, "own", STYLE_CLOSE | (mean->own ? 0 : STYLE_DIM),
-		    results->view->tree && entry->path && !mean_placeholder(mean) ? " %s" : NULL,
-		    own.text);
+		    results->view->tree && entry->path && event_has_own(event) &&
+		    !mean_placeholder(mean) ? " %s" : NULL, own.text);
 	free(heading);
 }
 

@@ -67,11 +67,13 @@ struct listing_column *columns_of(const struct reading *reading, bool all_events
 {
 	const int instructions = find_event(reading, "instructions");
 	const int cycles = find_event(reading, "cycles");
+	const bool waits = reading->counted[FIGURE_WAIT];
 	struct listing_column *columns = NULL;
 
 	*count = 0;
 	*array_push(columns, *count) = (struct listing_column){ .key = "name" };
-	add_figures(&columns, count, reading, 0, FIGURE_SWITCHES + 1);
+	add_figures(&columns, count, reading, 0, waits ? FIGURE_SWITCHES : FIGURE_THROTTLED);
+	add_figures(&columns, count, reading, FIGURE_SWITCHES, FIGURE_SWITCHES + 1);
 	if (instructions >= 0 && cycles >= 0)
 		*array_push(columns, *count) = (struct listing_column){ COLUMN_IPC, "ipc", "IPC", 6,
 								       instructions, cycles };
@@ -80,7 +82,27 @@ struct listing_column *columns_of(const struct reading *reading, bool all_events
 			*array_push(columns, *count) = event_column(reading->events[i].name, i);
 	/* Further figures come last, so that the fields of --batch keep their numbers. */
 	add_figures(&columns, count, reading, FIGURE_SWITCHES + 1, NR_FIGURES);
+	if (!waits)
+		add_figures(&columns, count, reading, FIGURE_THROTTLED, FIGURE_THROTTLED + 1);
 	return columns;
+}
+
+static bool is_time(const struct listing_column *column)
+{
+	return column->kind == COLUMN_P99 ||
+	       (column->kind == COLUMN_FIGURE && figures[column->index].is_time);
+}
+
+void columns_put_times_first(struct listing_column *columns, size_t count)
+{
+	for (size_t i = CPU_COLUMN, next = CPU_COLUMN; i < count; i++) {
+		const struct listing_column column = columns[i];
+
+		if (!is_time(&column))
+			continue;
+		memmove(columns + next + 1, columns + next, (i - next) * sizeof(column));
+		columns[next++] = column;
+	}
 }
 
 /* What never ran caused no events: that is known, though no counter ran for it. */
@@ -104,7 +126,7 @@ double column_value(const struct listing_column *column, const struct reading *r
 
 	switch (column->kind) {
 	case COLUMN_FIGURE:
-		if (!reading->counted[index])
+		if (!figure_is_counted(reading, owner, index))
 			return NAN;
 		return (figures[index].is_time ? 100.0 : 1e9) * share->sum->figure[index] / elapsed;
 	case COLUMN_P99:

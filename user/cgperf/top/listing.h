@@ -38,6 +38,8 @@ struct listing {
 
 /* An event that the machine lacks gets a column only with @all_events. */
 struct listing_column *columns_of(const struct reading *reading, bool all_events, size_t *count);
+/* For a terminal, where what holds a cgroup back must not fall off the right edge. */
+void columns_put_times_first(struct listing_column *columns, size_t count);
 /* NAN if it was not counted. */
 double column_value(const struct listing_column *column, const struct reading *reading,
 		    const struct owner *owner);

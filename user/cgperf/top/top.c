@@ -150,7 +150,7 @@ static void open_session(struct top *top)
 		.target = target, .events = top->events,
 		.tree = !tasks, .per_cpu = !tasks, .waits = !tasks, .per_thread = tasks,
 		.all_figures = true, .only_time_per_cpu = true, .blame_on_request = true,
-		.forget_removed = true,
+		.forget_removed = true, .files_suffice = true,
 	});
 	if (!top->session)
 		die("%s", cgperf_reason());
@@ -166,6 +166,8 @@ static void read_interval(struct top *top)
 	container_expire();
 	free(list->columns);
 	list->columns = columns_of(reading, top->events_given, &list->nr_columns);
+	if (!top->batch && !top->events_given)
+		columns_put_times_first(list->columns, list->nr_columns);
 	list->sort = MIN(list->sort, list->nr_columns - 1);
 	view_update(&top->view, reading);
 }
@@ -178,6 +180,8 @@ static void open_view(struct top *top)
 
 	view->target = &top->target;
 	read_interval(top);
+	if (top->page == PAGE_CPUS && list->reading->no_cpus)
+		die("--view cpus needs the module, or the right to open perf events");
 	for (; list->sort < list->nr_columns && strcmp(list->columns[list->sort].key, top->sort);
 	     list->sort++)
 		snprintf(keys + strlen(keys), sizeof(keys) - strlen(keys), " %s",

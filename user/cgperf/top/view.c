@@ -145,7 +145,9 @@ static void table_key(struct view *view, int key)
 			fold(view, key);
 		break;
 	case 'c':
-		if (!view->target->nr_pids)
+		if (list->reading->no_cpus)
+			view->message = xstrdup("CPUs need the module, or perf events");
+		else if (!view->target->nr_pids)
 			view->page = view->page == PAGE_CPUS ? PAGE_TREE : PAGE_CPUS;
 		break;
 	case '\n':

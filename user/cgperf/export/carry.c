@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0
+/* It works on the text of a page, where every kind of counter looks the same. */
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "export/carry.h"
+
+struct line {
+	const char *start, *end;	/* at its newline */
+	const char *value;		/* NULL unless it is a counter's */
+	bool in_gauge;
+};
+
+/* @line starts zeroed. */
+static bool next_line(struct line *line, const char *page)
+{
+	line->start = line->end ? line->end + 1 : page;
+	line->end = strchr(line->start, '\n');
+	if (!line->end)
+		return false;
+	line->value = memrchr(line->start, ' ', line->end - line->start);
+	if (!strncmp(line->start, "# TYPE ", strlen("# TYPE ")))
+		line->in_gauge = !strncmp(line->value, " gauge", strlen(" gauge"));
+	if (*line->start == '#' || line->in_gauge)
+		line->value = NULL;
+	return true;
+}
+
+void carry_take(struct carry *carry, const char *page)
+{
+	carry->series.value_size = sizeof(double);
+	for (struct line line = {}; next_line(&line, page);)
+		if (line.value)
+			*(double *)hash_get(&carry->series, line.start, line.value - line.start) +=
+				strtod(line.value, NULL);
+}
+
+/* Prometheus reads a value as a double, so that is as exact as a sum need be. */
+void carry_write(const struct carry *carry, FILE *out, const char *page)
+{
+	for (struct line line = {}; next_line(&line, page);) {
+		const double *before = !line.value ? NULL :
+			hash_find(&carry->series, line.start, line.value - line.start);
+
+		if (!before || !*before)
+			fwrite(line.start, 1, line.end + 1 - line.start, out);
+		else
+			fprintf(out, "%.*s %.*f\n", (int)(line.value - line.start), line.start,
+				memchr(line.value, '.', line.end - line.value) ? 9 : 0,
+				*before + strtod(line.value, NULL));
+	}
+}
