@@ -53,7 +53,7 @@ in_completion()
 
 completes_arguments()
 {
-	equal "$(completions sta)" stat
+	equal "$(completions expo)" export
 	equal "$(completions stat --gate ho)" honor
 	equal "$(completions stat -e task-clock,page-f)" task-clock,page-faults
 	equal "$(completions report -i VERSI)" VERSION

@@ -6,6 +6,7 @@
 /* A command gets its own name as argv[0] and returns the exit status. */
 int stat_main(int argc, char **argv);
 int top_main(int argc, char **argv);
+int stalls_main(int argc, char **argv);
 int record_main(int argc, char **argv);
 int report_main(int argc, char **argv);
 int diff_main(int argc, char **argv);

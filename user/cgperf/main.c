@@ -14,6 +14,7 @@ static const struct command {
 } commands[] = {
 	{ "stat", stat_main, "count time and events for cgroups, processes or a command" },
 	{ "top", top_main, "watch the cgroup tree live" },
+	{ "stalls", stalls_main, "report each long wait or slow call, and what ran meanwhile" },
 	{ "record", record_main, "sample into a perf.data file" },
 	{ "report", report_main, "show where the samples of a recording fell" },
 	{ "diff", diff_main, "compare two recordings" },
@@ -31,7 +32,7 @@ static const struct {
 } perf_commands[] = {
 	{ " script annotate evlist inject data archive buildid-list buildid-cache ",
 	  "it opens the files of 'cgperf record'" },
-	{ " sched timechart kwork ", "for waits, 'cgperf stat --neighbors' may do" },
+	{ " sched timechart kwork ", "'cgperf stalls' or 'cgperf stat --neighbors' may do" },
 	{ " lock ", "for sleeps, 'cgperf record --off-cpu' may do" },
 	{ " mem c2c kmem kvm ", "'cgperf report' opens what it records" },
 	{ " probe ", "'cgperf record -e' takes the probes that it adds" },
