@@ -36,18 +36,26 @@ use_arm64()
 	use_own_lists -o APT::Architecture=arm64 -o APT::Architectures=arm64
 }
 
+debian_mirror()
+{
+	local mirrors
+
+	need_debian
+	# shellcheck disable=SC2016
+	mirrors=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' "Codename: $debian")
+	[[ $mirrors ]] || die "apt's lists name no mirror of Debian: run 'apt-get update'"
+	echo "${mirrors%%$'\n'*}"
+}
+
 # use_suite SUITE: such as trixie or trixie-backports, from the mirror that this machine uses
 use_suite()
 {
 	local key=/usr/share/keyrings/debian-archive-keyring.gpg mirror suite
 
-	need_debian
-	# shellcheck disable=SC2016
-	mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' "Codename: $debian")
-	[[ $mirror ]] || die "apt's lists name no mirror of Debian: run 'apt-get update'"
+	mirror=$(debian_mirror)
 	mkdir -p apt/empty
 	for suite in "${1%-backports}" "$1"; do
-		echo "deb [arch=amd64 signed-by=$key] ${mirror%%$'\n'*} $suite main"
+		echo "deb [arch=amd64 signed-by=$key] $mirror $suite main"
 	done | uniq >apt/sources.list
 	use_own_lists -o "Dir::Etc::SourceList=$PWD/apt/sources.list" -o "APT::Default-Release=$1" \
 		-o "Dir::Etc::SourceParts=$PWD/apt/empty" -o "Dir::Etc::PreferencesParts=$PWD/apt/empty"

@@ -67,8 +67,8 @@ tarball := $(O)/cgperf-$(VERSION).tar.xz
 dist:
 	@mkdir -p $(O)
 	tar -cJf $(tarball) --sort=name --owner=0 --group=0 --transform='s,^,cgperf-$(VERSION)/,S' \
-		.ci .clang-format .editorconfig .gitignore $(wildcard *.md) Documentation Kbuild LICENSES Makefile VERSION \
-		module scripts selftests uapi user
+		.ci .clang-format .dockerignore .editorconfig .gitignore $(wildcard *.md) \
+		Documentation Kbuild LICENSES Makefile VERSION module scripts selftests uapi user
 
 deb: dist
 	scripts/package/build-deb $(tarball) $(O)/deb

@@ -208,7 +208,7 @@ TEST_F(module, watched_counts_are_read_only_at_the_watched_cgroups_switches)
 	struct total foo;
 
 	if (reads < 0)
-		SKIP(return, "needs CONFIG_KPROBE_EVENTS");
+		SKIP(return, "this kernel allows no kprobe event on perf's own code");
 	ASSERT_EQ(request(sock, WATCH, U64(CGROUP_ID, cgroup_id("foo"))), 0);
 	ASSERT_EQ(lend(sock, 1, fds, 2), 0);
 	dump(&self->reply, sock);
