@@ -49,7 +49,7 @@ _cgperf_argument()
 	--weight=*)	_cgperf_item < <(printf '%s\n' samples period) ;;
 	--percentage=*)	_cgperf_item < <(printf '%s\n' absolute relative) ;;
 	--call-graph=*)	_cgperf_item < <(printf '%s\n' fp dwarf) ;;
-	--sort=*)	_cgperf_item < <(printf '%s\n' cgroup comm pid tid cpu dso symbol parent) ;;
+	--sort=*)	_cgperf_item < <(printf '%s\n' cgroup comm pid tid cpu region dso symbol parent) ;;
 	esac
 }
 

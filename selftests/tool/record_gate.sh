@@ -39,11 +39,34 @@ mid_section()
 	lacks "$(<"$TMP/said")" 'left out|dropped'
 }
 
+# The load has a function of its own for each region. Samples in ld.so or libc can be in any.
+sorts_by_region()
+{
+	local pair
+
+	cgroup_make regions
+	record "${USER_CLOCK[@]}" "$@" -- "$PROFILED" regions 100
+	profile --sort region,symbol
+	for pair in '\[none\];unlabelled' 'parse;heavy' 'parse/lex;light' 'parser;leaf'; do
+		holds "$(samples "^$pair\$")" '>' 5
+		equal "$(samples "^$pair\$")" "$(samples ";${pair#*;}\$")"
+	done
+}
+
+regions_of_a_cgroup()
+{
+	sorts_by_region --cgroup regions --enter --regions
+	equal "$(perf_samples -i "$DATA")" "$(samples ';heavy$')"
+	record "${USER_CLOCK[@]}" --cgroup regions --enter -- "$PROFILED" regions 10
+	refuses 'carry no region.*--regions' cgperf report -i "$DATA" --sort region
+}
+
 without_the_module()
 {
 	module_unload
 	refuses 'cannot honour --gate.*module' cgperf record -o "$DATA" --gate only -- true
 	refuses 'cannot honour --region.*module' cgperf record -o "$DATA" --region parse -- true
+	refuses 'cannot honour --regions.*module' cgperf record -o "$DATA" --regions -- true
 	holds_just 'enabled disabled' '' -- "$PROFILED" gate 100
 }
 
@@ -51,6 +74,8 @@ check "by default a command's disabled section is not in the file" honor
 check "--gate only keeps the enabled section, on a CPU that is shared" only_beside_a_neighbour
 check "--region keeps that region and those inside it" \
 	holds_just 'heavy light' 'unlabelled leaf' --region parse -- "$PROFILED" regions 100
+check "report sorts a command's samples by region" sorts_by_region
+check "with --regions a cgroup's too, and perf reads the file" regions_of_a_cgroup
 check "attaching in the middle of a section keeps it" mid_section
 check "without the module an explicit gate is refused" without_the_module
 finish

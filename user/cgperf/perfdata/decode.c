@@ -50,7 +50,7 @@ static void decode_identity(struct cursor *in, uint64_t fields, struct sample *s
 	skip_words(in, fields & PERF_SAMPLE_STREAM_ID);
 	if (fields & PERF_SAMPLE_CPU) {
 		sample->cpu = cursor_u32(in);
-		cursor_u32(in);
+		sample->region = cursor_u32(in);
 	}
 }
 

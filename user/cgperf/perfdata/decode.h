@@ -12,6 +12,7 @@ struct sample {
 	uint16_t cpumode; /* PERF_RECORD_MISC_KERNEL, PERF_RECORD_MISC_USER, ... */
 	bool has_more; /* it is longer than the fields that this version knows */
 	int32_t pid, tid, cpu;
+	uint32_t region; /* see REGION_ID_BASE */
 	uint64_t ip, time, id, period, cgroup;
 	const uint64_t *chain;
 	uint64_t chain_length;

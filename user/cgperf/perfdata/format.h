@@ -81,6 +81,13 @@ enum {
 #define OFF_CPU_EVENT "offcpu-time"
 
 /*
+ * The format has no place for a sample's region, and perf refuses records that it does not know. So
+ * cgperf puts a number, from 1, into the 32 reserved bits after the sample's CPU. An earlier
+ * PERF_RECORD_CGROUP, whose id is that number plus this, gives the path: "" outside any region.
+ */
+#define REGION_ID_BASE 0xce00000000000000ULL
+
+/*
  * In the kernel's records a name is NUL-padded to a multiple of 8 bytes, and
  * with attr.sample_id_all the sample's identifying fields follow at the end.
  */

@@ -20,7 +20,7 @@
 
 enum {
 	OPTION_CALL_GRAPH = 0x100, OPTION_REGION, OPTION_FILTER, OPTION_ALL_CGROUPS,
-	OPTION_OFF_CPU, OPTION_ALWAYS_SO,
+	OPTION_OFF_CPU, OPTION_REGIONS, OPTION_ALWAYS_SO,
 };
 
 #define ALWAYS_SO(name, key) { name, key, NULL, OPTION_HIDDEN, NULL, 0 }
@@ -36,6 +36,7 @@ static const struct argp_option argp_options[] = {
 	  "fp follows frame pointers; dwarf[,BYTES] copies the stack for unwinding", 0 },
 	{ "off-cpu", OPTION_OFF_CPU, NULL, 0, "Record where threads sleep, and for how long", 0 },
 	{ "region", OPTION_REGION, "NAME", 0, "Keep only the samples taken inside this region", 0 },
+	{ "regions", OPTION_REGIONS, NULL, 0, "Name each sample's region, also without a gate", 0 },
 	{ NULL, 'G', "NAME,...", 0, "The same as --cgroup", 0 },
 	{ "all-cgroups", OPTION_ALL_CGROUPS, NULL, 0, "Name each sample's cgroup, as always", 0 },
 	{ "delay", 'D', "MS", 0, "Begin to sample this long after the start", 0 },
@@ -187,6 +188,9 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		break;
 	case OPTION_OFF_CPU:
 		sampling->off_cpu = true;
+		break;
+	case OPTION_REGIONS:
+		options->sampling.regions = true;
 		break;
 	case OPTION_REGION:
 		options->region = arg;

@@ -113,6 +113,9 @@ void input_warn(const struct profile *profile)
 		    profile->name);
 	if (recorded && query->filter.cpus.count && !profile->has_cpus)
 		die("the samples in %s carry no CPU; give perf record --sample-cpu", profile->name);
+	if (recorded && query_has(query, KEY_REGION) && !profile->has_regions)
+		die("the samples in %s carry no region; give cgperf record --regions",
+		    profile->name);
 	if (recorded && query->filter.times.count && !profile->first_time)
 		die("the samples in %s carry no time; give perf record -T", profile->name);
 	if (!recorded && recording->unknown_records)

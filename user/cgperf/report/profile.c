@@ -13,12 +13,12 @@
 #include "report/profile.h"
 
 const char *const key_names[] = {
-	"cgroup", "comm", "pid", "tid", "cpu", "parent", "dso", "symbol", NULL
+	"cgroup", "comm", "pid", "tid", "cpu", "region", "parent", "dso", "symbol", NULL
 };
 
 /* These two are keys of tables, and have no padding. */
 struct context_key {
-	const char *cgroup, *comm, *parent;
+	const char *cgroup, *comm, *region, *parent;
 	int32_t event, pid, tid, cpu;
 };
 
@@ -66,6 +66,7 @@ static const struct context *context_of(struct profile *profile, const struct co
 		.event = full->event,
 		.cgroup = query_has(query, KEY_CGROUP) ? full->cgroup : NULL,
 		.comm = query_has(query, KEY_COMM) ? full->comm : NULL,
+		.region = query_has(query, KEY_REGION) ? full->region : NULL,
 		.parent = query_has(query, KEY_PARENT) ? full->parent ?: "[other]" : NULL,
 		.pid = query_has(query, KEY_PID) ? full->pid : -1,
 		.tid = query_has(query, KEY_TID) ? full->tid : -1,
@@ -79,6 +80,7 @@ static const struct context *context_of(struct profile *profile, const struct co
 	context->event = key.event;
 	context->values[KEY_CGROUP] = key.cgroup;
 	context->values[KEY_COMM] = key.comm;
+	context->values[KEY_REGION] = key.region;
 	context->values[KEY_PARENT] = key.parent;
 	context->values[KEY_PID] = number_text(profile, key.pid);
 	context->values[KEY_TID] = number_text(profile, key.tid);
@@ -118,6 +120,27 @@ static bool is_shown(const struct query *query, const char *comm,
 	return false;
 }
 
+static bool names_region(const struct perf_event_header *record)
+{
+	return record->type == PERF_RECORD_CGROUP &&
+	       ((const struct cgroup_record *)record)->id - REGION_ID_BASE <= UINT32_MAX;
+}
+
+static void add_region(struct profile *profile, const struct cgroup_record *record)
+{
+	const uint32_t number = record->id - REGION_ID_BASE;
+	const char **path = hash_get(&profile->regions, &number, sizeof(number));
+
+	*path = hash_intern(&profile->strings, *record->name ? record->name : "[none]");
+}
+
+static const char *find_region(const struct profile *profile, uint32_t number)
+{
+	const char **path = number ? hash_find(&profile->regions, &number, sizeof(number)) : NULL;
+
+	return path ? *path : NULL;
+}
+
 static void add_sample(struct profile *profile, size_t event, const struct sample *sample)
 {
 	struct query *query = profile->query;
@@ -127,6 +150,7 @@ static void add_sample(struct profile *profile, size_t event, const struct sampl
 	struct context_key context = {
 		.cgroup = sample->cgroup ? machine_cgroup(machine, sample->cgroup) : NULL,
 		.comm = thread->comm,
+		.region = find_region(profile, sample->region),
 		.event = event, .pid = sample->pid, .tid = sample->tid, .cpu = sample->cpu,
 	};
 	struct stack_key key;
@@ -141,6 +165,7 @@ static void add_sample(struct profile *profile, size_t event, const struct sampl
 	profile->has_cgroups |= sample->cgroup != 0;
 	profile->has_chains |= sample->chain_length || sample->stack_size;
 	profile->has_cpus |= sample->cpu >= 0;
+	profile->has_regions |= context.region != NULL;
 	profile->first_time = profile->first_time ?: sample->time;
 	/* perf record --off-cpu ends with samples whose times are made up, and huge. */
 	if (sample->time <= INT64_MAX)
@@ -223,6 +248,8 @@ static void add_record(void *context, const struct recorded_event *event,
 		profile->lost += ((const struct lost_record *)record)->lost;
 	else if (record->type == PERF_RECORD_LOST_SAMPLES)
 		profile->lost_by_events += ((const struct lost_samples_record *)record)->lost;
+	else if (names_region(record))
+		add_region(profile, (const struct cgroup_record *)record);
 	else
 		machine_feed(profile->machine, record);
 }
@@ -235,6 +262,7 @@ bool profile_read(struct profile *profile, int fd)
 	profile->machine = machine_new();
 	profile->stacks.value_size = sizeof(struct stack);
 	profile->contexts.value_size = sizeof(struct context);
+	profile->regions.value_size = sizeof(const char *);
 	profile->parents.value_size = sizeof(bool);
 	recording->deliver = add_record;
 	recording->context = profile;
@@ -262,6 +290,7 @@ void profile_free(struct profile *profile)
 	hash_free(&profile->stacks);
 	hash_free(&profile->contexts);
 	hash_free(&profile->strings);
+	hash_free(&profile->regions);
 	hash_free(&profile->parents);
 	machine_free(profile->machine);
 	recording_free(&profile->recording);

@@ -16,7 +16,8 @@
 
 /* The keys before KEY_DSO are the same for all frames of a sample. */
 enum key {
-	KEY_CGROUP, KEY_COMM, KEY_PID, KEY_TID, KEY_CPU, KEY_PARENT, KEY_DSO, KEY_SYMBOL, NR_KEYS
+	KEY_CGROUP, KEY_COMM, KEY_PID, KEY_TID, KEY_CPU, KEY_REGION, KEY_PARENT,
+	KEY_DSO, KEY_SYMBOL, NR_KEYS
 };
 
 extern const char *const key_names[];
@@ -94,9 +95,10 @@ struct profile {
 	size_t nr_events;
 	uint64_t lost;
 	uint64_t first_time, last_time; /* of the samples; 0 if they have none */
-	bool has_cgroups, has_chains, has_cpus;
+	bool has_cgroups, has_chains, has_cpus, has_regions;
 
 	struct hash stacks, contexts, strings;
+	struct hash regions; /* number -> its interned path */
 	struct hash parents; /* symbol pointer -> whether it matches */
 	struct deferred deferred;
 	uint64_t lost_by_events;

@@ -10,7 +10,7 @@
 #define TREE_INDENT 10
 
 const char *const key_titles[NR_KEYS] = {
-	"Cgroup", "Command", "PID", "TID", "CPU", "Parent", "Object", "Symbol"
+	"Cgroup", "Command", "PID", "TID", "CPU", "Region", "Parent", "Object", "Symbol"
 };
 
 /* The marks of the forks above a line of a tree. Deeper forks are not marked. */

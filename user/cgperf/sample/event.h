@@ -20,6 +20,15 @@ struct sample_id {
 	uint64_t id;
 };
 
+/* How a sample of any event begins. */
+struct sample_start {
+	struct perf_event_header header;
+	uint64_t id, ip;
+	uint32_t pid, tid;
+	uint64_t time;
+	uint32_t cpu, region;	/* see REGION_ID_BASE */
+};
+
 enum call_graph { CALL_GRAPH_NONE, CALL_GRAPH_FP, CALL_GRAPH_DWARF };
 
 struct sampling {
@@ -32,6 +41,7 @@ struct sampling {
 	size_t ring_bytes;			/* a power of two, or 0 for the default */
 	bool delayed;				/* until sampler_end_delay() */
 	bool off_cpu;				/* adds an event, the last */
+	bool regions;				/* name them even without a gate */
 	bool has_clock;
 	int clock;
 };

@@ -36,7 +36,7 @@ static int find_tracepoint(struct perf_event_attr *attr)
 	return 0;
 }
 
-static int observe(struct gate_filter *gate)
+static int observe(struct gate_filter *gate, bool for_regions)
 {
 	const struct target *target = gate->target;
 	const uint32_t flags = target->gate_process ? CGPERF_F_PROCESS_SCOPE : 0;
@@ -48,7 +48,7 @@ static int observe(struct gate_filter *gate)
 	info = gate->observer ? cgperf_info(gate->observer) : NULL;
 	if (!info)
 		return -errno;
-	if (!(info->features & CGPERF_FEATURE_PRCTL) && !gate->region)
+	if (!(info->features & CGPERF_FEATURE_PRCTL) && !for_regions)
 		return cgperf_fail(EOPNOTSUPP, "this kernel has no kprobes to see the prctl with");
 	/* The tracepoint fires only while an observer exists, so make one that counts nothing. */
 	cpus = target->cpu_list ? cgperf_cpus_parse(target->cpu_list) : NULL;
@@ -57,17 +57,21 @@ static int observe(struct gate_filter *gate)
 	return err ?: find_tracepoint(&gate->attr);
 }
 
-int gate_filter_open(struct gate_filter *gate, const struct target *target, const char *region)
+int gate_filter_open(struct gate_filter *gate, const struct target *target, const char *region,
+		     bool always)
 {
+	const bool for_regions = region || always;
 	int err;
 
 	*gate = (struct gate_filter){ .target = target, .region = region };
-	err = target->gate != GATE_IGNORE || region ? observe(gate) : 0;
+	cgperf_region_escape(gate->escaped, region ?: "");
+	err = target->gate != GATE_IGNORE || for_regions ? observe(gate, for_regions) : 0;
 	if (!err)
 		return 0;
 	gate_filter_close(gate);
-	if (region || target_needs_gate(target))
-		return cgperf_fail(-err, "cannot honour %s: %s", region ? "--region" : "--gate",
+	if (for_regions || target_needs_gate(target))
+		return cgperf_fail(-err, "cannot honour %s: %s",
+				   region ? "--region" : always ? "--regions" : "--gate",
 				   cgperf_reason());
 	gate->notice = xasprintf("a program's prctl is not honoured: %s", cgperf_reason());
 	return 0;
@@ -103,13 +107,18 @@ static bool is_within(const char *path, const char *name)
 	return false;
 }
 
+static const char *region_of(const struct label *label)
+{
+	return (const char *)label + (label->region & 0xffff);
+}
+
 static bool admits(const struct gate_filter *gate, const struct label *label)
 {
 	const uint8_t word = gate->target->gate_process ? label->process_word : label->word;
-	const char *path = (const char *)label + (label->region & 0xffff);
+	const char *path = region_of(label);
 
 	return gate_passes(gate->target->gate, word) &&
-	       (!gate->region || is_within(path, gate->region));
+	       (!gate->region || is_within(path, gate->region) || is_within(path, gate->escaped));
 }
 
 static uint64_t place_of(const struct sample *sample)
@@ -124,14 +133,14 @@ static uint64_t place_of(const struct sample *sample)
 void gate_filter_feed(struct gate_filter *gate, unsigned int ring,
 		      const struct perf_event_header *label)
 {
+	struct cpu_label *cpu = &gate->labels[ring];
 	struct sample sample;
 
 	record_decode(&gate->attr, label, &sample);
-	gate->labels[ring] = (struct cpu_label){
-		.verdict = admits(gate, sample.raw) ? VERDICT_KEEP : VERDICT_LEAVE_OUT,
-		.previous = gate->labels[ring].verdict,
-		.place = place_of(&sample),
-	};
+	cpu->previous = cpu->now;
+	cpu->now.verdict = admits(gate, sample.raw) ? VERDICT_KEEP : VERDICT_LEAVE_OUT;
+	memccpy(cpu->now.region, region_of(sample.raw), '\0', CGPERF_PATH_MAX);
+	cpu->place = place_of(&sample);
 }
 
 /*
@@ -139,18 +148,20 @@ void gate_filter_feed(struct gate_filter *gate, unsigned int ring,
  * That change has the same user registers as the sample. One that the thread made itself came
  * from another system call, and has others.
  */
-enum verdict gate_filter_switch_verdict(struct gate_filter *gate, unsigned int ring,
-					const struct sample *sample)
+const struct sample_label *gate_filter_label(struct gate_filter *gate, unsigned int ring,
+					     const struct sample *sample, bool at_switch)
 {
 	struct cpu_label *label;
 	bool by_this_switch;
 
 	if (!gate->observer)
-		return VERDICT_KEEP;
+		return NULL;
 	label = &gate->labels[ring];
+	if (!at_switch)
+		return &label->now;
 	by_this_switch = label->place == place_of(sample);
 	label->place = 0;
-	return by_this_switch ? label->previous : label->verdict;
+	return by_this_switch ? &label->previous : &label->now;
 }
 
 void gate_filter_lose(struct gate_filter *gate, unsigned int ring)
@@ -174,7 +185,7 @@ uint64_t gate_filter_unrecorded(const struct gate_filter *gate)
 void gate_filter_refresh(struct gate_filter *gate)
 {
 	for (unsigned int i = 0; i < gate->nr_rings; i++) {
-		if (gate->rings[i].sampled && gate->labels[i].verdict == VERDICT_UNKNOWN) {
+		if (gate->rings[i].sampled && gate->labels[i].now.verdict == VERDICT_UNKNOWN) {
 			cgperf_read(gate->observer, ignore_row, NULL);
 			return;
 		}

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Decides which samples to keep. The module's tracepoint writes each change of a CPU's label to
- * that CPU's ring, so the last one before a sample is the sample's.
+ * Decides which samples to keep, and finds their regions. The module's tracepoint writes each
+ * change of a CPU's label to that CPU's ring, so the last one before a sample is the sample's.
  */
 #ifndef CGPERF_SAMPLE_GATE_H
 #define CGPERF_SAMPLE_GATE_H
@@ -11,16 +11,23 @@
 
 enum verdict { VERDICT_UNKNOWN, VERDICT_KEEP, VERDICT_LEAVE_OUT };
 
-/* What a CPU's last change of label means for its samples, and what it was before. */
+/* What a label means for a sample. */
+struct sample_label {
+	enum verdict verdict;
+	char region[CGPERF_PATH_MAX + 1];	/* "" outside any */
+};
+
+/* A CPU's last change of label. */
 struct cpu_label {
-	enum verdict verdict, previous;
+	struct sample_label now, previous;
 	uint64_t place;		/* the thread and the user registers at that change; 0 if unknown */
 };
 
 struct gate_filter {
 	const struct target *target;
-	const char *region;
-	struct cgperf *observer;		/* NULL if all is kept */
+	const char *region;			/* the only one to keep, or NULL */
+	char escaped[CGPERF_NAME_MAX + 1];	/* @region as one name */
+	struct cgperf *observer;		/* NULL if no labels are followed */
 	struct perf_event_attr attr;		/* open it on each CPU, then start the filter */
 	const struct ring *rings;
 	struct cpu_label *labels;		/* for each ring */
@@ -28,8 +35,12 @@ struct gate_filter {
 	char *notice;
 };
 
-/* Fails only if the gate or a region was asked for; a default gate leaves a notice instead. */
-int gate_filter_open(struct gate_filter *gate, const struct target *target, const char *region);
+/*
+ * With @always, it follows labels even if it keeps every sample. Fails only if that, the gate or a
+ * region was asked for; a default gate leaves a notice instead.
+ */
+int gate_filter_open(struct gate_filter *gate, const struct target *target, const char *region,
+		     bool always);
 void gate_filter_close(struct gate_filter *gate);
 void gate_filter_start(struct gate_filter *gate, const struct ring *rings, unsigned int nr_rings);
 
@@ -41,13 +52,16 @@ void gate_filter_refresh(struct gate_filter *gate);
 /* Labels that the module had no memory for. */
 uint64_t gate_filter_unrecorded(const struct gate_filter *gate);
 
-static inline enum verdict gate_filter_verdict(const struct gate_filter *gate, unsigned int ring)
-{
-	return gate->observer ? gate->labels[ring].verdict : VERDICT_KEEP;
-}
+/*
+ * The label of a sample, or NULL if none are followed. One that was taken @at_switch, as its thread
+ * left the CPU, must have the same registers as the tracepoint's.
+ */
+const struct sample_label *gate_filter_label(struct gate_filter *gate, unsigned int ring,
+					     const struct sample *sample, bool at_switch);
 
-/* For a sample that was taken as its thread left the CPU. Both must have the same registers. */
-enum verdict gate_filter_switch_verdict(struct gate_filter *gate, unsigned int ring,
-					const struct sample *sample);
+static inline bool gate_filter_keeps_all(const struct gate_filter *gate)
+{
+	return gate->target->gate == GATE_IGNORE && !gate->region;
+}
 
 #endif

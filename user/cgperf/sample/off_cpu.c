@@ -5,15 +5,12 @@
 
 #include "cli/alloc.h"
 #include "perfdata/queue.h"
+#include "sample/event.h"
 #include "sample/off_cpu.h"
 
 /* How a sample of the event begins. */
 struct switch_sample {
-	struct perf_event_header header;
-	uint64_t id, ip;
-	uint32_t pid, tid;
-	uint64_t time;
-	uint32_t cpu, reserved;
+	struct sample_start start;
 	uint64_t period;
 };
 
@@ -54,8 +51,8 @@ static void leave_cpu(struct off_cpu *off_cpu, const struct perf_event_header *r
 	if (thread->exited)
 		return;
 	thread->sample = memcpy(xcalloc(1, record->size), record, record->size);
-	thread->sample->ip = sample_user_ip(sample);
-	thread->sample->header.misc = PERF_RECORD_MISC_USER;
+	thread->sample->start.ip = sample_user_ip(sample);
+	thread->sample->start.header.misc = PERF_RECORD_MISC_USER;
 }
 
 /* It gets the time of its end, which keeps the recording in order. */
@@ -63,14 +60,14 @@ static void end_sleep(struct off_cpu *off_cpu, struct thread_state *thread, uint
 {
 	struct switch_sample *sample = thread->sample;
 
-	if (sample && now > sample->time && thread->preempted) {
-		off_cpu->totals.preempted_ns += now - sample->time;
-	} else if (sample && now > sample->time) {
-		sample->period = now - sample->time;
-		sample->time = now;
+	if (sample && now > sample->start.time && thread->preempted) {
+		off_cpu->totals.preempted_ns += now - sample->start.time;
+	} else if (sample && now > sample->start.time) {
+		sample->period = now - sample->start.time;
+		sample->start.time = now;
 		off_cpu->totals.samples++;
 		off_cpu->totals.asleep_ns += sample->period;
-		off_cpu->sink.take(off_cpu->sink.context, &sample->header);
+		off_cpu->sink.take(off_cpu->sink.context, &sample->start.header);
 	}
 	drop_sample(thread);
 }

@@ -2,6 +2,7 @@
 /* Drains the rings, and drops the samples that the gate leaves out. */
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -29,6 +30,7 @@ struct sampler {
 	struct cgroup_tree cgroups;
 	size_t nr_described;	/* of the cgroups */
 	struct hash sources;	/* by thread: an event id for each ring and event */
+	struct hash regions;	/* by path: the number of each that has a sample */
 	struct pollfd *polled;
 	uint64_t record[(UINT16_MAX + 1) / 8];
 };
@@ -74,6 +76,30 @@ static void pass_on(struct sampler *sampler, const struct perf_event_header *rec
 	sampler->describer.sink.take(sampler->describer.sink.context, record);
 }
 
+static uint32_t region_number(struct sampler *sampler, const char *path)
+{
+	uint32_t *number = hash_get(&sampler->regions, path, strlen(path) + 1);
+
+	if (!*number) {
+		*number = sampler->regions.count;
+		describe_cgroup(&sampler->describer, REGION_ID_BASE + *number, path);
+	}
+	return *number;
+}
+
+/* Returns whether to keep the sample, and then puts its region into it. */
+static bool apply_label(struct sampler *sampler, const struct sample_label *label,
+			struct sample_start *sample)
+{
+	if (!label || (label->verdict == VERDICT_UNKNOWN && gate_filter_keeps_all(&sampler->gate)))
+		return true;
+	sampler->totals.unlabelled += label->verdict == VERDICT_UNKNOWN;
+	sampler->totals.left_out += label->verdict == VERDICT_LEAVE_OUT;
+	if (label->verdict == VERDICT_KEEP)
+		sample->region = region_number(sampler, label->region);
+	return label->verdict == VERDICT_KEEP;
+}
+
 static void take_sample(struct sampler *sampler, unsigned int ring,
 			struct perf_event_header *record)
 {
@@ -93,17 +119,9 @@ static void take_sample(struct sampler *sampler, unsigned int ring,
 		return;
 	if (fds->overlap && is_duplicate(sampler, &sample, ring, entry->event))
 		return;
-	switch (is_switch ? gate_filter_switch_verdict(&sampler->gate, ring, &sample) :
-			    gate_filter_verdict(&sampler->gate, ring)) {
-	case VERDICT_UNKNOWN:
-		sampler->totals.unlabelled++;
+	if (!apply_label(sampler, gate_filter_label(&sampler->gate, ring, &sample, is_switch),
+			 (struct sample_start *)record))
 		return;
-	case VERDICT_LEAVE_OUT:
-		sampler->totals.left_out++;
-		return;
-	case VERDICT_KEEP:
-		break;
-	}
 	/* An event on a task gets no record of the cgroups that other tasks create. */
 	if (sampler->cgroups.nr_nodes && target_is_tasks(fds->target)) {
 		cgroup_tree_find(&sampler->cgroups, sample.cgroup);
@@ -188,7 +206,9 @@ struct sampler *sampler_open(const struct sampler_options *options)
 	sampler->describer.sink = options->sink;
 	sampler->describer.data = options->events->event->attr.mmap_data;
 	sampler->describer.files.value_size = sizeof(struct build_id);
-	if (gate_filter_open(&sampler->gate, options->target, options->region))
+	sampler->regions.value_size = sizeof(uint32_t);
+	if (gate_filter_open(&sampler->gate, options->target, options->region,
+			     options->events->asked.regions))
 		goto fail;
 	if (options->events->asked.off_cpu)
 		prepare_off_cpu(sampler, &options->events->event[options->events->nr - 1].attr);
@@ -299,6 +319,7 @@ void sampler_close(struct sampler *sampler)
 	if (sampler->cgroups.nr_nodes)
 		cgroup_tree_free(&sampler->cgroups);
 	hash_free(&sampler->sources);
+	hash_free(&sampler->regions);
 	free(sampler->polled);
 	free(sampler);
 }
