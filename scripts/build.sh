@@ -99,7 +99,7 @@ run_on()
 {
 	local options command=(env "BUILD=$BUILD" "MODULE=$MODULE" "PERF_FOLDER=$PERF_FOLDER")
 
-	command+=("${peers[@]}" "${@:2}")
+	command+=("KERNEL_MODULES=${kernel_dir:+$kernel_dir/modules}" "${peers[@]}" "${@:2}")
 	read -ra options <<<"$1"
 	[[ -z $1 ]] || command=(scripts/vm "${options[@]}" "${command[@]}")
 	"${command[@]}"

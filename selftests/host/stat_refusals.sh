@@ -62,6 +62,8 @@ needs.-I			--interval-count 2
 choose.one			-a -A --per-core
 need.-a				-A
 --per-thread.needs		-a --per-thread
+--per-process.needs		-a --per-process
+choose.one			--per-thread --per-process
 other.threads			-r 2 --per-thread
 not.a.regular.expression	--for-each-cgroup [a
 No.such.file			-o $TMP/no/folder

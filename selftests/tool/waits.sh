@@ -66,13 +66,6 @@ quota_is_no_neighbour()
 	holds "$blame" '<' "$(ms "$witness * 2e5")"
 }
 
-not_for_tasks()
-{
-	count -e wait-time true
-	equal "$(value wait-time)" '<not supported>'
-}
-
 check "wait agrees with schedstat; the hog is named, the bystander is not" hog_is_named
 check "time behind cpu.max is throttling, not a neighbour's fault" quota_is_no_neighbour
-check "a command's wait is not made up" not_for_tasks
 finish

@@ -178,7 +178,7 @@ static const char *lack_of(const struct cgroupfs *cgroupfs, const struct figure_
 		return "the kernel keeps it for all CPUs together; leave out -C";
 	if (options->target->gate != GATE_IGNORE)
 		return "the kernel keeps it whatever the gate says; use --gate ignore";
-	if (options->per_thread || options->per_process)
+	if (count_is_per_task(options))
 		return "the kernel keeps it for a whole cgroup; count that in a run of its own";
 	if (!cgroupfs_read(cgroupfs->root.fd, figure->file, text, sizeof(text)))
 		return figure->whole_subtree ? NO_PRESSURE : "cpu.stat cannot be read";

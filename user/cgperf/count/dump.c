@@ -21,6 +21,7 @@ struct node {
 	struct cgroup_node cgroup;	/* without a path if it lies outside what can be seen */
 	int level;			/* below the nearest of the target's cgroups, or -1 */
 	bool pinned, in_dump;
+	bool has_left;			/* a thread: its owner has been told that it is gone */
 	bool past_limits;		/* it has no path for that reason */
 	struct owner *owner;
 	struct region_owner {
@@ -97,6 +98,9 @@ void dump_free(struct dump_reader *reader)
 	hash_free(&reader->nodes_by_id);
 	hash_free(&reader->region_numbers);
 	hash_free(&reader->neighbor_totals);
+	hash_free(&reader->tasks.by_id);
+	if (reader->cgroups.nodes)
+		cgroup_tree_free(&reader->cgroups);
 }
 
 void dump_pin(struct dump_reader *reader, uint64_t id, const char *path, struct owner *owner)
@@ -111,8 +115,17 @@ void dump_pin(struct dump_reader *reader, uint64_t id, const char *path, struct 
 	node->level = owner ? 0 : -1;
 }
 
+void dump_pin_tasks(struct dump_reader *reader, struct owner *owner)
+{
+	dump_pin(reader, CGPERF_TASKS_ID, NULL, owner);
+	task_owners_init(&reader->tasks, reader->totals, owner);
+	if (reader->totals->reading.counted[FIGURE_WAIT])
+		cgroup_tree_init(&reader->cgroups, NULL);
+}
+
 void dump_begin(struct dump_reader *reader)
 {
+	cgroup_tree_expire(&reader->cgroups);
 	for (size_t i = 0; i < reader->nr_nodes; i++) {
 		rows_next_dump(&reader->nodes[i]->rows, reader->totals->reading.nr_events);
 		reader->nodes[i]->in_dump = false;
@@ -172,9 +185,8 @@ static struct node *add_new(struct dump_reader *reader, const struct cgperf_owne
 	struct owner *above = nearest_owner(parent);
 
 	node->past_limits = parent && !path && (dir || parent->past_limits);
-	if (above && above->kind == OWNER_TASKS)
-		node->owner = totals_open(reader->totals, OWNER_THREAD, record->tid, record->name,
-					  above);
+	if (above && above == reader->tasks.top)
+		node->owner = task_owners_join(&reader->tasks, record);
 	if (!path || parent->level < 0)
 		return node;
 	node->level = parent->level + 1;
@@ -200,7 +212,7 @@ static void visit_owner(struct dump_reader *reader, const struct cgperf_owner *r
 		node->cgroup.parent = &parent->cgroup;
 	if (reader->machine && !record->parent)
 		node->owner = reader->machine;
-	if (node->owner && node->owner->kind == OWNER_THREAD)
+	if (node->owner && kind_is_task(node->owner->kind) && node->owner->id == record->tid)
 		owner_rename(node->owner, record->name);
 	if (node->past_limits && parent && !parent->past_limits && nearest_owner(parent))
 		nearest_owner(parent)->cut_off = true;
@@ -281,9 +293,11 @@ static void add_counts(struct dump_reader *reader, struct node *node, const stru
 		return;
 	memcpy(totals->step, sum->now, counts_size(nr));
 	counts_move(totals->step, sum->last, -1, nr);
-	if (totals->options->per_thread && node->owner && node->owner->kind == OWNER_TASKS) {
+	if (count_is_per_task(totals->options) && node->pinned) {
 		if (!reader->overflow)
-			reader->overflow = totals_open(totals, OWNER_THREAD, 0, "", node->owner);
+			reader->overflow = totals_open(totals, totals->options->per_process ?
+						       OWNER_PROCESS : OWNER_THREAD, 0, "",
+						       node->owner);
 		totals_add(totals, reader->overflow, key_cpu(sum->key), totals->step);
 	}
 	for (; node; node = parent_of(node)) {
@@ -310,17 +324,27 @@ static const struct cgroup_node *culprit_of(const struct dump_reader *reader,
 	return node && node->cgroup.path ? &node->cgroup : &unknown_cgroup;
 }
 
-static void gather_blame(const struct dump_reader *reader, const struct rows *rows,
-			 struct waits *to)
+static const struct cgroup_node *culprit_in_cgroupfs(struct cgroup_tree *tree,
+						     const struct cgperf_blame *share)
 {
-	for (unsigned int i = 0; i < rows->nr_blame; i++)
-		blame_add(&to->blame[rows->blame[i].cause], culprit_of(reader, &rows->blame[i]),
-			  rows->blame[i].share.time);
+	return cgroup_tree_find(tree, share->id) ?: cgroup_tree_find(tree, share->parent) ?:
+	       &unknown_cgroup;
+}
+
+static void gather_blame(struct dump_reader *reader, const struct rows *rows, struct waits *to)
+{
+	for (unsigned int i = 0; i < rows->nr_blame; i++) {
+		const struct new_blame *blame = &rows->blame[i];
+
+		blame_add(&to->blame[blame->cause], reader->cgroups.nodes ?
+			  culprit_in_cgroupfs(&reader->cgroups, &blame->share) :
+			  culprit_of(reader, blame), blame->share.time);
+	}
 }
 
 void dump_find_blame(void *context, uint64_t id, struct waits *waits)
 {
-	const struct dump_reader *reader = context;
+	struct dump_reader *reader = context;
 	const struct node *top = node_find(reader, id);
 
 	for (size_t i = 0; i < reader->nr_nodes; i++) {
@@ -336,7 +360,7 @@ void dump_find_blame(void *context, uint64_t id, struct waits *waits)
 	waits_rank(waits, id);
 }
 
-static void add_waits(const struct dump_reader *reader, const struct node *node)
+static void add_waits(struct dump_reader *reader, const struct node *node)
 {
 	const struct rows *rows = &node->rows;
 	const struct histograms *histograms = rows->histograms;
@@ -382,14 +406,18 @@ static void notice_removal(const struct dump_reader *reader, struct node *node)
 }
 
 /* Where removed owners are forgotten, what their nodes still count goes to those above. */
-static void mark_removed_owners(const struct dump_reader *reader)
+static void mark_removed_owners(struct dump_reader *reader)
 {
 	for (size_t n = 0; n < reader->nr_nodes; n++) {
 		struct node *node = reader->nodes[n];
 
 		if (!node->cgroup.removed || !node->owner)
 			continue;
-		node->owner->removed = true;
+		if (!kind_is_task(node->owner->kind))
+			node->owner->removed = true;
+		else if (!node->has_left)
+			task_owners_leave(&reader->tasks, node->owner);
+		node->has_left = true;
 		if (node->pinned || !reader->totals->options->forget_removed)
 			continue;
 		while (node->nr_regions)
@@ -431,4 +459,6 @@ void dump_end(struct dump_reader *reader)
 	mark_removed_owners(reader);
 	totals_pass_on_blame(reader->totals);
 	free_vanished(reader);
+	if (reader->cgroups.nodes)
+		cgroup_tree_prune(&reader->cgroups);
 }

@@ -7,7 +7,7 @@
 #define CGPERF_COUNT_DUMP_H
 
 #include "cli/hash.h"
-#include "count/totals.h"
+#include "count/task_owners.h"
 
 struct dump_reader {
 	struct totals *totals;
@@ -17,6 +17,8 @@ struct dump_reader {
 	size_t long_bytes;		/* what the nodes' paths have beyond the usual length */
 	struct owner *machine;		/* for the root of the hierarchy, or NULL */
 	struct owner *overflow;		/* for threads that were folded unseen */
+	struct task_owners tasks;
+	struct cgroup_tree cgroups;	/* a dump of tasks names none of those that it blames */
 	struct region *regions;
 	size_t nr_regions;
 	struct hash region_numbers;	/* by path; from 1 */
@@ -27,6 +29,8 @@ void dump_init(struct dump_reader *reader, struct totals *totals);
 void dump_free(struct dump_reader *reader);
 /* For what is known from the start, and stays. Its @path and its @owner may be NULL. */
 void dump_pin(struct dump_reader *reader, uint64_t id, const char *path, struct owner *owner);
+/* In its place, for an observer of tasks or threads: @owner stands for all of them. */
+void dump_pin_tasks(struct dump_reader *reader, struct owner *owner);
 
 /* A dump is one begin, a visit for each of its records, and one end. */
 void dump_begin(struct dump_reader *reader);

@@ -19,6 +19,9 @@ struct module {
 	struct cgroup_tree *trees;
 	size_t nr_trees;
 	uint64_t degradations;	/* at the last read */
+	/* Threads do not tell their cgroup, so each cgroup that is split up has an observer. */
+	const struct cgroup *followed;
+	struct module *next;
 };
 
 /* A dump leaves out the cgroups in which nothing has run, so a tree finds those in cgroupfs. */
@@ -48,9 +51,9 @@ static void visit(const struct cgperf_owner *owner, const struct cgperf_row *row
 	dump_visit(owner, row, &module->reader);
 }
 
-static int module_collect(struct source *source)
+static int read_dump(struct module *module)
 {
-	struct module *module = (struct module *)source;
+	struct source *source = &module->source;
 	struct totals *totals = module->reader.totals;
 	const struct cgperf_summary *summary;
 	uint64_t degradations;
@@ -70,13 +73,29 @@ static int module_collect(struct source *source)
 	if (totals->enabled)
 		totals->reading.degradations += degradations - module->degradations;
 	module->degradations = degradations;
+	if (module->followed)
+		module->reader.tasks.top->removed = cgroup_is_removed(module->followed->fd);
 	return 0;
+}
+
+static int module_collect(struct source *source)
+{
+	struct module *module = (struct module *)source;
+	int err = read_dump(module);
+
+	while (!err && (module = module->next)) {
+		err = read_dump(module);
+		source->answered = module->source.answered;
+	}
+	return err;
 }
 
 static void module_close(struct source *source)
 {
 	struct module *module = (struct module *)source;
 
+	if (module->next)
+		module_close(&module->next->source);
 	cgperf_close(module->cgperf);
 	dump_free(&module->reader);
 	for (size_t i = 0; i < module->nr_trees; i++)
@@ -122,8 +141,9 @@ static int watch_tasks(struct module *module, struct totals *totals)
 							    target->kind == TARGET_THREADS;
 	const enum cgperf_subject subject = alone ? CGPERF_THREAD : CGPERF_PROCESS;
 
-	dump_pin(&module->reader, CGPERF_TASKS_ID, NULL,
-		 totals_open(totals, OWNER_TASKS, 0, "", NULL));
+	dump_pin_tasks(&module->reader, totals_open(totals, OWNER_TASKS, 0, "", NULL));
+	if (count_is_per_task(totals->options))
+		task_owners_list_target(&module->reader.tasks);
 	if (target->kind == TARGET_COMMAND)
 		return cgperf_watch(module->cgperf, subject, totals->options->command, true);
 	for (size_t i = 0; i < target->nr_pids; i++) {
@@ -133,6 +153,18 @@ static int watch_tasks(struct module *module, struct totals *totals)
 			return cgperf_fail(-err, "cannot watch %d: %s", target->pids[i],
 					   cgperf_reason());
 	}
+	return 0;
+}
+
+static int follow_cgroup(struct module *module, struct totals *totals)
+{
+	const struct cgroup *cgroup = module->followed;
+
+	dump_pin_tasks(&module->reader,
+		       totals_open_named(totals, cgroup - totals->options->target->cgroups));
+	if (cgperf_watch(module->cgperf, CGPERF_CGROUP_FD, cgroup->fd, false))
+		return cgperf_fail(errno, "cannot watch %s: %s", cgroup->path, cgperf_reason());
+	task_owners_list_cgroup(&module->reader.tasks, cgroup);
 	return 0;
 }
 
@@ -146,8 +178,8 @@ static const char *lack_of(const struct figure_info *figure, const struct count_
 		return "blame was not asked for";
 	if (figure->source != FROM_MODULE_WAITS)
 		return NULL;
-	if (target_is_tasks(options->target))
-		return "waits are measured for cgroups only";
+	if (target_is_tasks(options->target) && !(features & CGPERF_FEATURE_FOLLOW))
+		return "this version of the module has waits for cgroups only; install a newer one";
 	if (!(features & CGPERF_FEATURE_WAITS))
 		return "the kernel lacks CONFIG_SCHED_INFO";
 	return options->waits ? NULL : "waits were not asked for";
@@ -172,7 +204,7 @@ static uint32_t choose_flags(const struct totals *totals, uint32_t known)
 {
 	const struct count_options *options = totals->options;
 	const struct target *target = options->target;
-	const bool tasks = target_is_tasks(target);
+	const bool tasks = target_is_tasks(target) || count_is_per_task(options);
 	uint32_t flags = row_flags(totals);
 
 	if (options->per_region)
@@ -181,12 +213,13 @@ static uint32_t choose_flags(const struct totals *totals, uint32_t known)
 		flags |= CGPERF_F_PROCESS_SCOPE;
 	if (target->kind == TARGET_COMMAND && !target->no_inherit)
 		flags |= CGPERF_F_INHERIT;
-	if (tasks ? options->per_thread : options->tree && !options->live_only)
+	if (tasks ? count_is_per_task(options) : options->tree && !options->live_only)
 		flags |= CGPERF_F_KEEP_REMOVED;
-	/* For waits the root is watched, so no switch could be skipped. */
+	/* For the waits of cgroups the root is watched, so no switch could be skipped. */
 	if (totals->reading.counted[FIGURE_WAIT])
 		flags |= CGPERF_F_WAITS | CGPERF_F_BLAME;
-	else if (tasks || (target->nr_cgroups && strcmp(target->cgroups->path, "/")))
+	if (tasks || (!(flags & CGPERF_F_WAITS) && target->nr_cgroups &&
+		      strcmp(target->cgroups->path, "/")))
 		flags |= CGPERF_F_WATCHED_COUNTS;
 	return flags & known;
 }
@@ -202,8 +235,11 @@ static int observe(struct module *module, struct totals *totals, const struct cg
 	for (enum figure f = 0; f < NR_FIGURES; f++)
 		if (figures[f].source != FROM_FILES)
 			totals_set_figure(totals, f, lack_of(&figures[f], options, info->features));
-	err = cgperf_observe(module->cgperf, !tasks ? CGPERF_OWNER_CGROUP : options->per_thread ?
-			     CGPERF_OWNER_THREAD : CGPERF_OWNER_TASKS,
+	if (module->followed && !(info->features & CGPERF_FEATURE_FOLLOW))
+		return cgperf_fail(EOPNOTSUPP, "this version of the module cannot tell %s",
+				   "a cgroup's tasks apart; install a newer one");
+	err = cgperf_observe(module->cgperf, count_is_per_task(options) ? CGPERF_OWNER_THREAD :
+			     tasks ? CGPERF_OWNER_TASKS : CGPERF_OWNER_CGROUP,
 			     choose_flags(totals, info->flags), target->cpu_list ? cpus : NULL,
 			     options->events);
 	if (err)
@@ -212,28 +248,50 @@ static int observe(struct module *module, struct totals *totals, const struct cg
 		if (cgperf_unsupported(module->cgperf, i))
 			totals_unsupported(totals, i, cgperf_unsupported(module->cgperf, i));
 	totals->reading.source = "module";
-	totals->reading.find_blame = dump_find_blame;
+	totals->reading.find_blame = options->blame_on_request ? dump_find_blame : NULL;
 	totals->reading.context = &module->reader;
 	totals->reading.gated = target->gate != GATE_IGNORE;
+	if (module->followed)
+		return follow_cgroup(module, totals);
 	return tasks ? watch_tasks(module, totals) : watch_cgroups(module, totals);
 }
 
-struct source *module_open(struct totals *totals, const struct cgperf_cpus *cpus,
-			   uint32_t *features)
+static struct module *open_observer(struct totals *totals, const struct cgperf_cpus *cpus,
+				    const struct cgroup *followed, uint32_t *features)
 {
 	struct module *module = xcalloc(1, sizeof(*module));
 	const struct cgperf_info *info;
 	int err;
 
 	module->source = (struct source){ .collect = module_collect, .close = module_close };
+	module->followed = followed;
 	dump_init(&module->reader, totals);
 	module->cgperf = cgperf_open();
 	info = module->cgperf ? cgperf_info(module->cgperf) : NULL;
 	*features = info ? info->features : 0;
 	err = info ? observe(module, totals, cpus, info) : -errno;
 	if (!err)
-		return &module->source;
+		return module;
 	module_close(&module->source);
 	errno = -err;
 	return NULL;
+}
+
+struct source *module_open(struct totals *totals, const struct cgperf_cpus *cpus,
+			   uint32_t *features)
+{
+	const struct target *target = totals->options->target;
+	const size_t nr_followed = count_is_per_task(totals->options) ? target->nr_cgroups : 0;
+	struct module *first = open_observer(totals, cpus, nr_followed ? target->cgroups : NULL,
+					     features), *last = first;
+
+	for (size_t i = 1; last && i < nr_followed; i++, last = last->next)
+		last->next = open_observer(totals, cpus, &target->cgroups[i], features);
+	if (first && !last) {
+		const int err = errno;
+
+		module_close(&first->source);
+		errno = err;
+	}
+	return last ? &first->source : NULL;
 }

@@ -16,8 +16,8 @@ struct count_options {
 	bool all_figures;	/* those that no event names too, as far as the source has them */
 	bool per_cpu;
 	bool only_time_per_cpu;	/* with @per_cpu: the rest may be missing there */
-	bool per_thread;
-	bool per_process;	/* for cgroups, these two need the module and exclude @tree */
+	bool per_thread;	/* for cgroups it needs the module, and excludes @tree */
+	bool per_process;	/* likewise, and it always needs the module */
 	bool per_region;
 	bool tree;		/* also the cgroups below the target's, those to come included */
 	bool waits;		/* wait, histogram, throttling and blame; wait-time implies it */
@@ -39,5 +39,10 @@ struct count_options {
 	bool (*shows)(const char *path, unsigned int depth, void *context);
 	void *context;
 };
+
+static inline bool count_is_per_task(const struct count_options *options)
+{
+	return options->per_thread || options->per_process;
+}
 
 #endif

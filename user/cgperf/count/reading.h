@@ -45,14 +45,20 @@ enum owner_kind {
 	OWNER_MACHINE,		/* -a or -C with no cgroup */
 	OWNER_CGROUP,
 	OWNER_TASKS,		/* all of -p, -t or the command together */
-	OWNER_THREAD,		/* id 0: the exited threads for which there was no room */
+	OWNER_THREAD,		/* without a name: those that could not be told apart */
 	OWNER_REGION,
+	OWNER_PROCESS,		/* likewise */
 };
+
+static inline bool kind_is_task(enum owner_kind kind)
+{
+	return kind == OWNER_THREAD || kind == OWNER_PROCESS;
+}
 
 /* Whom something was counted for. */
 struct owner {
 	enum owner_kind kind;
-	uint64_t id;		/* cgroup id or thread id */
+	uint64_t id;		/* of a cgroup, thread or process */
 	char *name;		/* a cgroup's path, a thread's comm, a region's name, or "" */
 	int named;		/* index among the target's cgroups, or -1 if it was found */
 	struct owner *parent;	/* the one above it in this reading, or NULL */
@@ -73,9 +79,19 @@ struct owner {
 	size_t serial;
 	bool hidden;		/* no part of the reading */
 	bool adds_to_parent;	/* the parent is nothing but the sum of such owners */
+	bool has_leader;	/* of a task: the thread whose id it has was seen */
+	unsigned int nr_threads;
 	struct unscaled *unscaled;	/* by rising CPU */
 	unsigned int nr_unscaled;
 };
+
+/* The id of the cgroup whose time on a CPU is the owner's own when it waits, or 0. */
+static inline uint64_t owner_cgroup_id(const struct owner *owner)
+{
+	while (owner && owner->kind != OWNER_CGROUP)
+		owner = owner->parent;
+	return owner ? owner->id : 0;
+}
 
 struct reading {
 	uint64_t elapsed[NR_SPANS];	/* wall time while the session was enabled */
@@ -94,7 +110,7 @@ struct reading {
 
 	/*
 	 * Cgroups in the target's order, those of a tree or pattern sorted with parents first.
-	 * OWNER_TASKS comes before its threads, and any owner before its regions.
+	 * An owner comes before its threads or processes, and before its regions.
 	 */
 	size_t nr_owners;
 	const struct owner **owners;

@@ -123,6 +123,9 @@ static int fall_back(struct count_session *session, int err)
 		return err;
 	if (options->per_region)
 		return cgperf_fail(-err, "regions cannot be told apart: %s", cgperf_reason());
+	if (options->per_process || (options->per_thread && options->target->nr_cgroups))
+		return cgperf_fail(-err, "%s cannot be told apart: %s", options->per_process ?
+				   "processes" : "a cgroup's threads", cgperf_reason());
 	if (target_needs_gate(options->target))
 		return cgperf_fail(-err, "the gate cannot be honoured: %s", cgperf_reason());
 	if (options->need_module || session->totals.reading.source)

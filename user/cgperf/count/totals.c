@@ -192,7 +192,7 @@ void totals_add_waits(const struct totals *totals, struct owner *owner, const st
 	if (!waits && own)
 		waits = owner->own[SPAN_INTERVAL].waits;
 	if (waits && !owner->hidden)
-		waits_add(waits, step, owner->id);
+		waits_add(waits, step, owner_cgroup_id(owner));
 }
 
 void totals_pass_on_blame(const struct totals *totals)
@@ -301,7 +301,7 @@ static int compare_owners(const void *left, const void *right)
 		return strcmp(a->name, b->name);
 	if (!order && x->kind == OWNER_CGROUP)
 		order = cgroup_path_compare(x->name, y->name);
-	if (!order && x->kind == OWNER_THREAD)
+	if (!order && kind_is_task(x->kind))
 		order = (x->id > y->id) - (x->id < y->id);
 	return order ?: x->serial < y->serial ? -1 : 1;
 }
@@ -352,7 +352,7 @@ static void finish_owner(const struct totals *totals, struct owner *owner)
 {
 	for_each_share(spans, totals, owner, NR_SPANS) {
 		if (spans->waits)
-			finish_waits(totals, spans, owner->id);
+			finish_waits(totals, spans, owner_cgroup_id(owner));
 		for (unsigned int i = 0; i < totals->reading.nr_events; i++)
 			finish_event(&totals->reading, owner, spans, i);
 	}

@@ -34,7 +34,7 @@ static void print_left_out(const struct notes *notes, const struct results *resu
 	for (size_t i = 0; i < results->nr_entries; i++) {
 		const struct entry *entry = results->entries[i];
 
-		if (entry->parent || entry->kind == OWNER_THREAD || entry->kind == OWNER_REGION)
+		if (entry->parent || kind_is_task(entry->kind) || entry->kind == OWNER_REGION)
 			continue;
 		left_out += entry->total->figure[FIGURE_LEFT_OUT];
 		time += entry->total->figure[FIGURE_TIME];

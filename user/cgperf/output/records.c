@@ -68,10 +68,21 @@ static void put_where(struct record *r, const struct print_options *view, bool c
 		put_text(r, place_kind_names[view->places], label);
 	if (view->places > PLACE_CPU && (r->place || csv))
 		put_number(r, "aggregate-number", "%.0u", r->place ? r->place->nr_cpus : 0);
-	if (view->per_thread && (csv || r->owner->kind == OWNER_THREAD))
-		put_text(r, "thread", r->owner->name);
+	/* Newer versions of perf have this name for it. */
+	if (view->places > PLACE_CPU && r->place && !csv)
+		put_number(r, "counters", "%u", r->place->nr_cpus);
+	if (view_is_per_task(view) && (csv || kind_is_task(r->owner->kind)))
+		put_text(r, view->per_thread ? "thread" : "process",
+			 kind_is_task(r->owner->kind) ? r->owner->name : NULL);
 	if (view->per_region && csv)
 		put_text(r, "region", r->region ? r->region->name : NULL);
+}
+
+static const struct entry *cgroup_of(const struct record *r)
+{
+	const struct entry *entry = kind_is_task(r->owner->kind) ? r->owner->parent : r->owner;
+
+	return entry && entry->kind == OWNER_CGROUP ? entry : NULL;
 }
 
 /* The fields that perf does not have. */
@@ -79,7 +90,7 @@ static void put_additions(struct record *r, const struct print_options *view, bo
 {
 	if (!csv) {
 		put_text(r, "source", r->results->reading->source);
-		put_text(r, "cgroup-path", r->owner->path);
+		put_text(r, "cgroup-path", cgroup_of(r) ? cgroup_of(r)->path : NULL);
 	}
 	if (r->has_own && !(csv && mean_placeholder(r->mean)))
 		put_count(r, "own-value", r->mean->own);
@@ -106,14 +117,14 @@ static void print(struct record *r)
 	const bool csv = r->separator;
 
 	/* As in perf, --per-thread has no line for all the threads together. */
-	if (view->per_thread && r->owner->kind == OWNER_TASKS && !r->region)
+	if (view_is_per_task(view) && !kind_is_task(r->owner->kind) && !r->region)
 		return;
 	put_where(r, view, csv);
 	put_count(r, "counter-value", r->mean->value);
 	put_text(r, "unit", r->unit);
 	put_text(r, "event", r->event);
-	if (r->owner->kind == OWNER_CGROUP)
-		put_text(r, "cgroup", r->owner->name);
+	if (cgroup_of(r))
+		put_text(r, "cgroup", cgroup_of(r)->name);
 	if (view->repeated && r->results->span == SPAN_RUN)
 		put_number(r, "variance", csv ? "%.2f%%" : "%.2f", r->mean->variance);
 	put_number(r, "event-runtime", "%.0f", r->mean->running);
@@ -217,7 +228,7 @@ static void print_events(const struct record *blank, size_t from, size_t to)
 {
 	const struct results *results = blank->results;
 	const size_t nr_events = results->reading->nr_events, nr = results->nr_entries;
-	const bool by_event = results->view->pairs || results->view->per_thread;
+	const bool by_event = results->view->pairs || view_is_per_task(results->view);
 
 	for (size_t n = 0; n < nr * nr_events; n++)
 		for (size_t place = from; place < to; place++)

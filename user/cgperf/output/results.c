@@ -72,8 +72,10 @@ static void add_places(const struct results *results, struct entry *entry,
 
 static char *name_of(const struct print_options *view, const struct owner *owner)
 {
-	if (owner->kind == OWNER_THREAD)
-		return xasprintf("%s-%" PRIu64, owner->id ? owner->name : "[exited]", owner->id);
+	if (kind_is_task(owner->kind) && (owner->id || *owner->name))
+		return xasprintf("%s-%" PRIu64, owner->name, owner->id);
+	if (kind_is_task(owner->kind))
+		return xstrdup(view->target->nr_cgroups ? "[others]-0" : "[exited]-0");
 	if (owner->kind != OWNER_CGROUP)
 		return xstrdup(owner->name);
 	if (owner->named >= 0 && !view->tree && !view->shows)
@@ -143,6 +145,7 @@ void results_add(struct results *results, const struct reading *reading)
 
 		entry = find_entry(results, owner, find_parent(owner, entry), &next);
 		entry->id = owner->id;
+		entry->cgroup_id = owner_cgroup_id(owner);
 		entry->last_run = results->runs;
 		entry->removed = owner->removed;
 		entry->waits = view->neighbors ? owner->total[span].waits : NULL;
@@ -190,8 +193,33 @@ static void finish_row(const struct results *results, const struct entry *entry,
 	free(counts);
 }
 
+static int compare_times(const void *left, const void *right)
+{
+	const struct entry *a = *(struct entry **)left, *b = *(struct entry **)right;
+	const double x = a->total->figure[FIGURE_TIME], y = b->total->figure[FIGURE_TIME];
+
+	return (x < y) - (x > y) ?: (a->id > b->id) - (a->id < b->id);
+}
+
+/* A cgroup may have hundreds. The threads of -p keep the order of their ids. */
+static void put_busiest_tasks_first(struct results *results)
+{
+	const struct print_options *view = results->view;
+
+	if (view->per_region || (!view->per_process && !view->target->nr_cgroups))
+		return;
+	for (size_t first = 0, end; first < results->nr_entries; first = end + 1) {
+		for (end = first; end < results->nr_entries; end++)
+			if (!kind_is_task(results->entries[end]->kind))
+				break;
+		qsort(results->entries + first, end - first, sizeof(struct entry *), compare_times);
+	}
+}
+
 void results_finish(struct results *results)
 {
+	if (view_is_per_task(results->view))
+		put_busiest_tasks_first(results);
 	finish_mean(&results->elapsed, results->runs);
 	results->user /= results->runs;
 	results->system /= results->runs;

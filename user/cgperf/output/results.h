@@ -27,6 +27,7 @@ struct means {
 struct entry {
 	enum owner_kind kind;
 	uint64_t id;
+	uint64_t cgroup_id;	/* see owner_cgroup_id() */
 	char *name;		/* a cgroup as perf would print it, "comm-tid", or a region */
 	char *path;		/* a cgroup's */
 	int named;
@@ -43,12 +44,17 @@ struct entry {
 struct print_options {
 	const struct target *target;
 	enum place_kind places;
-	bool per_thread, per_region, tree, neighbors;
+	bool per_thread, per_process, per_region, tree, neighbors;
 	bool interval, repeated;
 	const int *pairs;	/* -G: for each event, the index of its cgroup */
 	bool (*shows)(const char *path, unsigned int depth, void *context);
 	void *context;
 };
+
+static inline bool view_is_per_task(const struct print_options *view)
+{
+	return view->per_thread || view->per_process;
+}
 
 /* Starts zeroed, but for @view, @places and @span. It borrows from the last reading added. */
 struct results {

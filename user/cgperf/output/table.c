@@ -7,6 +7,7 @@
 
 #include "cli/alloc.h"
 #include "cli/text.h"
+#include "output/duration.h"
 #include "output/neighbors.h"
 #include "output/table.h"
 #include "target/container.h"
@@ -76,8 +77,8 @@ static void start_line(struct table *table, const struct entry *entry, const cha
 	columns_add(&table->columns, "time", STYLE_KEY | STYLE_DIM,
 		    results->span == SPAN_INTERVAL ? "%7.3f" : NULL, results->stamp);
 	if (!heading)
-		heading = view->per_thread ? "thread" : results->entries[0]->path ? "cgroup" :
-			  view->per_region ? "region" : "";
+		heading = view->per_thread ? "thread" : view->per_process ? "process" :
+			  results->entries[0]->path ? "cgroup" : view->per_region ? "region" : "";
 	mark = results->degraded ? " (degraded)" : !entry->removed ? "" :
 	       entry->path ? " (removed)" : " (exited)";
 	name = entry_name(table, entry);
@@ -344,10 +345,10 @@ static void print_grid(struct table *table)
 	columns_clear(columns);
 }
 
+/* A wait can take microseconds or minutes, so each has its unit. */
 static void add_time(struct table *table, const char *heading, double ns, unsigned int style)
 {
-	columns_add(&table->columns, heading, ns ? style : STYLE_DIM, "%s",
-		    number_of(table, ns / 1e6, 2).text);
+	columns_add(&table->columns, heading, ns ? style : STYLE_DIM, "%s", duration_text(ns).text);
 }
 
 static void add_waits(struct table *table, const struct entry *entry)
@@ -355,12 +356,12 @@ static void add_waits(struct table *table, const struct entry *entry)
 	const double *figure = entry->total->figure;
 	struct columns *columns = &table->columns;
 	size_t count;
-	struct wait_part *parts = wait_parts(entry->waits, entry->id, figure[FIGURE_WAIT],
+	struct wait_part *parts = wait_parts(entry->waits, entry->cgroup_id, figure[FIGURE_WAIT],
 					     figure[FIGURE_THROTTLED], MAX_NEIGHBORS, false,
 					     &count);
 
 	start_line(table, entry, NULL);
-	add_time(table, "wait msec", figure[FIGURE_WAIT], 0);
+	add_time(table, "wait", figure[FIGURE_WAIT], 0);
 	add_time(table, "p50", waits_percentile(entry->waits, 50), 0);
 	add_time(table, "p99", waits_percentile(entry->waits, 99), 0);
 	add_time(table, "throttled", figure[FIGURE_THROTTLED], STYLE_ALERT);

@@ -47,8 +47,9 @@ static const struct argp_option argp_options[] = {
 	{ "per-socket", OPTION_PER_SOCKET, NULL, 0, "By socket", 0 },
 	{ "per-node", OPTION_PER_NODE, NULL, 0, "By NUMA node", 0 },
 	{ "per-thread", FLAG(view.per_thread), NULL, 0, "By thread, those that exited too", 0 },
+	{ "per-process", FLAG(view.per_process), NULL, 0, "By process, likewise", 0 },
 	{ "per-region", FLAG(view.per_region), NULL, 0, "By the regions that programs name", 0 },
-	{ "neighbors", FLAG(view.neighbors), NULL, 0, "Show who kept each cgroup waiting", 0 },
+	{ "neighbors", FLAG(view.neighbors), NULL, 0, "Show who kept the target waiting", 0 },
 
 	{ NULL, 0, NULL, 0, "When to count:", 4 },
 	{ "interval-print", 'I', "MS", 0, "Print the differences at this interval", 0 },
@@ -268,16 +269,18 @@ static void choose_events(struct stat_options *o)
 	const bool named = t->nr_cgroups || t->nr_pids || t->command || o->pattern.count ||
 			   o->view.tree || o->view.neighbors;
 	const bool cpu_clock = t->all_cpus || t->cpu_list || !named;
+	const bool defaults = !cgperf_events_count(o->events) && !o->no_defaults;
+	const bool in_cgroup = t->nr_cgroups && view_is_per_task(&o->view);
 	bool has_wait = false;
 
-	if (!cgperf_events_count(o->events) && !o->no_defaults)
+	if (defaults)
 		add_default_events(o->events, cpu_clock);
 	for (unsigned int level = 0; level < o->detail; level++)
 		option_add_events(o->events, details[level]);
 	for (unsigned int i = 0; i < cgperf_events_count(o->events); i++)
 		has_wait |= cgperf_events_get(o->events, i)->figure == CGPERF_FIGURE_WAIT;
 	/* The table has a column for it among the neighbours. */
-	if (o->view.neighbors && !has_wait && (o->json || o->separator))
+	if (!has_wait && (o->view.neighbors ? o->json || o->separator : defaults && in_cgroup))
 		option_add_events(o->events, "wait-time");
 }
 
@@ -318,11 +321,12 @@ static void choose_cgroups(struct stat_options *o)
 
 	if (o->pattern.count && (target->nr_cgroups || target->enter))
 		die("a pattern cannot be used together with --cgroup, -G or --enter");
-	if ((view->tree || view->neighbors) && target->nr_pids)
-		die("--tree and --neighbors are for cgroups, not for -p or -t");
+	if (view->tree && target->nr_pids)
+		die("--tree is for cgroups, not for -p or -t");
 	if (o->nr_pairs)
 		finish_pairs(o);
-	if (view->neighbors && !target->nr_cgroups && !o->pattern.count)
+	if (view->neighbors && !target->nr_cgroups && !o->pattern.count && !target->nr_pids &&
+	    (!target->command || target->all_cpus || target->cpu_list))
 		view->tree = true;
 	if ((view->tree || o->pattern.count) && !target->nr_cgroups && !target->enter)
 		target_add_cgroup(target, cgroup_mount()->root);
@@ -336,7 +340,8 @@ static void choose_cgroups(struct stat_options *o)
 static void check(const struct stat_options *o)
 {
 	const struct target *target = &o->target;
-	const bool tasks = target_is_tasks(target);
+	const bool tasks = target_is_tasks(target), per_task = view_is_per_task(&o->view);
+	const char *split = o->view.per_thread ? "--per-thread" : "--per-process";
 
 	if (o->json && o->separator)
 		die("-j and -x cannot be used together");
@@ -346,14 +351,20 @@ static void check(const struct stat_options *o)
 		die("--interval-count needs -I");
 	if (o->view.places && tasks)
 		die("-A, --per-core, --per-socket and their like need -a, -C or a cgroup");
-	if (o->view.per_thread && !tasks)
-		die("--per-thread needs -p, -t or a command as the target");
+	if (o->view.per_thread && o->view.per_process)
+		die("choose one of --per-thread and --per-process");
+	if (per_task && (o->view.tree || o->view.shows || o->view.pairs))
+		die("%s needs --cgroup, not --tree, a pattern or the pairs of -G", split);
+	if (per_task && target->kind == TARGET_SYSTEM)
+		die("%s needs --cgroup, -p, -t or a command; for all tasks use --cgroup /", split);
+	if (o->view.per_process && o->view.per_region)
+		die("regions belong to threads; use --per-region alone or with --per-thread");
 	if (o->repeat != 1 && !target->command && !o->timeout_ms && !o->interval_count)
 		die("-r needs a command to repeat, or --timeout");
 	if (o->repeat > 1 && o->view.neighbors)
 		die("--neighbors cannot be averaged over -r; count one longer run");
-	if (o->repeat > 1 && o->view.per_thread && !target->nr_pids)
-		die("--per-thread cannot be averaged over -r, as each run has other threads");
+	if (o->repeat > 1 && per_task && !target->nr_pids)
+		die("%s cannot be averaged over -r, as each run has other threads", split);
 }
 
 /* A program may have the name of one of perf stat's two subcommands. */

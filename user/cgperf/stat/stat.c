@@ -165,6 +165,7 @@ static void open_session(struct stat_run *run)
 		.events = o->events,
 		.per_cpu = o->view.places,
 		.per_thread = o->view.per_thread,
+		.per_process = o->view.per_process,
 		.per_region = o->view.per_region,
 		.tree = o->view.tree || o->view.shows,
 		.waits = o->view.neighbors,

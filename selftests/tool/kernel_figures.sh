@@ -1,0 +1,96 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The figures that come from the kernel's own files, with the module and without.
+
+. selftests/tap.sh
+. selftests/tool/support/counting.sh
+. selftests/tool/support/exporter.sh
+. selftests/tool/support/stalling.sh
+
+user_and_system()
+{
+	local user system
+
+	cgroup_make pod/web
+	cgroup_run pod/web "$STEPS" spin=100
+	user=$(cgroup_stat pod user_usec) system=$(cgroup_stat pod system_usec)
+	count --cgroup pod --tree --enter -e user_time,system_time,io-stall "$STEPS" faults=2000 loop=20
+	near "$(value user_time cgroup=pod)" $((($(cgroup_stat pod user_usec) - user) * 1000)) 0 3e7
+	near "$(value system_time cgroup=pod)" \
+		$((($(cgroup_stat pod system_usec) - system) * 1000)) 0 3e7
+	equal "$(value user_time cgroup=pod/web)" 0.000000
+	lacks "$(grep io-stall "$TMP/counts")" own-value
+}
+
+command_times()
+{
+	count -e user_time,system_time,task-clock,memory-stall "$STEPS" fork spin=300 join
+	near "$(value user_time)" "$(value task-clock)e6" 10 "$(value system_time)"
+	equal "$(value memory-stall)" '<not supported>'
+}
+
+memory_stall()
+{
+	cgroup_make tight
+	export_start
+	count_start --cgroup tight -e memory-stall
+	stall_on_memory tight
+	matches "$(cgperf top -n 1 -I 200 --cgroup tight -s memory-stall)" \
+		'MEM% +IO% .* [1-9][0-9]+\.[0-9] +[0-9.]+  /tight'
+	cgroup_kill tight
+	count_stop
+	scrape
+	near "$(value memory-stall)" "$(pressure tight memory)" 1
+	near "$(series 'subtree_memory_stall_seconds_total{id="/tight"}')e3" \
+		"$(pressure tight memory)" 1
+	near "$(series 'system_seconds_total{id="/tight"}')e6" "$(cgroup_stat tight system_usec)" 1
+}
+
+nothing_is_made_up()
+{
+	cgroup_make brief
+	count --cgroup brief -e user_time rmdir "$CG/brief"
+	equal "$(value user_time)" '<not counted>'
+	matches "$(cgperf stat -a -A -e user_time true 2>&1)" 'not supported: .*leave out -A'
+	matches "$(cgperf stat -C 0 -e io-stall true 2>&1)" 'not supported: .*leave out -C'
+}
+
+# counters: the lines of $page that must never fall
+counters()
+{
+	grep -E '^cgperf_(cpu|user|system|throttled)_seconds_total' <<<"$page"
+}
+
+module_comes()
+{
+	local before time='cpu_seconds_total{id="/capped"}'
+
+	module_unload
+	cgroup_make capped
+	echo '20000 50000' >"$CG/capped/cpu.max"
+	export_start
+	cgroup_run capped "$STEPS" spin=100
+	scrape
+	equal "$(series module_up)" 0
+	near "$(series "$time")e6" "$(cgroup_stat capped usage_usec)" 1
+	near "$(series 'throttled_seconds_total{id="/capped"}')e6" \
+		"$(cgroup_stat capped throttled_usec)" 1 50000
+	holds "$(series 'subtree_cpu_stall_seconds_total{id="/capped"}')" '>' 0.05
+	matches "$(setpriv --reuid=65534 cgperf top -n 1 -I 50)" 'no module.*CPU% .*THROT%.*/capped'
+	before=$(counters)
+	module_load
+	scrape
+	equal "$(series module_up)" 1
+	awk 'NR == FNR { now[$1] = $2; next } !($1 in now) || now[$1] < $2 { print; exit 1 }' \
+		<(counters) - <<<"$before"
+	cgroup_run capped "$STEPS" spin=100
+	scrape
+	near "$(series "$time")e6" "$(cgroup_stat capped usage_usec)" 5 20000
+}
+
+check "user and system time are cpu.stat's, and pressure has no own share" user_and_system
+check "a command's user and system time include its children's" command_times
+check "stat, top and export show a stall on memory.high" memory_stall
+check "what the kernel does not keep is not counted" nothing_is_made_up
+check "export and top work without the module, and no counter falls when it comes" module_comes
+finish
