@@ -5,9 +5,10 @@ ccflags-y := -I$(src)/uapi -I$(src)/module -I$(obj) -DCGPERF_VERSION='"$(shell c
 ccflags-y += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11)
 
 obj-m := cgperf.o
-cgperf-y := $(addprefix module/, assign.o blame.o buffer.o counter.o drain.o hook.o inherit.o \
-	ioctl.o label.o main.o memory.o netlink.o observer.o owner.o pool.o region.o reply.o span.o \
-	switch.o tag.o throttle.o totals.o turn.o wait.o worker.o)
+cgperf-y := $(addprefix module/, assign.o blame.o buffer.o counter.o drain.o dump.o explain.o \
+	hook.o inherit.o ioctl.o label.o main.o memory.o netlink.o observer.o owner.o pool.o \
+	region.o reply.o slice.o span.o stall.o stall_reply.o stopwatch.o switch.o tag.o throttle.o \
+	totals.o turn.o wait.o worker.o)
 
 # kernel_has.h defines CGPERF_HAS_X for each part TRY_X of kernel_has.c that compiles.
 quiet_cmd_kernel_has = GEN     $@

@@ -3,8 +3,8 @@
  * Room in a CPU's buffer. The switch probe cannot allocate, so a buffer whose own
  * arena is full goes on in chunks from a stock that all CPUs share. Once half of
  * the stock is gone, the worker drains the CPUs that took some. Each half holds an
- * entry for every cgroup and watched thread: the first lets one CPU run them all
- * without a drain, and the second lets them all run while the worker is late.
+ * entry for every cgroup, watched thread and region: the first lets one CPU run them
+ * all without a drain, and the second lets them all run while the worker is late.
  */
 
 #include <linux/sched/clock.h>
@@ -20,10 +20,13 @@
 #define MIN_ENTRIES 8
 /* How far up to look for an ancestor. Depth has no limit, and interrupts are off. */
 #define MAX_LEVELS 16
+/* The stock grows for so many regions, since any user can make them. */
+#define MAX_STOCKED_REGIONS (2U * CGPERF_REGIONS_PER_USER)
 
 static struct cgperf_pool chunks;
 static DEFINE_PER_CPU(struct irq_work, drain_request);
 static size_t largest_need;	/* of any CPU's buffer; 0 while nobody observes */
+static bool regions_wanted;
 
 void cgperf_buffer_ask_for_drain(struct cgperf_buffer *buffer)
 {
@@ -85,6 +88,16 @@ static struct cgperf_entry *add_entry(struct cgperf_buffer *buffer, const struct
 	return entry;
 }
 
+/* Any user can make regions, so those must not use up the stock's second half. */
+static bool has_room_for_region(struct cgperf_buffer *buffer, size_t size)
+{
+	if (buffer->free + size <= buffer->end || READ_ONCE(chunks.count) > READ_ONCE(chunks.low))
+		return true;
+	buffer->regions_dropped++;
+	cgperf_buffer_ask_for_drain(buffer);
+	return false;
+}
+
 /* For a key that cgperf_buffer_find() does not know. Returns the best entry to be had. */
 struct cgperf_entry *cgperf_buffer_add(struct cgperf_buffer *buffer, struct cgroup *cgroup,
 				       unsigned long label, struct cgperf_tag *thread, u64 watch)
@@ -106,13 +119,8 @@ struct cgperf_entry *cgperf_buffer_add(struct cgperf_buffer *buffer, struct cgro
 			buffer->misplaced++;
 		}
 	}
-	/* Any user can make regions, so those must not use up the stock's second half. */
-	if (cgperf_label_region(label) && buffer->free + buffer->entry_size > buffer->end &&
-	    READ_ONCE(chunks.count) <= READ_ONCE(chunks.low)) {
+	if (cgperf_label_region(label) && !has_room_for_region(buffer, buffer->entry_size))
 		key.label &= CGPERF_LABEL_WORDS;
-		buffer->regions_dropped++;
-		cgperf_buffer_ask_for_drain(buffer);
-	}
 	entry = cgperf_buffer_find(buffer, &key) ?: add_entry(buffer, &key);
 
 	key = (struct cgperf_key){ .cgroup = key.cgroup };
@@ -121,6 +129,36 @@ struct cgperf_entry *cgperf_buffer_add(struct cgperf_buffer *buffer, struct cgro
 		key.cgroup = cgroup_parent(key.cgroup);
 	}
 	return entry ?: buffer->root;
+}
+
+/* Four buckets to each power of two, from 256 ns on. */
+static unsigned int call_bucket(u64 length)
+{
+	const unsigned int power = __fls(length | 1);
+
+	return power < 8 ? 0 : min_t(u64, 4 * (power - 8) + (length >> (power - 2)) % 4,
+				     CGPERF_CALL_BUCKETS - 1);
+}
+
+void cgperf_buffer_book_call(struct cgperf_buffer *buffer, struct cgperf_entry_waits *waits,
+			     const struct cgperf_elapsed *call)
+{
+	struct cgperf_entry_calls *calls = waits->calls;
+
+	if (unlikely(!calls)) {
+		if (has_room_for_region(buffer, sizeof(*calls)))
+			calls = cgperf_buffer_alloc(buffer, sizeof(*calls));
+		if (!calls)
+			return;
+		waits->calls = memset(calls, 0, sizeof(*calls));
+	}
+	calls->wall += call->wall;
+	calls->run += call->run;
+	calls->wait += call->wait;
+	calls->throttled += call->throttled;
+	calls->longest = max(calls->longest, call->wall);
+	if (unlikely(++calls->histogram[call_bucket(call->wall)] == S32_MAX))
+		cgperf_buffer_ask_for_drain(buffer);
 }
 
 size_t cgperf_entry_size(const struct cgperf_layout *layout)
@@ -195,14 +233,17 @@ size_t cgperf_buffer_need(const struct cgperf_buffer *buffer)
 	return buffer->entry_size + (buffer->layout.want_waits ? 3 * sizeof(struct cgperf_sample) : 0);
 }
 
-/* In chunks: room for each cgroup and watched thread, and some for further samples. */
+/* In chunks: room for each cgroup, watched thread and region, and some for further samples. */
 static unsigned int half_stock(void)
 {
 	const size_t need = READ_ONCE(largest_need);
-	const size_t entries = READ_ONCE(cgrp_dfl_root.cgrp.nr_descendants) +
-			       READ_ONCE(cgperf_nr_watched_threads);
+	size_t bytes = need * (READ_ONCE(cgrp_dfl_root.cgrp.nr_descendants) +
+			       READ_ONCE(cgperf_nr_watched_threads));
 
-	return need ? 2 + num_present_cpus() / 2 + entries * need / CHUNK_SIZE : 0;
+	if (READ_ONCE(regions_wanted))
+		bytes += (need + sizeof(struct cgperf_entry_calls)) *
+			 min(READ_ONCE(cgperf_nr_regions), MAX_STOCKED_REGIONS);
+	return need ? 2 + num_present_cpus() / 2 + bytes / CHUNK_SIZE : 0;
 }
 
 /* In any context. */
@@ -212,8 +253,9 @@ bool cgperf_buffers_understocked(void)
 }
 
 /* Sizes the stock for the largest @need of any buffer. Without memory, drains come sooner. */
-void cgperf_buffers_restock(size_t need)
+void cgperf_buffers_restock(size_t need, bool with_regions)
 {
+	WRITE_ONCE(regions_wanted, with_regions);
 	WRITE_ONCE(largest_need, need);
 	WRITE_ONCE(chunks.low, half_stock());
 	cgperf_pool_resize(&chunks, 2 * chunks.low);

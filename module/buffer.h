@@ -27,6 +27,12 @@ struct cgperf_sample {
 	u64 time;
 };
 
+/* The calls of a region that have ended. */
+struct cgperf_entry_calls {
+	u64 wall, run, wait, throttled, longest;
+	u32 histogram[CGPERF_CALL_BUCKETS];
+};
+
 struct cgperf_entry_waits {
 	u64 time, throttled;
 	u64 quantum;			/* the wait that one sample stands for */
@@ -34,6 +40,7 @@ struct cgperf_entry_waits {
 	u64 recent, recent_since;	/* the wait that has been sampled since then */
 	struct cgperf_sample *blame;	/* of the unthrottled wait; the times are weights */
 	struct cgperf_sample *quotas;	/* of the throttled wait; the times are exact */
+	struct cgperf_entry_calls *calls;	/* NULL until one has ended */
 	u32 histogram[CGPERF_WAIT_BUCKETS];
 };
 
@@ -61,10 +68,11 @@ struct cgperf_columns {
 
 /* What a buffer's entries hold, and for whom. It changes only from one buffer to the next. */
 struct cgperf_layout {
-	u64 observers;			/* this and the next five are sets of observers */
+	u64 observers;			/* this and the next six are sets of observers */
 	u64 of_cgroups;
 	u64 want_regions;
 	u64 want_waits;
+	u64 want_calls;
 	u64 want_all_counts;
 	u64 lending;
 	unsigned int nr_counts, nr_lenders;
@@ -127,6 +135,8 @@ static __always_inline struct cgperf_entry *cgperf_buffer_find(struct cgperf_buf
 struct cgperf_entry *cgperf_buffer_add(struct cgperf_buffer *buffer, struct cgroup *cgroup,
 				       unsigned long label, struct cgperf_tag *thread, u64 watch);
 void *cgperf_buffer_alloc(struct cgperf_buffer *buffer, size_t size);
+void cgperf_buffer_book_call(struct cgperf_buffer *buffer, struct cgperf_entry_waits *waits,
+			     const struct cgperf_elapsed *call);
 void cgperf_buffer_ask_for_drain(struct cgperf_buffer *buffer);
 
 /* For the worker. */
@@ -137,7 +147,7 @@ void cgperf_buffer_start(struct cgperf_buffer *buffer, const struct cgperf_layou
 void cgperf_buffer_empty(struct cgperf_buffer *buffer);
 void cgperf_buffer_destroy(struct cgperf_buffer *buffer);
 size_t cgperf_buffer_need(const struct cgperf_buffer *buffer);
-void cgperf_buffers_restock(size_t need);
+void cgperf_buffers_restock(size_t need, bool with_regions);
 
 bool cgperf_buffers_understocked(void);
 void cgperf_buffers_init(void (*drain_wanted)(struct irq_work *work));

@@ -44,6 +44,7 @@ static const struct cgperf_layout *layout_for(unsigned int cpu)
 		layout.observers |= bit;
 		layout.want_regions |= config->flags & CGPERF_F_REGIONS ? bit : 0;
 		layout.want_waits |= config->flags & CGPERF_F_WAITS ? bit : 0;
+		layout.want_calls |= config->flags & CGPERF_F_CALL_TIMES ? bit : 0;
 		if (config->kind == CGPERF_OWNER_CGROUP) {
 			layout.of_cgroups |= bit;
 			layout.want_all_counts |= config->flags & CGPERF_F_WATCHED_COUNTS ? 0 : bit;
@@ -80,12 +81,17 @@ static void destroy(struct cgperf_buffer **buffer)
 
 static void restock(void)
 {
+	u64 want_regions = 0;
 	size_t largest = 0;
 	unsigned int cpu;
 
-	for_each_cpu(cpu, &observed)
-		largest = max(largest, cgperf_buffer_need(per_cpu(cpu_buffers, cpu).filling));
-	cgperf_buffers_restock(largest);
+	for_each_cpu(cpu, &observed) {
+		const struct cgperf_buffer *buffer = per_cpu(cpu_buffers, cpu).filling;
+
+		largest = max(largest, cgperf_buffer_need(buffer));
+		want_regions |= buffer->layout.want_regions;
+	}
+	cgperf_buffers_restock(largest, want_regions);
 }
 
 /* Returns CLOCK_MONOTONIC as it was when the CPUs had answered. */
@@ -224,7 +230,7 @@ static void on_drain_wanted(struct irq_work *work)
 	queue_work(cgperf_worker, &full_work);
 }
 
-/* After a cgroup has been made or a thread watched, which may call for a larger stock. */
+/* After a cgroup or region is made or a thread watched, which may call for a larger stock. */
 void cgperf_drain_note_growth(void)
 {
 	if (cgperf_buffers_understocked())

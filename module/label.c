@@ -9,7 +9,9 @@
 #include <linux/sched/signal.h>
 
 #include "compat.h"
+#include "drain.h"
 #include "label.h"
+#include "stall.h"
 #include "switch.h"
 
 bool cgperf_sees_prctl __ro_after_init;
@@ -150,8 +152,25 @@ int cgperf_label_begin(const char *name)
 		tag->begin_error = PTR_ERR(region);
 		return PTR_ERR(region);
 	}
+	/* Nothing but the cache and this call knows it yet, so it may be new. */
+	if (refcount_read(&region->refs) == 2)
+		cgperf_drain_note_growth();
 	enter(tag, region, CGPERF_CAUSE_BEGIN);
+	if (static_branch_unlikely(&cgperf_calls_timed))
+		cgperf_stopwatch_begin(&tag->stopwatch, region->depth);
 	return 0;
+}
+
+static void end_call(const struct cgperf_tag *tag)
+{
+	struct cgperf_elapsed call;
+
+	local_irq_disable();
+	if (cgperf_stopwatch_end(tag->stopwatch, tag->region->depth, &call)) {
+		cgperf_switch_book_call(tag->region, &call);
+		cgperf_stalls_note_call(&call, &tag->stopwatch->waits, tag->region);
+	}
+	local_irq_enable();
 }
 
 int cgperf_label_end(void)
@@ -160,10 +179,13 @@ int cgperf_label_end(void)
 
 	if (!tag || (!tag->region && !tag->failed_begins))
 		return -ENOENT;
-	if (tag->failed_begins)
+	if (tag->failed_begins) {
 		tag->failed_begins--;
-	else
-		enter(tag, cgperf_region_get(tag->region->outer), CGPERF_CAUSE_OTHER);
+		return 0;
+	}
+	if (static_branch_unlikely(&cgperf_calls_timed))
+		end_call(tag);
+	enter(tag, cgperf_region_get(tag->region->outer), CGPERF_CAUSE_OTHER);
 	return 0;
 }
 

@@ -10,9 +10,10 @@
 #include "netlink.h"
 #include "observer.h"
 #include "reply.h"
+#include "stall_reply.h"
 #include "throttle.h"
 
-#define ALL_FLAGS (2 * CGPERF_F_BLAME - 1)
+#define ALL_FLAGS (2 * CGPERF_F_CALL_TIMES - 1)
 
 #define fail(extack, err, why) ({ NL_SET_ERR_MSG(extack, why); -(err); })
 
@@ -60,6 +61,15 @@ static const struct nla_policy label_policy[] = {
 
 static const struct nla_policy begin_policy[] = {
 	[CGPERF_A_NAME] = { .type = NLA_NUL_STRING, .len = CGPERF_NAME_MAX },
+};
+
+static const struct nla_policy stalls_policy[] = {
+	CGROUP_POLICY,
+	[CGPERF_A_OVER] = { .type = NLA_U64 },
+	[CGPERF_A_EVENT_FD] = { .type = NLA_S32 },
+	[CGPERF_A_REGION] = { .type = NLA_NUL_STRING, .len = CGPERF_PATH_MAX },
+	[CGPERF_A_NAME] = { .type = NLA_NUL_STRING, .len = CGPERF_NAME_MAX },
+	[CGPERF_A_WITH_SLICES] = { .type = NLA_FLAG },
 };
 
 static bool may_observe(const struct sk_buff *skb)
@@ -160,7 +170,7 @@ static u32 features(void)
 {
 	return CGPERF_FEATURE_VOLUNTARY | CGPERF_FEATURE_FOLLOW |
 	       (cgperf_sees_prctl ? CGPERF_FEATURE_PRCTL : 0) |
-	       (IS_ENABLED(CONFIG_SCHED_INFO) ? CGPERF_FEATURE_WAITS : 0) |
+	       (IS_ENABLED(CONFIG_SCHED_INFO) ? CGPERF_FEATURE_WAITS | CGPERF_FEATURE_STALLS : 0) |
 	       (static_key_enabled(&cgperf_throttles_guessed) ? 0 : CGPERF_FEATURE_UNTHROTTLE);
 }
 
@@ -236,6 +246,9 @@ static int do_observe(struct sk_buff *skb, struct genl_info *info)
 		return fail(info->extack, EOPNOTSUPP, "waits need a kernel with CONFIG_SCHED_INFO");
 	if (config.flags & CGPERF_F_BLAME && !(config.flags & CGPERF_F_WAITS))
 		return fail(info->extack, EINVAL, "CGPERF_F_BLAME needs CGPERF_F_WAITS");
+	if (config.flags & CGPERF_F_CALL_TIMES && ~config.flags & (CGPERF_F_REGIONS | CGPERF_F_WAITS))
+		return fail(info->extack, EINVAL,
+			    "CGPERF_F_CALL_TIMES needs CGPERF_F_REGIONS and CGPERF_F_WAITS");
 	if (config.flags & CGPERF_F_CPU_TIMES && !(config.flags & CGPERF_F_SUM_CPUS))
 		return fail(info->extack, EINVAL, "CGPERF_F_CPU_TIMES needs CGPERF_F_SUM_CPUS");
 	if (!zalloc_cpumask_var(&cpus, GFP_KERNEL))
@@ -373,12 +386,11 @@ static int do_read(struct sk_buff *skb, struct genl_info *info)
 	return send_reply(info, reply, header, err);
 }
 
-/* Not a start callback, which has neither the attributes nor an extack in every kernel. */
-static int prepare_dump(struct netlink_callback *cb)
+static int encode_read(struct cgperf_dump *dump)
 {
+	const struct netlink_callback *cb = dump->cb;
 	struct cgperf_totals *totals = cgperf_observer_totals(cb->skb);
 	struct nlattr *attrs[ARRAY_SIZE(read_policy)];
-	struct sk_buff_head *queue;
 	struct cgperf_query query;
 	int err;
 
@@ -388,41 +400,88 @@ static int prepare_dump(struct netlink_callback *cb)
 		return err;
 	if (totals && attrs[CGPERF_A_CPU])
 		return fail(cb->extack, EINVAL, "a dump covers all of the observer's CPUs");
-	queue = kmalloc(sizeof(*queue), GFP_KERNEL);
-	if (!queue)
-		return -ENOMEM;
-	skb_queue_head_init(queue);
-	cb->args[0] = (long)queue;
-
 	err = parse_query(totals, attrs, &query, cb->extack) ?:
-	      cgperf_reply_dump(totals, &query, &family, cb, queue);
+	      cgperf_reply_dump(totals, &query, dump);
 	put_query(&query);
 	return err;
 }
 
 static int dump_read(struct sk_buff *skb, struct netlink_callback *cb)
 {
-	int err = cb->args[0] ? 0 : prepare_dump(cb);
-	struct sk_buff_head *queue = (struct sk_buff_head *)cb->args[0];
-	struct sk_buff *part;
-
-	if (err)
-		return explain(cb->extack, err);
-	while ((part = skb_peek(queue)) && part->len <= skb_tailroom(skb)) {
-		skb_put_data(skb, part->data, part->len);
-		consume_skb(__skb_dequeue(queue));
-	}
-	return part ? skb->len : 0;
+	return explain(cb->extack, cgperf_dump_next(skb, cb, &family, encode_read));
 }
 
-static int end_dump(struct netlink_callback *cb)
+static int parse_stall_filter(struct nlattr *const *attrs, struct cgperf_stall_filter *filter,
+			      struct netlink_ext_ack *extack)
 {
-	struct sk_buff_head *queue = (struct sk_buff_head *)cb->args[0];
+	const struct nlattr *path = attrs[CGPERF_A_REGION], *name = attrs[CGPERF_A_NAME];
+	struct cgroup *cgroup;
 
-	if (queue)
-		__skb_queue_purge(queue);
-	kfree(queue);
+	if (!attrs[CGPERF_A_OVER] || !attrs[CGPERF_A_EVENT_FD])
+		return fail(extack, EINVAL, "a watch for stalls needs a length and an eventfd");
+	filter->over = nla_get_u64(attrs[CGPERF_A_OVER]);
+	filter->with_slices = attrs[CGPERF_A_WITH_SLICES];
+	filter->of_calls = path || name;
+	if (filter->of_calls) {
+		strscpy(filter->regions[0], nla_data(path ?: name), sizeof(filter->regions[0]));
+		strscpy(filter->regions[1], nla_data(name ?: path), sizeof(filter->regions[1]));
+	}
+	filter->cgroup = cgroup_id(&cgrp_dfl_root.cgrp);
+	if (!names_cgroup(attrs))
+		return 0;
+	if (attrs[CGPERF_A_CGROUP_ID] && attrs[CGPERF_A_CGROUP_FD])
+		return fail(extack, EINVAL, "name the cgroup by id or by descriptor, not both");
+	cgroup = get_cgroup(attrs, extack);
+	if (IS_ERR(cgroup))
+		return PTR_ERR(cgroup);
+	filter->cgroup = cgroup_id(cgroup);
+	filter->level = cgroup->level;
+	cgroup_put(cgroup);
 	return 0;
+}
+
+static int do_watch_stalls(struct sk_buff *skb, struct genl_info *info)
+{
+	struct cgperf_totals *totals = cgperf_observer_totals(skb);
+	struct cgperf_stall_filter filter = {};
+	struct eventfd_ctx *event;
+	int err;
+
+	if (!IS_ENABLED(CONFIG_SCHED_INFO))
+		return fail(info->extack, EOPNOTSUPP, "stalls need a kernel with CONFIG_SCHED_INFO");
+	err = totals ? parse_stall_filter(info->attrs, &filter, info->extack) : -ENOTCONN;
+	if (err)
+		return explain(info->extack, err);
+	event = eventfd_ctx_fdget(nla_get_s32(info->attrs[CGPERF_A_EVENT_FD]));
+	if (IS_ERR(event))
+		return fail(info->extack, EBADF, "the descriptor is not an eventfd");
+	filter.cpus = &totals->cpus;
+	filter.watcher = totals->config.kind == CGPERF_OWNER_CGROUP ? 0 : totals->config.bit;
+	err = cgperf_observer_watch_stalls(totals, &filter, event);
+	if (err)
+		eventfd_ctx_put(event);
+	if (err == -EALREADY)
+		return fail(info->extack, EALREADY, "the socket watches stalls already; use another");
+	return explain(info->extack, err);
+}
+
+static int encode_stalls(struct cgperf_dump *dump)
+{
+	const struct cgperf_totals *totals = cgperf_observer_totals(dump->cb->skb);
+	struct cgperf_stall_watch *watch;
+
+	if (!totals)
+		return -ENOTCONN;
+	/* Pairs with start_stalls(). */
+	watch = smp_load_acquire(&totals->stalls);
+	if (!watch)
+		return fail(dump->cb->extack, EINVAL, "the socket watches no stalls");
+	return cgperf_reply_stalls(watch, dump);
+}
+
+static int dump_stalls(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	return explain(cb->extack, cgperf_dump_next(skb, cb, &family, encode_stalls));
 }
 
 static int do_label(struct sk_buff *skb, struct genl_info *info)
@@ -469,11 +528,14 @@ static const struct genl_ops ops[] = {
 	{ .cmd = CGPERF_CMD_OBSERVE, .doit = do_observe, POLICY(observe_policy) },
 	{ .cmd = CGPERF_CMD_LEND, .doit = do_lend, POLICY(lend_policy) },
 	{ .cmd = CGPERF_CMD_WATCH, .doit = do_watch, POLICY(watch_policy) },
-	{ .cmd = CGPERF_CMD_READ, .doit = do_read, .dumpit = dump_read, .done = end_dump,
+	{ .cmd = CGPERF_CMD_READ, .doit = do_read, .dumpit = dump_read, .done = cgperf_dump_done,
 	  POLICY(read_policy) },
 	{ .cmd = CGPERF_CMD_LABEL, .doit = do_label, POLICY(label_policy) },
 	{ .cmd = CGPERF_CMD_REGION_BEGIN, .doit = do_region_begin, POLICY(begin_policy) },
 	{ .cmd = CGPERF_CMD_REGION_END, .doit = do_region_end, POLICY(empty_policy) },
+	{ .cmd = CGPERF_CMD_WATCH_STALLS, .doit = do_watch_stalls, POLICY(stalls_policy) },
+	{ .cmd = CGPERF_CMD_READ_STALLS, .dumpit = dump_stalls, .done = cgperf_dump_done,
+	  POLICY(empty_policy) },
 };
 
 static struct genl_family family __ro_after_init = {

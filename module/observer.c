@@ -37,6 +37,13 @@ struct arguments {
 	unsigned int cpu;
 };
 
+struct stalls_job {
+	struct cgperf_totals *totals;
+	const struct cgperf_stall_filter *filter;
+	struct eventfd_ctx *event;
+	struct pid_namespace *pid_ns;
+};
+
 static DEFINE_MUTEX(lock);	/* for the coming and going of observers; only workers take it */
 static LIST_HEAD(observers);	/* read under RCU */
 u64 cgperf_observer_bits, cgperf_task_observer_bits, cgperf_inheriting_bits;
@@ -103,12 +110,50 @@ destroy:
 	return err;
 }
 
+/* A watch for stalls needs the probes of such an observer, but none of its rows. */
+static struct cgperf_config probes_for(const struct cgperf_stall_filter *filter)
+{
+	return (struct cgperf_config){
+		.flags = CGPERF_F_WAITS | (filter->of_calls ? CGPERF_F_CALL_TIMES : 0)
+	};
+}
+
+static int start_stalls(const struct stalls_job *job)
+{
+	const struct cgperf_config probes = probes_for(job->filter);
+	struct cgperf_stall_watch *watch;
+	int err;
+
+	lockdep_assert_held(&lock);
+	err = job->totals->stalls ? -EALREADY : cgperf_switch_get(&probes);
+	if (err)
+		return err;
+	watch = cgperf_stalls_start(job->filter, job->event, job->pid_ns);
+	if (!watch) {
+		cgperf_switch_put(&probes);
+		return -ENOMEM;
+	}
+	/* Pairs with encode_stalls(), for another thread with the same socket. */
+	smp_store_release(&job->totals->stalls, watch);
+	return 0;
+}
+
+static void stop_stalls(struct cgperf_stall_watch *watch)
+{
+	const struct cgperf_config probes = probes_for(cgperf_stalls_filter(watch));
+
+	cgperf_stalls_stop(watch);
+	cgperf_switch_put(&probes);
+}
+
 static void stop(struct observer *observer)
 {
 	const struct cgperf_config config = observer->totals->config;
 
 	lockdep_assert_held(&lock);
 	list_del_rcu(&observer->list);
+	if (observer->totals->stalls)
+		stop_stalls(observer->totals->stalls);
 	cgperf_call(cgperf_worker, remove_totals, observer->totals);
 	cgperf_totals_destroy(observer->totals);
 	WRITE_ONCE(cgperf_observer_bits, cgperf_observer_bits & ~config.bit);
@@ -192,6 +237,26 @@ int cgperf_observer_watch(struct cgperf_totals *totals, struct cgroup *cgroup)
 		err = cgperf_assign_members_watch(cgroup, config->bit);
 	return err ?: cgperf_call(cgperf_worker, watch,
 				  &(struct arguments){ .totals = totals, .cgroup = cgroup });
+}
+
+static int watch_stalls(void *job)
+{
+	int err;
+
+	mutex_lock(&lock);
+	err = start_stalls(job);
+	mutex_unlock(&lock);
+	return err;
+}
+
+/* Takes over @event, unless it fails. */
+int cgperf_observer_watch_stalls(struct cgperf_totals *totals,
+				 const struct cgperf_stall_filter *filter,
+				 struct eventfd_ctx *event)
+{
+	struct stalls_job job = { totals, filter, event, task_active_pid_ns(current) };
+
+	return cgperf_call(cgperf_background, watch_stalls, &job);
 }
 
 static int lend(void *data)

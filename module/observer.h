@@ -5,6 +5,7 @@
 
 #include <linux/skbuff.h>
 
+#include "stall.h"
 #include "totals.h"
 
 /* Sets of observers: all, those of tasks or threads, those with CGPERF_F_INHERIT. Under RCU. */
@@ -14,6 +15,9 @@ int cgperf_observer_create(const struct sk_buff *request, const struct cgperf_co
 			   const struct cpumask *cpus);
 struct cgperf_totals *cgperf_observer_totals(const struct sk_buff *request);
 int cgperf_observer_watch(struct cgperf_totals *totals, struct cgroup *cgroup);
+int cgperf_observer_watch_stalls(struct cgperf_totals *totals,
+				 const struct cgperf_stall_filter *filter,
+				 struct eventfd_ctx *event);
 int cgperf_observer_lend(struct cgperf_totals *totals, unsigned int cpu,
 			 struct cgperf_counters *counters);
 void cgperf_observers_flush(void);

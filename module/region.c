@@ -28,6 +28,7 @@ struct quota {
 
 /* For quotas, and changes to regions. It spins, so that a starved user cannot hold it long. */
 static DEFINE_RAW_SPINLOCK(lock);
+unsigned int cgperf_nr_regions;
 static atomic_t nr_misses;
 static DEFINE_HASHTABLE(regions, 10);
 static DEFINE_HASHTABLE(quotas, 6);
@@ -79,6 +80,7 @@ static void trim(struct quota *quota, struct list_head *unused)
 		hash_del_rcu(&region->hash);
 		list_move(&region->of_user, unused);
 		quota->count--;
+		WRITE_ONCE(cgperf_nr_regions, cgperf_nr_regions - 1);
 		cgperf_region_put(region->outer);
 	}
 }
@@ -124,6 +126,7 @@ static struct cgperf_region *insert(struct cgperf_region *region, struct quota *
 	refcount_set(&region->refs, 2);
 	list_add(&region->of_user, &quota->regions);
 	quota->count++;
+	WRITE_ONCE(cgperf_nr_regions, cgperf_nr_regions + 1);
 	hash_add_rcu(regions, &region->hash, hash_of(region->user, region->outer, region->name));
 	return region;
 }
@@ -144,6 +147,7 @@ static struct cgperf_region *create(kuid_t user, struct cgperf_region *outer, co
 		snprintf(new->path, size, "%s%s%s", outer ? outer->path : "", outer ? "/" : "", name);
 		new->name = new->path + prefix;
 		new->outer = outer;
+		new->depth = outer ? outer->depth + 1 : 0;
 		new->user = user;
 		raw_spin_lock(&lock);
 		region = find(user, outer, name) ?: insert(new, quota_of(user, &blank), &unused);

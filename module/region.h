@@ -16,6 +16,7 @@ struct cgperf_region {
 	struct hlist_node hash;
 	struct cgperf_region *outer;	/* holds a reference */
 	const char *name;		/* the last part of the path */
+	unsigned int depth;		/* 0 for an outermost one */
 	kuid_t user;
 	atomic_long_t *row_bytes;	/* of rows that name one of the user's regions */
 	refcount_t refs;		/* 1 while only the cache knows it */
@@ -77,6 +78,9 @@ static inline void cgperf_region_remove_row(struct cgperf_region *region, size_t
 		atomic_long_sub(size, region->row_bytes);
 	cgperf_region_put(region);
 }
+
+/* How many paths are stored, of all users. */
+extern unsigned int cgperf_nr_regions;
 
 struct cgperf_region *cgperf_region_open(struct cgperf_region *outer, const char *name);
 void cgperf_regions_trim(void);

@@ -1,81 +1,72 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * The answers to CGPERF_CMD_READ. The worker encodes a dump whole, and netlink hands it
- * out from a queue. So a slow or stopped reader sees no fold half done, and holds nothing
- * up. The queue is not charged to the reader's memory cgroup, whose limits would then
- * put the worker to sleep; an observer can have only one dump under way.
- */
+/* The answers to CGPERF_CMD_READ. The worker makes them. */
 
 #include <linux/pid_namespace.h>
 #include <linux/slab.h>
 
 #include "drain.h"
 #include "reply.h"
-#include "throttle.h"
 #include "worker.h"
 
 struct reply {
 	struct cgperf_totals *totals;
 	const struct cgperf_query *query;
-	struct sk_buff *skb;
-	/* For dumps: */
-	const struct genl_family *family;
-	const struct netlink_callback *cb;
-	struct sk_buff_head *queue;
+	struct sk_buff *skb;		/* for a sum */
+	struct cgperf_dump *dump;	/* this and the next are for a dump */
 	struct pid_namespace *pid_ns;
 };
 
-/* What one message of a dump is about. */
+/* What one message is about. */
 struct subject {
+	const struct reply *reply;
 	const struct cgperf_owner *owner;
 	struct cgperf_row *row;
 	unsigned int cpu;		/* of lent counters */
 	unsigned int first_cpu_time;	/* of a row; from the second message on, not 0 */
 };
 
-/* Each puts the content of one nest, and returns 0 unless that does not fit. */
-typedef int put_fn(const struct reply *reply, const struct subject *subject);
-
-static int put_summary(const struct reply *reply, const struct subject *unused)
+static int put_summary(struct sk_buff *skb, const void *data)
 {
-	const struct cgperf_totals *totals = reply->totals;
+	const struct cgperf_totals *totals = data;
+	const unsigned long missed = cgperf_missed(&totals->config) - totals->missed_before;
 	u64 value[CGPERF_A_SUMMARY_MAX + 1] = {
 		[CGPERF_A_SUMMARY_CLOCK] = totals->drained,
-		[CGPERF_A_SUMMARY_MISPLACED] = totals->misplaced,
+		[CGPERF_A_SUMMARY_MISPLACED] = totals->misplaced + missed,
 		[CGPERF_A_SUMMARY_LOST] = atomic_long_read(&cgperf_tags_lost) - totals->lost_before,
 		[CGPERF_A_SUMMARY_REBASED] = totals->rebased,
 		[CGPERF_A_SUMMARY_OVERFLOW] = totals->overflow,
 	};
 	unsigned int cpu;
 
-	if (totals->config.flags & CGPERF_F_WAITS)
-		value[CGPERF_A_SUMMARY_MISPLACED] += cgperf_throttles_missed() - totals->missed_before;
 	for_each_cpu(cpu, &totals->cpus)
 		if (totals->counters[cpu])
 			value[CGPERF_A_SUMMARY_REBASED] += READ_ONCE(totals->counters[cpu]->rebased);
 	for (int type = CGPERF_A_SUMMARY_CLOCK; type <= CGPERF_A_SUMMARY_MAX; type++)
-		if (nla_put_u64_64bit(reply->skb, type, value[type], CGPERF_A_SUMMARY_PAD))
+		if (nla_put_u64_64bit(skb, type, value[type], CGPERF_A_SUMMARY_PAD))
 			return -EMSGSIZE;
 	return 0;
 }
 
-static int put_lent(const struct reply *reply, const struct subject *subject)
+static int put_lent(struct sk_buff *skb, const void *data)
 {
-	const struct cgperf_counters *counters = reply->totals->counters[subject->cpu];
-	const unsigned int nr = reply->totals->config.nr_counters;
+	const struct subject *subject = data;
+	const struct cgperf_totals *totals = subject->reply->totals;
+	const struct cgperf_counters *counters = totals->counters[subject->cpu];
+	const unsigned int nr = totals->config.nr_counters;
 	u8 states[CGPERF_MAX_COUNTERS];
 
 	for (unsigned int i = 0; i < nr; i++)
 		states[i] = cgperf_counter_state(&counters->slot[i]);
-	return nla_put_u32(reply->skb, CGPERF_A_LENT_CPU, subject->cpu) ?:
-	       nla_put(reply->skb, CGPERF_A_LENT_STATES, nr, states);
+	return nla_put_u32(skb, CGPERF_A_LENT_CPU, subject->cpu) ?:
+	       nla_put(skb, CGPERF_A_LENT_STATES, nr, states);
 }
 
-static int put_owner(const struct reply *reply, const struct subject *subject)
+static int put_owner(struct sk_buff *skb, const void *data)
 {
+	const struct subject *subject = data;
+	const struct reply *reply = subject->reply;
 	const struct cgperf_owner *owner = subject->owner;
 	const struct cgperf_tag *thread = owner->thread;
-	struct sk_buff *skb = reply->skb;
 	char comm[TASK_COMM_LEN];
 
 	if (nla_put_u64_64bit(skb, CGPERF_A_OWNER_ID, owner->id, CGPERF_A_OWNER_PAD) ||
@@ -112,15 +103,19 @@ static int put_shares(struct sk_buff *skb, int type, const struct cgperf_shares 
 	return put_array(skb, type, blame, nr);
 }
 
+static int put_histogram(struct sk_buff *skb, int type, const u64 *buckets, size_t nr)
+{
+	while (nr && !buckets[nr - 1])
+		nr--;
+	return put_array(skb, type, buckets, nr);
+}
+
 static int put_waits(struct sk_buff *skb, const struct cgperf_row_waits *waits)
 {
-	size_t nr = CGPERF_WAIT_BUCKETS;
-
-	while (nr && !waits->histogram[nr - 1])
-		nr--;
 	return put_array(skb, CGPERF_A_ROW_WAIT, &waits->time, 1) ||
 	       put_array(skb, CGPERF_A_ROW_WAIT_THROTTLED, &waits->throttled, 1) ||
-	       put_array(skb, CGPERF_A_ROW_WAIT_HISTOGRAM, waits->histogram, nr) ||
+	       put_histogram(skb, CGPERF_A_ROW_WAIT_HISTOGRAM, waits->histogram,
+			     CGPERF_WAIT_BUCKETS) ||
 	       put_array(skb, CGPERF_A_ROW_NEIGHBORS, waits->neighbors.neighbor,
 			 waits->neighbors.nr) ||
 	       put_shares(skb, CGPERF_A_ROW_BLAME, &waits->blame) ||
@@ -128,22 +123,29 @@ static int put_waits(struct sk_buff *skb, const struct cgperf_row_waits *waits)
 }
 
 /* Without an owner, the row is a sum. */
-static int put_row(const struct reply *reply, const struct subject *subject)
+static int put_label(struct sk_buff *skb, const struct subject *subject)
 {
-	const struct cgperf_config *config = &reply->totals->config;
-	struct cgperf_row *row = subject->row;
+	const struct cgperf_row *row = subject->row;
 	const struct cgperf_region *region = cgperf_label_region(row->label);
-	const struct cgperf_row_waits *waits = cgperf_row_waits(row, config);
 	const u32 word = row->label & CGPERF_LABEL_WORD;
+
+	return (subject->owner && !(subject->reply->totals->config.flags & CGPERF_F_SUM_CPUS) &&
+		nla_put_u32(skb, CGPERF_A_ROW_CPU, row->cpu)) ||
+	       (word && nla_put_u32(skb, CGPERF_A_ROW_WORD, word)) ||
+	       (region && nla_put_string(skb, CGPERF_A_ROW_REGION, region->path)) ||
+	       (row->folded && nla_put_flag(skb, CGPERF_A_ROW_FOLDED));
+}
+
+static int put_row(struct sk_buff *skb, const void *data)
+{
+	const struct subject *subject = data;
+	const struct cgperf_config *config = &subject->reply->totals->config;
+	struct cgperf_row *row = subject->row;
+	const struct cgperf_row_waits *waits = cgperf_row_waits(row, config);
 	const unsigned int nr_times = min(row->nr_cpu_times - subject->first_cpu_time,
 					  (unsigned int)CGPERF_MAX_CPU_TIMES);
-	struct sk_buff *skb = reply->skb;
 
-	if ((subject->owner && !(config->flags & CGPERF_F_SUM_CPUS) &&
-	     nla_put_u32(skb, CGPERF_A_ROW_CPU, row->cpu)) ||
-	    (word && nla_put_u32(skb, CGPERF_A_ROW_WORD, word)) ||
-	    (region && nla_put_string(skb, CGPERF_A_ROW_REGION, region->path)) ||
-	    (row->folded && nla_put_flag(skb, CGPERF_A_ROW_FOLDED)) ||
+	if (put_label(skb, subject) ||
 	    put_array(skb, CGPERF_A_ROW_CPU_TIMES, row->cpu_times + subject->first_cpu_time, nr_times))
 		return -EMSGSIZE;
 	if (subject->first_cpu_time)
@@ -158,14 +160,25 @@ static int put_row(const struct reply *reply, const struct subject *subject)
 	       (waits && put_waits(skb, waits));
 }
 
-static int put_nest(const struct reply *reply, int type, put_fn *put, const struct subject *subject)
+static struct cgperf_row_calls *calls_of(const struct cgperf_totals *totals, struct cgperf_row *row)
 {
-	struct nlattr *nest = nla_nest_start(reply->skb, type);
+	return totals->config.flags & CGPERF_F_CALL_TIMES ?
+	       cgperf_row_waits(row, &totals->config)->calls : NULL;
+}
 
-	if (!nest || put(reply, subject))
-		return -EMSGSIZE;
-	nla_nest_end(reply->skb, nest);
-	return 0;
+static int put_calls(struct sk_buff *skb, const void *data)
+{
+	const struct subject *subject = data;
+	const struct cgperf_row_calls *calls = calls_of(subject->reply->totals, subject->row);
+
+	return put_label(skb, subject) ||
+	       put_array(skb, CGPERF_A_ROW_CALL_WALL, &calls->wall, 1) ||
+	       put_array(skb, CGPERF_A_ROW_CALL_RUN, &calls->run, 1) ||
+	       put_array(skb, CGPERF_A_ROW_CALL_WAIT, &calls->wait, 1) ||
+	       put_array(skb, CGPERF_A_ROW_CALL_THROTTLED, &calls->throttled, 1) ||
+	       put_array(skb, CGPERF_A_ROW_CALL_LONGEST, &calls->longest, 1) ||
+	       put_histogram(skb, CGPERF_A_ROW_CALL_HISTOGRAM, calls->histogram,
+			     CGPERF_CALL_BUCKETS);
 }
 
 /* Brings the rows up to date, and chooses the owners that the query covers. */
@@ -209,8 +222,9 @@ static int sum_up(void *data)
 				cgperf_row_add(sum, row, config);
 		cond_resched();
 	}
-	err = put_nest(reply, CGPERF_A_SUMMARY, put_summary, NULL) ?:
-	      put_nest(reply, CGPERF_A_ROW, put_row, &(struct subject){ .row = sum });
+	err = cgperf_put_nest(reply->skb, CGPERF_A_SUMMARY, put_summary, reply->totals) ?:
+	      cgperf_put_nest(reply->skb, CGPERF_A_ROW, put_row,
+			      &(struct subject){ reply, .row = sum });
 out:
 	kfree(sum);
 	return err;
@@ -220,35 +234,6 @@ int cgperf_reply_sum(struct cgperf_totals *totals, const struct cgperf_query *qu
 		     struct sk_buff *skb)
 {
 	return cgperf_call(cgperf_worker, sum_up, &(struct reply){ totals, query, skb });
-}
-
-static int put_message(const struct reply *reply, int type, put_fn *put,
-		       const struct subject *subject)
-{
-	const struct netlink_callback *cb = reply->cb;
-	void *header = genlmsg_put(reply->skb, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq,
-				   reply->family, NLM_F_MULTI, CGPERF_CMD_READ);
-
-	/* Any buffer that netlink offers a dump must take one of ours whole. */
-	if (!header || put_nest(reply, type, put, subject) || reply->skb->len > NLMSG_GOODSIZE) {
-		genlmsg_cancel(reply->skb, header);
-		return -EMSGSIZE;
-	}
-	genlmsg_end(reply->skb, header);
-	return 0;
-}
-
-/* Appends a message to the queue. */
-static int dump_message(struct reply *reply, int type, put_fn *put, const struct subject *subject)
-{
-	if (reply->skb && !put_message(reply, type, put, subject))
-		return 0;
-	cond_resched();
-	reply->skb = alloc_skb(NLMSG_GOODSIZE, GFP_KERNEL | __GFP_NOWARN);
-	if (!reply->skb)
-		return -ENOMEM;
-	__skb_queue_tail(reply->queue, reply->skb);
-	return put_message(reply, type, put, subject);
 }
 
 static void prepare_blame(struct cgperf_totals *totals, struct cgperf_row *row)
@@ -267,11 +252,11 @@ static void prepare_blame(struct cgperf_totals *totals, struct cgperf_row *row)
 	}
 }
 
-static int dump_owner(struct reply *reply, const struct cgperf_owner *owner)
+static int dump_owner(const struct reply *reply, const struct cgperf_owner *owner)
 {
 	const struct cgperf_config *config = &reply->totals->config;
-	struct subject subject = { owner };
-	int err = dump_message(reply, CGPERF_A_OWNER, put_owner, &subject);
+	struct subject subject = { reply, owner };
+	int err = cgperf_dump_message(reply->dump, CGPERF_A_OWNER, put_owner, &subject);
 	struct cgperf_row *row;
 
 	cgperf_for_each_row(row, owner) {
@@ -279,11 +264,14 @@ static int dump_owner(struct reply *reply, const struct cgperf_owner *owner)
 			continue;
 		if (config->flags & CGPERF_F_WAITS)
 			prepare_blame(reply->totals, row);
-		subject = (struct subject){ owner, row };
+		subject = (struct subject){ reply, owner, row };
 		do {
-			err = err ?: dump_message(reply, CGPERF_A_ROW, put_row, &subject);
+			err = err ?: cgperf_dump_message(reply->dump, CGPERF_A_ROW, put_row,
+							 &subject);
 			subject.first_cpu_time += CGPERF_MAX_CPU_TIMES;
 		} while (subject.first_cpu_time < row->nr_cpu_times);
+		if (!err && calls_of(reply->totals, row))
+			err = cgperf_dump_message(reply->dump, CGPERF_A_ROW, put_calls, &subject);
 	}
 	return err;
 }
@@ -301,29 +289,36 @@ static void commit_dump(const struct reply *reply)
 			owner->shown = true;
 			cgperf_drain_fold_soon();
 		}
-		if (!owner->chosen || !(config->flags & CGPERF_F_BLAME))
+		if (!owner->chosen || !(config->flags & CGPERF_F_WAITS))
 			continue;
 		cgperf_for_each_row(row, owner) {
-			cgperf_shares_clear(&cgperf_row_waits(row, config)->blame);
-			cgperf_shares_clear(&cgperf_row_waits(row, config)->quotas);
+			struct cgperf_row_waits *waits = cgperf_row_waits(row, config);
+
+			if (waits->calls)
+				waits->calls->longest = 0;
+			if (config->flags & CGPERF_F_BLAME) {
+				cgperf_shares_clear(&waits->blame);
+				cgperf_shares_clear(&waits->quotas);
+			}
 		}
 		cond_resched();
 	}
 }
 
-static int dump(void *data)
+static int dump_all(void *data)
 {
-	struct reply *reply = data;
+	const struct reply *reply = data;
 	const struct cgperf_totals *totals = reply->totals;
 	const struct cgperf_owner *owner;
 	unsigned int cpu;
 	int err;
 
-	err = choose_owners(reply, true) ?: dump_message(reply, CGPERF_A_SUMMARY, put_summary, NULL);
+	err = choose_owners(reply, true) ?:
+	      cgperf_dump_message(reply->dump, CGPERF_A_SUMMARY, put_summary, totals);
 	for_each_cpu(cpu, &totals->cpus)
 		if (!err && totals->counters[cpu])
-			err = dump_message(reply, CGPERF_A_LENT, put_lent,
-					   &(struct subject){ .cpu = cpu });
+			err = cgperf_dump_message(reply->dump, CGPERF_A_LENT, put_lent,
+						  &(struct subject){ reply, .cpu = cpu });
 	cgperf_for_each_owner(owner, &totals->owners)
 		if (!err && owner->chosen)
 			err = dump_owner(reply, owner);
@@ -332,19 +327,10 @@ static int dump(void *data)
 	return err;
 }
 
-/* Fills @queue, which the caller purges even on failure. */
 int cgperf_reply_dump(struct cgperf_totals *totals, const struct cgperf_query *query,
-		      const struct genl_family *family, const struct netlink_callback *cb,
-		      struct sk_buff_head *queue)
+		      struct cgperf_dump *dump)
 {
-	struct reply reply = {
-		.totals = totals,
-		.query = query,
-		.family = family,
-		.cb = cb,
-		.queue = queue,
-		.pid_ns = task_active_pid_ns(current),
-	};
+	struct reply reply = { totals, query, .dump = dump, .pid_ns = task_active_pid_ns(current) };
 
-	return cgperf_call(cgperf_worker, dump, &reply);
+	return cgperf_call(cgperf_worker, dump_all, &reply);
 }

@@ -3,8 +3,7 @@
 #ifndef _CGPERF_REPLY_H
 #define _CGPERF_REPLY_H
 
-#include <net/genetlink.h>
-
+#include "dump.h"
 #include "totals.h"
 
 /* What a READ covers. */
@@ -17,7 +16,6 @@ struct cgperf_query {
 int cgperf_reply_sum(struct cgperf_totals *totals, const struct cgperf_query *query,
 		     struct sk_buff *skb);
 int cgperf_reply_dump(struct cgperf_totals *totals, const struct cgperf_query *query,
-		      const struct genl_family *family, const struct netlink_callback *cb,
-		      struct sk_buff_head *queue);
+		      struct cgperf_dump *dump);
 
 #endif

@@ -14,6 +14,7 @@
 #include <linux/hash.h>
 #include <linux/log2.h>
 #include <linux/percpu.h>
+#include <linux/sched/clock.h>
 #include <linux/smp.h>
 
 #include "compat.h"
@@ -98,6 +99,39 @@ bool cgperf_span_next(struct cgperf_span_cursor *cursor, struct cgperf_span *spa
 	}
 	cursor->link = 0;
 	return false;
+}
+
+/* The logarithm of a span's length over the time since it began. */
+static int worth(const struct cgperf_span *span, u64 now)
+{
+	return fls64(span->end - span->start) - fls64(max(now, span->end) - span->start);
+}
+
+/* Offers @span to a struct cgperf_span_list. If that is full, the least worth gives way. */
+void cgperf_span_keep(const struct cgperf_span *span, void *context)
+{
+	struct cgperf_span_list *list = context;
+	struct cgperf_span *place = NULL;
+	int least = INT_MAX;
+	u64 now;
+
+	if (span->kind == CGPERF_SPAN_FORGOTTEN)
+		return;
+	if (span->kind == CGPERF_SPAN_THROTTLED)
+		list->throttled += span->end - span->start;
+	if (list->nr < ARRAY_SIZE(list->span)) {
+		list->span[list->nr++] = *span;
+		return;
+	}
+	now = local_clock();
+	for (unsigned int i = 0; i < list->nr; i++) {
+		if (worth(&list->span[i], now) < least) {
+			place = &list->span[i];
+			least = worth(place, now);
+		}
+	}
+	if (least <= worth(span, now))
+		*place = *span;
 }
 
 /* The caller destroys the log even if this fails. */

@@ -3,7 +3,7 @@
 #ifndef _CGPERF_SPAN_H
 #define _CGPERF_SPAN_H
 
-#include <linux/types.h>
+#include <linux/cgperf.h>
 
 enum cgperf_span_kind {
 	CGPERF_SPAN_QUEUED,	/* behind whoever ran on the CPU */
@@ -26,7 +26,15 @@ struct cgperf_span_cursor {
 	unsigned int steps;
 };
 
+/* The spans of some waits that say the most: the long and the recent ones. */
+struct cgperf_span_list {
+	u64 throttled;		/* of all that were offered */
+	unsigned int nr;
+	struct cgperf_span span[CGPERF_MAX_STRETCHES];
+};
+
 /* With interrupts off. */
+void cgperf_span_keep(const struct cgperf_span *span, void *list);
 void cgperf_span_log(u64 key, const struct cgperf_span *span, u64 now);
 void cgperf_span_seek(struct cgperf_span_cursor *cursor, u64 key, u64 since);
 bool cgperf_span_next(struct cgperf_span_cursor *cursor, struct cgperf_span *span);

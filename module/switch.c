@@ -22,8 +22,9 @@
 
 #include "compat.h"
 #include "hook.h"
+#include "slice.h"
+#include "stall.h"
 #include "switch.h"
-#include "wait.h"
 
 #define CREATE_TRACE_POINTS
 #include "trace.h"
@@ -140,6 +141,44 @@ static __always_inline void change_entry(struct cpu_state *cpu, struct cgperf_en
 		charge_counters(cpu, prev, prev->counted | next->counted, now);
 }
 
+static __always_inline struct cgperf_stopwatch *running_stopwatch(const struct task_struct *task)
+{
+	const struct cgperf_tag *tag = cgperf_tag_find(task);
+
+	return tag && tag->region ? tag->stopwatch : NULL;
+}
+
+/* For threads in a region: stops the stopwatch of the one that leaves, and starts that of @next. */
+static noinline void switch_stopwatches(const struct task_struct *next, struct cgperf_wait wait,
+					u64 now)
+{
+	struct cgperf_stopwatch *stopwatch = running_stopwatch(current);
+
+	if (stopwatch)
+		stopwatch->left = now;
+	stopwatch = running_stopwatch(next);
+	if (stopwatch) {
+		wait.length = cgperf_stopwatch_arrive(stopwatch, wait.length, now);
+		cgperf_wait_visit(next, wait, now, cgperf_span_keep, &stopwatch->waits);
+	}
+}
+
+static __always_inline void switch_waits(const struct cpu_state *cpu, struct task_struct *next,
+					 u64 now)
+{
+	struct cgperf_wait wait = {};
+
+	if (cgperf_wait_end(next, now, &wait) && likely(cpu->entry->waits))
+		cgperf_wait_book(cpu->buffer, cpu->entry->waits, next, wait, now);
+	if (static_branch_unlikely(&cgperf_slices_wanted)) {
+		cgperf_slice_note(now);
+		if (unlikely(wait.length > READ_ONCE(cgperf_stall_threshold)))
+			cgperf_stalls_note_wait(next, wait, now);
+	}
+	if (static_branch_unlikely(&cgperf_calls_timed) && READ_ONCE(cgperf_nr_task_tags))
+		switch_stopwatches(next, wait, now);
+}
+
 static notrace void on_switch(void *unused, bool preempt, struct task_struct *prev,
 			      CGPERF_NEXT_AND_STATE(next, prev_state))
 {
@@ -159,7 +198,7 @@ static notrace void on_switch(void *unused, bool preempt, struct task_struct *pr
 	now = local_clock();
 	change_entry(cpu, entry, now);
 	if (static_branch_unlikely(&cgperf_waits_wanted))
-		cgperf_wait_switch(cpu->buffer, entry->waits, next, now);
+		switch_waits(cpu, next, now);
 }
 
 /* Looks the running task's entry up again, after its cgroup, label or watchers have changed. */
@@ -180,6 +219,17 @@ void cgperf_switch_renew(enum cgperf_cause cause)
 			entry->first_enable = true;
 	}
 	local_irq_restore(flags);
+}
+
+/* Before the running task leaves @region. Interrupts are off. */
+void cgperf_switch_book_call(const struct cgperf_region *region, const struct cgperf_elapsed *call)
+{
+	const struct cpu_state *cpu = this_cpu_ptr(&states);
+	const struct cgperf_key *key = &cpu->entry->key;
+
+	if (cgperf_label_region(key->label) == region &&
+	    cpu->buffer->layout.want_calls & (cpu->buffer->layout.of_cgroups | key->watch))
+		cgperf_buffer_book_call(cpu->buffer, cpu->entry->waits, call);
 }
 
 static void on_kick(void *data)
@@ -326,12 +376,16 @@ int cgperf_switch_get(const struct cgperf_config *config)
 	nr_wait_observers += waits;
 	if (config->flags & CGPERF_F_PROCESS_SCOPE)
 		static_branch_inc(&cgperf_process_scope_wanted);
+	if (config->flags & CGPERF_F_CALL_TIMES)
+		cgperf_stopwatches_get();
 	return 0;
 }
 
 /* After no buffer is for that observer any more. */
 void cgperf_switch_put(const struct cgperf_config *config)
 {
+	if (config->flags & CGPERF_F_CALL_TIMES)
+		cgperf_stopwatches_put();
 	if (config->flags & CGPERF_F_PROCESS_SCOPE)
 		static_branch_dec(&cgperf_process_scope_wanted);
 	if (!--nr_observers)

@@ -23,6 +23,7 @@ DECLARE_STATIC_KEY_FALSE(cgperf_process_scope_wanted);
 
 /* In any context but NMI, and not under a runqueue lock. */
 void cgperf_switch_renew(enum cgperf_cause cause);
+void cgperf_switch_book_call(const struct cgperf_region *region, const struct cgperf_elapsed *call);
 void cgperf_switch_kick_task(const struct task_struct *task);
 void cgperf_switch_kick_siblings(void);
 void cgperf_switch_kick_all(void);

@@ -107,6 +107,7 @@ static void free_tag(struct rcu_head *rcu)
 	struct cgperf_tag *tag = container_of(rcu, struct cgperf_tag, rcu);
 
 	cgperf_region_put(tag->region);
+	cgperf_stopwatch_destroy(tag->stopwatch);
 	put_pid(tag->tid);
 	put_pid(tag->pid);
 	cgperf_free(tag, sizeof(*tag));

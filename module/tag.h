@@ -10,6 +10,7 @@
 #include <linux/sched.h>
 
 #include "region.h"
+#include "stopwatch.h"
 
 /* Tags are found under RCU. Members change under cgperf_tags_lock, except as noted. */
 struct cgperf_tag {
@@ -23,8 +24,9 @@ struct cgperf_tag {
 	bool permanent;		/* it stays for as long as the subject, even when blank */
 	bool of_cgroup;
 
-	/* The rest is for threads. Only the thread itself changes its region. */
+	/* The rest is for threads. Only the thread itself changes the first two. */
 	struct cgperf_region *region;
+	struct cgperf_stopwatch *stopwatch;	/* or NULL */
 	struct cgperf_tag *process;	/* after a prctl; lasts while any thread can make one */
 	u32 failed_begins;	/* innermost regions that could not be entered */
 	s16 begin_error;	/* and why */

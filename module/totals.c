@@ -19,7 +19,7 @@ size_t cgperf_row_size(const struct cgperf_config *config)
 	       (config->flags & CGPERF_F_WAITS ? sizeof(struct cgperf_row_waits) : 0);
 }
 
-/* Leaves out blame and the times by CPU. */
+/* Leaves out blame, call times and the times by CPU. */
 void cgperf_row_add(struct cgperf_row *sum, const struct cgperf_row *row,
 		    const struct cgperf_config *config)
 {
@@ -73,15 +73,20 @@ static struct cgperf_row *add_row(const struct cgperf_totals *totals, struct cgp
 static void free_row(const struct cgperf_totals *totals, struct cgperf_row *row)
 {
 	struct cgperf_row_waits *waits = cgperf_row_waits(row, &totals->config);
+	struct cgperf_region *region = cgperf_label_region(row->label);
 	const size_t size = cgperf_row_size(&totals->config);
 
+	if (waits && waits->calls) {
+		cgperf_region_remove_row(region, sizeof(*waits->calls));
+		cgperf_free(waits->calls, sizeof(*waits->calls));
+	}
 	if (waits) {
 		cgperf_shares_clear(&waits->blame);
 		cgperf_shares_clear(&waits->quotas);
 		cgperf_neighbors_clear(&waits->neighbors);
 	}
 	cgperf_free_array(row->cpu_times, row->nr_cpu_times, sizeof(*row->cpu_times));
-	cgperf_region_remove_row(cgperf_label_region(row->label), kmalloc_size_roundup(size));
+	cgperf_region_remove_row(region, kmalloc_size_roundup(size));
 	cgperf_free(row, size);
 }
 
@@ -190,6 +195,39 @@ static void book_waits(struct cgperf_totals *totals, struct cgperf_row_waits *to
 		totals->misplaced++;
 }
 
+/* For call times of an entry, or of another row. */
+#define add_calls(to, from) do {						\
+	typeof(from) these = (from);						\
+	struct cgperf_row_calls *total = (to);					\
+										\
+	total->wall += these->wall;						\
+	total->run += these->run;						\
+	total->wait += these->wait;						\
+	total->throttled += these->throttled;					\
+	total->longest = max(total->longest, these->longest);			\
+	for (int i = 0; i < CGPERF_CALL_BUCKETS; i++)				\
+		total->histogram[i] += these->histogram[i];			\
+} while (0)
+
+static void book_calls(struct cgperf_totals *totals, struct cgperf_row *row,
+		       const struct cgperf_entry_calls *calls)
+{
+	struct cgperf_row_waits *waits = cgperf_row_waits(row, &totals->config);
+	struct cgperf_region *region = cgperf_label_region(row->label);
+	const size_t size = sizeof(*waits->calls);
+
+	if (!waits->calls && region && cgperf_has_spare_bytes(size) &&
+	    cgperf_region_admits_row(region)) {
+		waits->calls = cgperf_alloc(size);
+		if (waits->calls)
+			cgperf_region_add_row(region, size);
+	}
+	if (waits->calls)
+		add_calls(waits->calls, calls);
+	else
+		totals->misplaced++;
+}
+
 /* @counts are the entry's that belong to this observer, if it has lent any. */
 static void book_entry(struct cgperf_totals *totals, const struct cgperf_entry *entry,
 		       const u64 *counts, unsigned int cpu)
@@ -213,6 +251,8 @@ static void book_entry(struct cgperf_totals *totals, const struct cgperf_entry *
 		totals->misplaced++;
 	if (config->flags & CGPERF_F_WAITS)
 		book_waits(totals, cgperf_row_waits(row, config), entry->waits);
+	if (config->flags & CGPERF_F_CALL_TIMES && entry->waits->calls)
+		book_calls(totals, row, entry->waits->calls);
 }
 
 /* Adds a buffer that @cpu has filled for this observer. Its samples must have been scaled. */
@@ -247,6 +287,10 @@ static void merge_rows(struct cgperf_totals *totals, struct cgperf_row *sum, str
 	if (to) {
 		err |= cgperf_shares_move(&to->blame, &from->blame);
 		err |= cgperf_shares_move(&to->quotas, &from->quotas);
+		if (!to->calls)
+			swap(to->calls, from->calls);
+		else if (from->calls)
+			add_calls(to->calls, from->calls);
 	}
 	totals->misplaced += !!err;
 	free_row(totals, row);
@@ -336,6 +380,13 @@ int cgperf_totals_watch(struct cgperf_totals *totals, struct cgroup *cgroup)
 	return 0;
 }
 
+/* How often, since it was loaded, the module has missed what such an observer needs. */
+unsigned long cgperf_missed(const struct cgperf_config *config)
+{
+	return (config->flags & CGPERF_F_WAITS ? cgperf_throttles_missed() : 0) +
+	       (config->flags & CGPERF_F_CALL_TIMES ? atomic_long_read(&cgperf_calls_missed) : 0);
+}
+
 /* This and the next may run outside the worker, which does not know the totals then. */
 struct cgperf_totals *cgperf_totals_create(const struct cgperf_config *config,
 					   const struct cpumask *cpus)
@@ -347,7 +398,7 @@ struct cgperf_totals *cgperf_totals_create(const struct cgperf_config *config,
 		return NULL;
 	totals->config = *config;
 	totals->lost_before = atomic_long_read(&cgperf_tags_lost);
-	totals->missed_before = cgperf_throttles_missed();
+	totals->missed_before = cgperf_missed(config);
 	cpumask_copy(&totals->cpus, cpus);
 	totals->root = cgperf_owner_add_root(cgroup_tree(totals), cgroup_id(&cgrp_dfl_root.cgrp));
 	if (totals->root && config->kind != CGPERF_OWNER_CGROUP)

@@ -24,12 +24,19 @@ struct cgperf_row {
 	u64 total[];
 };
 
+struct cgperf_row_calls {
+	u64 wall, run, wait, throttled;
+	u64 longest;			/* of those that no dump has shown */
+	u64 histogram[CGPERF_CALL_BUCKETS];
+};
+
 struct cgperf_row_waits {
 	u64 time, throttled;
 	u64 histogram[CGPERF_WAIT_BUCKETS];
 	/* Up to here, rows add up as arrays. */
 	struct cgperf_shares blame, quotas;
 	struct cgperf_neighbors neighbors;
+	struct cgperf_row_calls *calls;	/* or NULL */
 };
 
 struct cgperf_totals {
@@ -42,6 +49,7 @@ struct cgperf_totals {
 	u64 drained;			/* CLOCK_MONOTONIC, when the CPUs last answered a read */
 	u64 misplaced, rebased, overflow;
 	unsigned long lost_before, missed_before;	/* the module's counts at the start */
+	struct cgperf_stall_watch *stalls;	/* or NULL; observer.c sets it once */
 	struct cpumask cpus;
 	struct cgperf_counters *counters[];	/* by CPU; NULL where none are lent */
 };
@@ -65,6 +73,7 @@ size_t cgperf_row_size(const struct cgperf_config *config);
 void cgperf_row_add(struct cgperf_row *sum, const struct cgperf_row *row,
 		    const struct cgperf_config *config);
 
+unsigned long cgperf_missed(const struct cgperf_config *config);
 struct cgperf_totals *cgperf_totals_create(const struct cgperf_config *config,
 					   const struct cpumask *cpus);
 void cgperf_totals_destroy(struct cgperf_totals *totals);

@@ -172,16 +172,23 @@ static u64 visit_migrations(const struct task_struct *task, u64 start, u64 limit
 	return sum;
 }
 
-/* Books the spans of a wait that may have been throttled, or have an @earlier part. */
-void cgperf_wait_split(struct cgperf_buffer *buffer, struct cgperf_entry_waits *waits,
-		       const struct task_struct *task, u64 wait, s64 earlier, u64 now)
+/* At the switch to @task: visits the spans of the wait that ends with it. */
+void cgperf_wait_visit(const struct task_struct *task, struct cgperf_wait wait, u64 now,
+		       cgperf_span_fn *visit, void *context)
 {
-	struct booking to = { buffer, waits };
+	u64 length = min(wait.length, now);
 
-	wait = min(wait, now);
-	if (earlier > 0)
-		wait -= visit_migrations(task, now - wait, min_t(u64, earlier, wait), book_span, &to);
-	cgperf_throttle_split(task, now - wait, now, book_span, &to);
+	if (wait.earlier > 0)
+		length -= visit_migrations(task, now - length, min_t(u64, wait.earlier, length),
+					   visit, context);
+	cgperf_throttle_split(task, now - length, now, visit, context);
+}
+
+/* Books the spans of a wait that may have been throttled, or have an earlier part. */
+void cgperf_wait_split(struct cgperf_buffer *buffer, struct cgperf_entry_waits *waits,
+		       const struct task_struct *task, struct cgperf_wait wait, u64 now)
+{
+	cgperf_wait_visit(task, wait, now, book_span, &(struct booking){ buffer, waits });
 }
 
 static void log_span(const struct cgperf_span *span, void *task)

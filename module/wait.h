@@ -15,6 +15,11 @@
 #define CGPERF_DELAY_SLOT_BITS	15
 #define CGPERF_DELAY_PID_BITS	8
 
+struct cgperf_wait {
+	u64 length;
+	s64 earlier;	/* the part of it before the task was last queued, if above 0 */
+};
+
 DECLARE_STATIC_KEY_FALSE(cgperf_waits_wanted);
 extern u64 *cgperf_booked_delays;
 
@@ -60,7 +65,9 @@ static __always_inline bool cgperf_delay_is_impossible(const struct task_struct 
 void cgperf_wait_sample(struct cgperf_buffer *buffer, struct cgperf_entry_waits *waits,
 			u64 start, u64 end, int cpu);
 void cgperf_wait_split(struct cgperf_buffer *buffer, struct cgperf_entry_waits *waits,
-		       const struct task_struct *task, u64 wait, s64 earlier, u64 now);
+		       const struct task_struct *task, struct cgperf_wait wait, u64 now);
+void cgperf_wait_visit(const struct task_struct *task, struct cgperf_wait wait, u64 now,
+		       cgperf_span_fn *visit, void *context);
 
 /* Whether it is the turn of an unthrottled stretch of @length to be sampled. */
 static __always_inline bool cgperf_wait_sample_due(struct cgperf_entry_waits *waits, u64 length)
@@ -68,34 +75,41 @@ static __always_inline bool cgperf_wait_sample_due(struct cgperf_entry_waits *wa
 	return length >= waits->quantum || (waits->until_sample -= length) < 0;
 }
 
-/* At the switch to @next, whose entry has @waits. That is NULL if nobody here wants them. */
-static __always_inline void cgperf_wait_switch(struct cgperf_buffer *buffer,
-					       struct cgperf_entry_waits *waits,
-					       struct task_struct *next, u64 now)
+/* At every switch. Returns false if @next is the idle task, and else measures its @wait. */
+static __always_inline bool cgperf_wait_end(struct task_struct *next, u64 now,
+					    struct cgperf_wait *wait)
 {
-	const u64 queued = cgperf_sched_info(next, last_queued) ?: now;
-	s64 earlier;
-	u64 wait;
-
 	if (static_branch_unlikely(&cgperf_throttles_guessed))
 		cgperf_throttle_guess(current, next, now);
-	if (unlikely(!next->pid))
-		return cgperf_turn_note(0, now);
+	if (unlikely(!next->pid)) {
+		cgperf_turn_note(0, now);
+		return false;
+	}
 	cgperf_turn_note(cgroup_id(task_dfl_cgroup(next)), now);
 
-	earlier = cgperf_delay_unbooked(next);
-	if (unlikely(cgperf_delay_is_impossible(next, earlier, now)))
-		earlier = 0;
-	wait = max_t(s64, now - queued + earlier, 0);
-	cgperf_delay_book(next, wait - earlier);
-	if (unlikely(!waits))
-		return;
-	waits->time += wait;
-	waits->histogram[min_t(unsigned long, __fls(wait | 1), CGPERF_WAIT_BUCKETS - 1)]++;
-	if (unlikely(earlier > 0 || READ_ONCE(cgperf_last_unthrottle) > queued))
-		cgperf_wait_split(buffer, waits, next, wait, earlier, now);
-	else if (unlikely(cgperf_wait_sample_due(waits, wait)))
-		cgperf_wait_sample(buffer, waits, now - wait, now, smp_processor_id());
+	wait->earlier = cgperf_delay_unbooked(next);
+	if (unlikely(cgperf_delay_is_impossible(next, wait->earlier, now)))
+		wait->earlier = 0;
+	wait->length = max_t(s64, now - (cgperf_sched_info(next, last_queued) ?: now) +
+			     wait->earlier, 0);
+	cgperf_delay_book(next, wait->length - wait->earlier);
+	return true;
+}
+
+/* Books a wait that has just ended in the @waits of its entry. */
+static __always_inline void cgperf_wait_book(struct cgperf_buffer *buffer,
+					     struct cgperf_entry_waits *waits,
+					     const struct task_struct *task,
+					     struct cgperf_wait wait, u64 now)
+{
+	const u64 start = now - wait.length;
+
+	waits->time += wait.length;
+	waits->histogram[min_t(unsigned long, __fls(wait.length | 1), CGPERF_WAIT_BUCKETS - 1)]++;
+	if (unlikely(wait.earlier > 0 || (s64)(READ_ONCE(cgperf_last_unthrottle) - start) > 0))
+		cgperf_wait_split(buffer, waits, task, wait, now);
+	else if (unlikely(cgperf_wait_sample_due(waits, wait.length)))
+		cgperf_wait_sample(buffer, waits, start, now, smp_processor_id());
 }
 
 void cgperf_wait_renew(void);

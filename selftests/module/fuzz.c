@@ -1,26 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Random requests to the module's family and its ioctls. SEED and FUZZ_MESSAGES choose them. */
 #include <fcntl.h>
+#include <sys/eventfd.h>
 #include <sys/ioctl.h>
 
 #include "support/fixture.h"
 
-#define A(name) BIT(CGPERF_A_##name)
+#define A(name) (1ULL << CGPERF_A_##name)
 #define CGROUP (A(CGROUP_ID) | A(CGROUP_FD))
 #define SOCKETS 4
 
 /* Most attributes are drawn from those that the command takes, or few would get far. */
-static const __u32 suitable[CGPERF_CMD_MAX + 2] = {
+static const __u64 suitable[CGPERF_CMD_MAX + 2] = {
 	[CGPERF_CMD_OBSERVE] = A(OWNER_KIND) | A(FLAGS) | A(CPUS) | A(NR_COUNTERS),
 	[CGPERF_CMD_LEND] = A(CPU) | A(COUNTER_FDS),
 	[CGPERF_CMD_WATCH] = CGROUP | A(PID) | A(TID) | A(ON_EXEC),
 	[CGPERF_CMD_READ] = CGROUP | A(CPU),
 	[CGPERF_CMD_LABEL] = CGROUP | A(PID) | A(TID) | A(WORD),
 	[CGPERF_CMD_REGION_BEGIN] = A(NAME),
+	[CGPERF_CMD_WATCH_STALLS] = CGROUP | A(OVER) | A(EVENT_FD) | A(REGION) | A(NAME) |
+				    A(WITH_SLICES),
 };
 
 static __u64 ids[4];
-static int cgroup_fds[4], counters[GUEST_CPUS][2];
+static int event, cgroup_fds[4], counters[GUEST_CPUS][2];
 static pid_t tasks[4];
 
 static long below(long limit)
@@ -48,10 +51,18 @@ static size_t plausible(int type, __u32 *value, int cpu)
 		for (int i = 0; i < length; i++)
 			value[i] = below(4) ? counters[cpu][below(2)] : edge_value();
 		return 4 * length;
+	case CGPERF_A_OVER:
+		memcpy(value, &(__u64){ below(20) * MS }, 8);
+		return 8;
 	case CGPERF_A_NAME:
+	case CGPERF_A_REGION:
 		return 1 + sprintf((char *)value, "%0*ld", below(4) ? 1 : (int)below(70), below(9));
 	case CGPERF_A_ON_EXEC:
+	case CGPERF_A_WITH_SLICES:
 		return 0;
+	case CGPERF_A_EVENT_FD:
+		*value = event;
+		break;
 	case CGPERF_A_CGROUP_FD:
 		*value = cgroup_fds[below(4)];
 		break;
@@ -64,7 +75,7 @@ static size_t plausible(int type, __u32 *value, int cpu)
 		break;
 	case CGPERF_A_FLAGS:
 	case CGPERF_A_CPUS:
-		*value = below(type == CGPERF_A_FLAGS ? 512 : 16);
+		*value = below(type == CGPERF_A_FLAGS ? 1024 : 16);
 		break;
 	default:
 		*value = below(3);
@@ -74,16 +85,18 @@ static size_t plausible(int type, __u32 *value, int cpu)
 
 static void draw_message(struct message *message, int command)
 {
-	const bool as_dump = !below(command == CGPERF_CMD_READ ? 2 : 30);
+	const bool reads = command == CGPERF_CMD_READ || command == CGPERF_CMD_READ_STALLS;
+	const bool as_dump = !below(reads ? 2 : 30);
 	struct attribute attributes[CGPERF_A_MAX + 3] = {}, *next = attributes;
 	const int cpu = below(GUEST_CPUS);
 	static __u32 values[CGPERF_A_MAX + 2][24];
 
 	for (int type = 0; type <= CGPERF_A_MAX + 1; type++) {
 		const int odds = command == CGPERF_CMD_LEND || type == CGPERF_A_WORD ||
+				 type == CGPERF_A_OVER || type == CGPERF_A_EVENT_FD ||
 				 type == CGPERF_A_NAME || type == CGPERF_A_NR_COUNTERS ? 95 : 30;
 
-		if (suitable[command] & BIT(type) ? below(100) >= odds : below(300))
+		if (suitable[command] >> type & 1 ? below(100) >= odds : below(300))
 			continue;
 		*next = (struct attribute){ type, plausible(type, values[type], cpu), values[type] };
 		if (!below(12))
@@ -153,6 +166,7 @@ static long fuzz_as(long uid)
 		counters[i][1] = software_counter(PERF_COUNT_SW_CPU_CLOCK, i, counters[i][0]);
 	}
 	cgroup_remove("gone");
+	event = eventfd(0, 0);
 	tasks[0] = getpid();
 	become_user(uid);
 	return fuzz(!uid);

@@ -10,8 +10,8 @@ TEST_F(module, info_gives_version_features_and_limits)
 	EXPECT_STREQ(self->reply.version, CGPERF_VERSION);
 	EXPECT_EQ(self->reply.features, CGPERF_FEATURE_PRCTL | CGPERF_FEATURE_WAITS |
 					CGPERF_FEATURE_VOLUNTARY | CGPERF_FEATURE_UNTHROTTLE |
-					CGPERF_FEATURE_FOLLOW);
-	EXPECT_EQ(self->reply.flags, 0x1ff);
+					CGPERF_FEATURE_FOLLOW | CGPERF_FEATURE_STALLS);
+	EXPECT_EQ(self->reply.flags, 0x3ff);
 	EXPECT_EQ(self->reply.limits[CGPERF_A_LIMIT_BYTES],
 		  number_after(file_read("/sys/module/cgperf/parameters/max_bytes"), "", 0));
 	EXPECT_GE(self->reply.limits[CGPERF_A_LIMIT_COUNTERS], 32);

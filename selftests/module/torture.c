@@ -9,6 +9,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
 #include <sys/resource.h>
@@ -16,6 +17,7 @@
 
 #include "support/audit.h"
 #include "support/fixture.h"
+#include "support/stalls.h"
 
 #define CHILDREN 8
 #define MODPROBE "/proc/sys/kernel/modprobe"
@@ -215,6 +217,28 @@ static void observe_sums(void)
 	wait_for(!shared->unloading);
 }
 
+/* Stalls of waits or of calls, with or without slices and call times. */
+static void watch_stalls(void)
+{
+	const __u32 call_times = CGPERF_F_REGIONS | CGPERF_F_WAITS | CGPERF_F_CALL_TIMES;
+	const struct attribute extras[] = { FLAG(WITH_SLICES), STRING(REGION, ""), FLAG(PAD) };
+	const int sock = client_try_open(), event = eventfd(0, 0);
+
+	if (sock >= 0 && !request(sock, OBSERVE, U32(FLAGS, below(2) ? call_times : 0))) {
+		must(!request(sock, WATCH_STALLS, U64(OVER, below(50) * MS), U32(EVENT_FD, event),
+			      extras[below(3)]));
+		for (int left = below(10); left && !shared->unloading; left--) {
+			rest(500);
+			read_stalls(sock);
+			dump(NULL, sock);
+		}
+	}
+	close(sock);
+	close(event);
+	rest(500);
+	wait_for(!shared->unloading);
+}
+
 /* Actors that hold observers up keep pace with them, or a slow kernel would see no reads. */
 static void let_observers_read(unsigned long reads)
 {
@@ -282,7 +306,7 @@ static const struct {
 	ACTOR(keep_cpu_0_busy), ACTOR(make_and_remove_cgroups), ACTOR(fork_and_kill_tasks),
 	ACTOR(move_tasks), ACTOR(set_labels), ACTOR(observe_and_audit), ACTOR(observe_and_audit),
 	ACTOR(kill_observers), ACTOR(unplug_cpus), ACTOR(reload_module), ACTOR(flood_regions),
-	ACTOR(set_quotas), ACTOR(observe_sums),
+	ACTOR(set_quotas), ACTOR(observe_sums), ACTOR(watch_stalls),
 };
 
 static void start_actor(size_t index)

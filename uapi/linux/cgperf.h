@@ -435,9 +435,9 @@ enum cgperf_row_attr {
 					 * the same label whose other figures are 0
 					 */
 	/*
-	 * With CGPERF_F_CALL_TIMES, in a dump: the region's calls that began after the
-	 * OBSERVE and have ended, booked where they ended, and with the regions inside them.
-	 * They follow in a row of the same label whose other figures are 0.
+	 * With CGPERF_F_CALL_TIMES, in a dump: the region's calls that have ended, with the
+	 * regions inside them. Each is booked where it ends; one that began before the OBSERVE
+	 * may be left out. They follow in a row of the same label whose other figures are 0.
 	 */
 	CGPERF_A_ROW_CALL_WALL,		/* u64: from begin to end */
 	CGPERF_A_ROW_CALL_RUN,		/* u64: the part of that on a CPU */
@@ -485,7 +485,10 @@ struct cgperf_culprit {
 	char comm[16];		/* ends in a NUL */
 };
 
-/* A thread's stay on a CPU, under its last name and cgroup. Idle time has no slices. */
+/*
+ * A thread's stay on a CPU, under its last name and cgroup. Idle time has no slices. A stall
+ * that has CGPERF_MAX_SLICES may lack some: the earliest, and those of other CPUs.
+ */
 struct cgperf_slice {
 	__u64 start;
 	__u64 end;

@@ -99,6 +99,10 @@ static void decode_row(struct reply *reply, const struct nlattr *nest)
 		.blame = table[CGPERF_A_ROW_BLAME],
 		.quotas = table[CGPERF_A_ROW_QUOTAS],
 		.cpu_times = table[CGPERF_A_ROW_CPU_TIMES],
+		.call_wall = number(table[CGPERF_A_ROW_CALL_WALL], 8),
+		.call_run = number(table[CGPERF_A_ROW_CALL_RUN], 8),
+		.call_longest = number(table[CGPERF_A_ROW_CALL_LONGEST], 8),
+		.call_histogram = table[CGPERF_A_ROW_CALL_HISTOGRAM],
 	};
 	if (reply->nr_owners)
 		reply->owners[reply->nr_owners - 1].nr_rows++;

@@ -17,6 +17,8 @@ struct row {
 	bool folded, first_enable;
 	__u64 time, switches, voluntary, calls, wait, throttled;
 	const struct nlattr *counts, *histogram, *neighbors, *blame, *quotas, *cpu_times;
+	__u64 call_wall, call_run, call_longest;
+	const struct nlattr *call_histogram;
 };
 
 struct owner {
