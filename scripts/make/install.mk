@@ -26,7 +26,8 @@ files_to := $(O)/libcgperf.a:$(LIBDIR)/libcgperf.a $(O)/$(shared):$(LIBDIR)/$(sh
 	scripts/package/completion.bash:$(COMPLETIONDIR)/cgperf \
 	$(foreach p,$(pages),$(O)/man/$p:$(MANDIR)/man$(subst .,,$(suffix $p))/$p)
 templates_to := scripts/package/libcgperf.pc:$(LIBDIR)/pkgconfig/libcgperf.pc \
-	scripts/package/cgperf-export.service:$(UNITDIR)/cgperf-export.service
+	scripts/package/cgperf-export.service:$(UNITDIR)/cgperf-export.service \
+	scripts/package/cgperf-log.service:$(UNITDIR)/cgperf-log.service
 links_to := $(shared):$(LIBDIR)/$(soname) $(soname):$(LIBDIR)/libcgperf.so
 
 source = $(firstword $(subst :, ,$1))

@@ -20,7 +20,7 @@ ifdef SANITIZE
 target_flags += -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer
 endif
 
-packages := libmnl libelf libdw jansson ncursesw libmicrohttpd libzstd mount zlib
+packages := libmnl libelf libdw jansson ncursesw libmicrohttpd libzstd mount sqlite3 zlib
 flags := -std=gnu11 -Wall -Wextra $(if $(WERROR),-Werror) -Wno-unused-parameter -pthread \
 	 -D_GNU_SOURCE -DCGPERF_VERSION='"$(VERSION)"' -Iuapi -Iuser/lib -Iuser/cgperf \
 	 $(filter-out -D_%,$(shell $(PKG_CONFIG) --cflags $(packages)))

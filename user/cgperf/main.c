@@ -15,6 +15,7 @@ static const struct command {
 	{ "stat", stat_main, "count time and events for cgroups, processes or a command" },
 	{ "top", top_main, "watch the cgroup tree live" },
 	{ "stalls", stalls_main, "report each long wait or slow call, and what ran meanwhile" },
+	{ "log", log_main, "keep a history, for the option --since" },
 	{ "record", record_main, "sample into a perf.data file" },
 	{ "report", report_main, "show where the samples of a recording fell" },
 	{ "diff", diff_main, "compare two recordings" },

@@ -95,6 +95,8 @@ static inline uint64_t owner_cgroup_id(const struct owner *owner)
 
 struct reading {
 	uint64_t elapsed[NR_SPANS];	/* wall time while the session was enabled */
+	int64_t since, until;		/* by the wall clock; a live reading has only @until */
+	bool is_past;			/* it comes from a history */
 	const char *source;		/* "module", "stock" or "cgroupfs": only to be shown */
 	bool fallback;			/* the module should have been used, and was not */
 	uint64_t degradations;		/* how often something was missed, or charged elsewhere */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "cli/alloc.h"
-#include "cli/clock.h"
+#include "cli/date.h"
 #include "count/cgroupfs.h"
 #include "count/session.h"
 #include "count/source.h"
@@ -223,6 +223,7 @@ const struct reading *count_read(struct count_session *session)
 		return NULL;
 	}
 	session->interval_ended = true;
+	session->totals.reading.until = date_now();
 	return totals_reading(&session->totals);
 }
 

@@ -2,6 +2,7 @@
 /* Which records there are, and their fields, which CSV and JSON have in the same order. */
 #include <string.h>
 
+#include "cli/date.h"
 #include "cli/text.h"
 #include "output/records.h"
 
@@ -110,6 +111,20 @@ static void put_additions(struct record *r, const struct print_options *view, bo
 		put_number(r, "degraded", "true");
 }
 
+/* CSV has only an interval's end, and only in the past: its live fields are those of perf. */
+static void put_times(struct record *r, const struct print_options *view, bool csv)
+{
+	const struct reading *reading = r->results->reading;
+
+	if (view->interval && (reading->is_past || !csv))
+		put_text(r, "time", date_rfc3339(reading->until).text);
+	if (!reading->is_past || csv)
+		return;
+	put_text(r, "since", date_rfc3339(reading->since).text);
+	put_text(r, "until", date_rfc3339(reading->until).text);
+	put_number(r, "seconds", "%.6f", reading->elapsed[r->results->span] / 1e9);
+}
+
 static void print(struct record *r)
 {
 	const struct print_options *view = r->results->view;
@@ -135,6 +150,7 @@ static void print(struct record *r)
 		put_text(r, "metric-value", NULL);
 	put_text(r, "metric-unit", metric->unit ?: "");
 	put_additions(r, view, csv);
+	put_times(r, view, csv);
 	fputs(csv ? "\n" : "}\n", r->out);
 }
 

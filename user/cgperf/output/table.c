@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "cli/alloc.h"
+#include "cli/date.h"
 #include "cli/text.h"
 #include "output/duration.h"
 #include "output/neighbors.h"
@@ -18,11 +19,7 @@
 /* Where a grid's numbers do not fit, each place gets one character, in groups of this many. */
 #define GROUP 8
 
-struct number {
-	char text[48];
-};
-
-static struct number number_of(const struct table *table, double value, int decimals)
+struct number number_of(const struct table *table, double value, int decimals)
 {
 	struct number number;
 	char digits[32], *to = number.text;
@@ -74,8 +71,13 @@ static void start_line(struct table *table, const struct entry *entry, const cha
 	char *name;
 
 	columns_start_line(&table->columns);
-	columns_add(&table->columns, "time", STYLE_KEY | STYLE_DIM,
-		    results->span == SPAN_INTERVAL ? "%7.3f" : NULL, results->stamp);
+	if (results->reading->is_past)
+		columns_add(&table->columns, "until", STYLE_KEY | STYLE_DIM,
+			    results->span == SPAN_INTERVAL ? "%s" : NULL,
+			    date_plain(results->reading->until).text);
+	else
+		columns_add(&table->columns, "time", STYLE_KEY | STYLE_DIM,
+			    results->span == SPAN_INTERVAL ? "%7.3f" : NULL, results->stamp);
 	if (!heading)
 		heading = view->per_thread ? "thread" : view->per_process ? "process" :
 			  results->entries[0]->path ? "cgroup" : view->per_region ? "region" : "";
@@ -396,6 +398,9 @@ static void print_times(const struct table *table)
 	FILE *out = table->columns.out;
 
 	fprintf(out, "\n  %.6f seconds time elapsed", results->elapsed.value);
+	if (results->reading->is_past)
+		fprintf(out, ", from %s to %s", date_plain(results->reading->since).text,
+			date_plain(results->reading->until).text);
 	if (results->runs > 1)
 		fprintf(out, "  +-%.2f%%, the mean of %u runs", results->elapsed.variance,
 			results->runs);

@@ -13,6 +13,11 @@ struct table {
 	bool plain_numbers;	/* no commas between thousands */
 };
 
+struct number {
+	char text[48];
+};
+
+struct number number_of(const struct table *table, double value, int decimals);
 /* Chooses a layout for the results, and prints it. */
 void table_print(struct table *table, const struct results *results);
 

@@ -12,7 +12,6 @@
 #include "cli/refuse.h"
 #include "internal/counter.h"
 #include "stat/options.h"
-#include "target/mount.h"
 
 #define UNPAIRED (-1)
 
@@ -152,7 +151,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		state->child_inputs[0] = &o->target;
 		break;
 	case 'e':
-		option_add_events(o->events, arg);
+		past_add_events(o->past, o->events, arg);
 		break;
 	case 'd':
 		o->detail += o->detail < 3;
@@ -224,6 +223,8 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 
 static const struct argp_child children[] = {
 	{ .argp = &target_command_argp, .header = "What to measure:", .group = 1 },
+	{ .argp = &past_argp, .header = "The past, as 'cgperf log' has kept it:", .group = 6 },
+	{ .argp = &past_against_argp, .group = 6 },
 	{}
 };
 
@@ -297,7 +298,7 @@ static void finish_pairs(struct stat_options *o)
 	}
 	for (size_t i = 0; i < o->nr_pairs; i++)
 		if (o->pairs[i] == UNPAIRED)
-			o->pairs[i] = target_add_cgroup(target, cgroup_mount()->root);
+			o->pairs[i] = target_add_cgroup(target, past_root(o->past));
 	if (target->nr_cgroups > nr_named)
 		*target->cgroups[nr_named].name = '\0';
 	for (size_t cgroup = 0; cgroup < nr_named; cgroup++) {
@@ -329,7 +330,7 @@ static void choose_cgroups(struct stat_options *o)
 	    (!target->command || target->all_cpus || target->cpu_list))
 		view->tree = true;
 	if ((view->tree || o->pattern.count) && !target->nr_cgroups && !target->enter)
-		target_add_cgroup(target, cgroup_mount()->root);
+		target_add_cgroup(target, past_root(o->past));
 	if (o->pattern.count) {
 		o->pattern.subtrees = view->tree;
 		view->shows = pattern_shows;
@@ -367,6 +368,31 @@ static void check(const struct stat_options *o)
 		die("%s cannot be averaged over -r, as each run has other threads", split);
 }
 
+/* The default events are those that the history has. */
+static void choose_for_past(struct stat_options *o)
+{
+	static const enum figure usual[] = { FIGURE_TIME, FIGURE_WAIT, FIGURE_SWITCHES,
+					     FIGURE_MEMORY_STALL, FIGURE_IO_STALL };
+	const bool against = o->past->against.until;
+
+	past_check_target(&o->target);
+	past_refuse(o->view.places, "-A and its like", "the history has all CPUs together");
+	past_refuse(o->view.per_thread || o->view.per_region,
+		    "a breakdown by task or region", "the history has cgroups only");
+	past_refuse(o->timeout_ms || o->delay_ms || o->control || o->repeat != 1,
+		    "--timeout, -D, -r and --control", "--since and --until say when");
+	if (against && (o->interval_ms || o->view.neighbors || o->nr_pairs))
+		die("--against cannot be used with -I, --neighbors or the pairs of -G");
+	o->view.tree |= against && !o->target.nr_cgroups && !o->pattern.count && !o->target.all_cpus;
+	if (cgperf_events_count(o->events) || o->no_defaults)
+		return;
+	for (size_t i = 0; i < (against ? 2 : ARRAY_SIZE(usual)); i++)
+		if (past_has_figure(o->past, usual[i]))
+			option_add_events(o->events, figures[usual[i]].name);
+	if (!against)
+		past_add_counters(o->past, o->events);
+}
+
 /* A program may have the name of one of perf stat's two subcommands. */
 static void refuse_subcommand(const char *word)
 {
@@ -390,7 +416,10 @@ void stat_options_parse(struct stat_options *o, int argc, char **argv)
 {
 	*o = (struct stat_options){ .events = figure_new_events(), .repeat = 1, .log_fd = -1 };
 	refuse_subcommand(argv[1] ?: "");
+	o->past = past_open(&argp, argc, argv, true, &o->target);
 	options_parse_refusing(&argp, refusals, argc, argv, o);
+	if (o->past)
+		choose_for_past(o);
 	choose_events(o);
 	choose_cgroups(o);
 	target_resolve(&o->target);
@@ -405,6 +434,7 @@ void stat_options_parse(struct stat_options *o, int argc, char **argv)
 void stat_options_free(struct stat_options *o)
 {
 	target_free(&o->target);
+	past_close(o->past);
 	cgperf_events_free(o->events);
 	pattern_free(&o->pattern);
 	free(o->pairs);

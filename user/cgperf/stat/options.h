@@ -3,12 +3,14 @@
 #ifndef CGPERF_STAT_OPTIONS_H
 #define CGPERF_STAT_OPTIONS_H
 
+#include "history/past.h"
 #include "output/results.h"
 #include "stat/pattern.h"
 #include "target/target.h"
 
 struct stat_options {
 	struct target target;
+	struct past *past;	/* or NULL */
 	struct cgperf_events *events;
 	struct print_options view;
 	struct pattern pattern;

@@ -14,6 +14,7 @@
 #include "count/session.h"
 #include "stat/control.h"
 #include "stat/log.h"
+#include "stat/past.h"
 #include "target/workload.h"
 
 #define NEVER	INT64_MAX
@@ -217,6 +218,25 @@ static int run_once(struct stat_run *run)
 	return status;
 }
 
+static int run_live(struct stat_run *run)
+{
+	const struct stat_options *o = &run->options;
+
+	signals_open();
+	run->places.cache_level = o->cache_level;
+	run->total = (struct results){ .view = &o->view, .places = &run->places, .span = SPAN_RUN };
+	for (int left = o->repeat; ; ) {
+		const int status = run_once(run);
+		const bool last = (o->repeat && !--left) || signals_stop_requested() ||
+				  target_ended(&o->target);
+
+		if (run->total.runs && (last || !o->repeat))
+			print(run, &run->total);
+		if (last)
+			return status;
+	}
+}
+
 int stat_main(int argc, char **argv)
 {
 	struct stat_run run = {};
@@ -226,20 +246,10 @@ int stat_main(int argc, char **argv)
 	stat_options_parse(&run.options, argc, argv);
 	control_open(&run.control, o->control);
 	log_open(&run.log, o);
-	signals_open();
-	run.places.cache_level = o->cache_level;
-	run.total = (struct results){ .view = &o->view, .places = &run.places, .span = SPAN_RUN };
-	for (int left = o->repeat; ; ) {
-		bool last;
-
-		status = run_once(&run);
-		last = (o->repeat && !--left) || signals_stop_requested() ||
-		       target_ended(&o->target);
-		if (run.total.runs && (last || !o->repeat))
-			print(&run, &run.total);
-		if (last)
-			break;
-	}
+	if (o->past)
+		run.flaw = stat_past(o, &run.log);
+	else
+		status = run_live(&run);
 	count_close(run.session);
 	places_free(&run.places);
 	log_close(&run.log);

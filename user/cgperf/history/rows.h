@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The rows of a history's intervals. Level 0 holds them as they were counted. A row of a higher
+ * level is the exact sum of some that follow each other in the level below, its children, so a long
+ * stretch is answered from few rows. Once the first child is dropped, only the parent is read.
+ */
+#ifndef CGPERF_HISTORY_ROWS_H
+#define CGPERF_HISTORY_ROWS_H
+
+#include "history/interval.h"
+
+#define NR_LEVELS 4
+
+struct row {
+	int64_t id;
+	int level;
+	int64_t first, last;	/* positions */
+	int64_t since, until;	/* by the wall clock, in nanoseconds */
+};
+
+/* Starts zeroed; free() its array. */
+struct row_list {
+	struct row *row;
+	size_t nr;
+};
+
+static inline int64_t row_middle(const struct row *row)
+{
+	return row->since + (row->until - row->since) / 2;
+}
+
+/* Appends up to @most of those that end after @first and not after @last, in order. -1 is all. */
+void rows_list(struct store *store, struct row_list *list, int level, int64_t first, int64_t last,
+	       int64_t most);
+/*
+ * Appends the rows that have anything between @since and @until, no moment twice. They are the
+ * coarsest that lie within that and are at most @longest, or else the finest that are left.
+ */
+void rows_find(struct store *store, struct row_list *list, int64_t since, int64_t until,
+	       int64_t longest);
+/* All the positions and times that the rows have, as one row. Zero if there are none. */
+struct row rows_bounds(const struct row_list *list);
+/* The same for all that rows_find() finds. */
+struct row rows_between(struct store *store, int64_t since, int64_t until);
+
+/* The interval's catalog must have been loaded for the row. */
+void row_add_to(struct store *store, const struct row *row, struct interval *interval);
+/* The data of a row, allocated. */
+void *row_pack(struct interval *interval, size_t *size);
+void row_insert(struct store *store, const struct row *row, const void *data, size_t size);
+
+#endif

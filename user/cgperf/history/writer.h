@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Adds readings to a history. Failures end the program. */
+#ifndef CGPERF_HISTORY_WRITER_H
+#define CGPERF_HISTORY_WRITER_H
+
+#include "count/reading.h"
+#include "history/upkeep.h"
+
+/* In nanoseconds. Only the wall clock may step. */
+struct moment {
+	int64_t wall, steady;
+};
+
+struct writer;
+
+struct writer *history_open(const char *path, const struct history_limits *limits,
+			    struct moment now);
+/* A session has begun to count. The time since the last reading is a gap. */
+void history_begin(struct writer *writer, struct moment now);
+/* If not, let the interval run on. A last one can always be added. */
+bool history_is_ready(struct writer *writer);
+/* Stores the interval of a reading of the whole tree. It is on the disk on return. */
+void history_add(struct writer *writer, const struct reading *reading, struct moment now);
+void history_close(struct writer *writer);
+
+#endif
