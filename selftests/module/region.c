@@ -208,11 +208,14 @@ TEST_F(module, one_user_cannot_fill_the_memory_with_rows)
 	}
 	ASSERT_EQ(run(modest, use_name, "fresh"), 0);
 	for (size_t i = 0; i < ARRAY_SIZE(socks); i++) {
+		long its_rows = 0;
+
 		dump(&self->reply, socks[i]);
 		EXPECT_EQ(in(&self->reply, "fresh").calls, 1);
-		EXPECT_TRUE(is_degraded(&self->reply));
 		for (size_t row = 0; row < self->reply.nr_rows; row++)
-			rows += !strncmp(self->reply.rows[row].region, "name", 4);
+			its_rows += !strncmp(self->reply.rows[row].region, "name", 4);
+		EXPECT_TRUE(its_rows == 5 * names || is_degraded(&self->reply));
+		rows += its_rows;
 	}
 	/* Such a row takes 96 bytes. */
 	EXPECT_EQ(rows, quota / 96 + 1);

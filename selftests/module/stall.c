@@ -111,6 +111,8 @@ TEST_F(module, wait_that_ends_elsewhere_names_who_still_runs)
 	const int sock = watch_stalls(40 * MS);
 	const struct stall *stall;
 
+	/* The module learns a task's run delay when it first sees the task run. */
+	run(web, work, 0);
 	worker_settle(web);
 	worker_post(hog, hold_until_stopped, (long)web);
 	worker_see_progress(hog);
