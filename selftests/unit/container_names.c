@@ -144,6 +144,8 @@ TEST(every_cgroup_driver_is_understood)
 	      { "/lxc.monitor.box", "", {} },
 	      { POD "/crio-" ID ".scope/container", "shop/cart/app", { KUBELET } },
 	      { "/kubepods/pod" UID "/crio-" ID, "shop/cart/app", { KUBELET } },
+	      { "/kubepods/pod" UID "/" ID, "shop/cart/app",
+		{ "var/log/containers/cart_shop_app-ab345678901234567890.log", "" } },
 	      { "/system.slice/" POD_SLICE ":cri-containerd:" ID, "shop/cart/app", { KUBELET } },
 	      { POD "/crio-" ID ".scope", "shop/cart/POD",
 		{ "var/lib/containers/storage/overlay-containers/containers.json",

@@ -11,7 +11,10 @@
 #include "target/host.h"
 #include "target/runtime.h"
 
-/* By a container's id, a pod's uid or a list that was read. */
+/* The kubelet cuts a log's name at 255 bytes, and so the id that ends it. */
+#define SHORT_ID_LENGTH 12
+
+/* By a container's short id, a pod's uid or a list that was read. */
 static struct hash known = { .value_size = sizeof(struct container) };
 
 static const struct container *find(const char *id)
@@ -59,7 +62,8 @@ static void parse_container_log(char *rest)
 	if (!id)
 		return;
 	*id++ = '\0';
-	add(strsep(&id, "."), rest, pod, namespace);
+	id[strnlen(id, SHORT_ID_LENGTH)] = '\0';
+	add(id, rest, pod, namespace);
 }
 
 /* NAMESPACE_POD_UID */
@@ -118,10 +122,12 @@ static void take_name(struct container *container, const char *name)
 
 void runtime_name_container(struct container *container, uid_t owner)
 {
+	char *short_id = xstrndup(container->id, SHORT_ID_LENGTH);
 	const char *name;
 
 	read_logs("/var/log/containers", parse_container_log);
-	fill(container, container->id);
+	fill(container, short_id);
+	free(short_id);
 	name = container->name ? NULL : engine_name(owner, container->id);
 	if (name)
 		take_name(container, name);
