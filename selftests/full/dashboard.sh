@@ -8,6 +8,7 @@
 
 . selftests/tap.sh
 . selftests/tool/support/exporter.sh
+. selftests/tool/support/stalling.sh
 
 PATH=$PROMETHEUS/root/usr/bin:$PATH
 POD_UID=12345678-9abc-def0-1234-56789abcdef0
@@ -41,7 +42,7 @@ start_trouble()
 	mount -t tmpfs none /var/log
 	mkdir -p "/var/log/pods/shop_cart_$POD_UID"
 	cgroup_make lxc.payload.web/limited
-	echo +cpu | tee "$CG"/{,lxc.payload.web/}cgroup.subtree_control >/dev/null
+	echo +cpu >"$CG/lxc.payload.web/cgroup.subtree_control"
 	echo '20000 100000' >"$CG/lxc.payload.web/limited/cpu.max"
 	spin lxc.payload.web/limited 2
 	spin lxc.payload.web/app 1
@@ -88,6 +89,17 @@ a_quota_is_no_neighbor()
 	equal "$(ask "ALERTS{alertname=\"CgroupThrottled\",${limited/=/!=}}")" ''
 }
 
+real_stalls_are_told()
+{
+	cgroup_make system.slice/{cache,db}.service
+	echo '+memory +io' >"$CG/system.slice/cgroup.subtree_control"
+	has_disk
+	stall_on_memory system.slice/cache.service
+	stall_on_io system.slice/db.service
+	wait_for firing CgroupMemoryStalled 'id="/system.slice/cache.service"'
+	wait_for firing CgroupIoStalled 'id="/system.slice/db.service"'
+}
+
 # all_have_data LEAST: there are that many queries on standard input, or more
 all_have_data()
 {
@@ -125,6 +137,7 @@ start_monitoring
 start_trouble
 check "NoisyNeighbor names a hog of 40 jobs" the_hog_is_named
 check "a throttled cgroup raises CgroupThrottled instead" a_quota_is_no_neighbor
+check "stalls on memory and on a disk raise their alerts" real_stalls_are_told
 check "every query of the dashboard has data" dashboard_has_data
 check "so has every query of the docs" docs_have_data
 check "the docs' configuration for Kubernetes is valid" kubernetes_config_is_valid
