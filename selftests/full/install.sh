@@ -5,6 +5,7 @@
 # The ways to ship: each is built here, and installed and used in a guest.
 
 . selftests/tap.sh
+. scripts/cache.sh
 
 installs_and_uninstalls()
 {
@@ -25,6 +26,15 @@ builds_packages()
 	lintian --allow-root --fail-on error "$TMP"/out/deb/*.changes
 }
 
+builds_released_packages()
+{
+	mkdir "$TMP/released"
+	git archive "$released_commit" | tar -x -C "$TMP/released"
+	DEBEMAIL=root@localhost make -s -C "$TMP/released" deb
+	make -s -C "$TMP/released" KDIR="$(scripts/fetch 6.1)/build" module
+	cp "$TMP"/released/build/{cgperf.ko,deb/}
+}
+
 builds_a_clone()
 {
 	git clone -q "file://$PWD" "$TMP/clone"
@@ -32,7 +42,7 @@ builds_a_clone()
 	equal "$(git -C "$TMP/clone" status --porcelain)" ''
 }
 
-# installs_in_guest KERNEL deb|clone FOLDER [upgrade]: each build by DKMS takes ten minutes there
+# installs_in_guest KERNEL deb|clone FOLDER [OLD_FOLDER]: each build by DKMS takes ten minutes there
 installs_in_guest()
 {
 	scripts/vm -k "$1" -c 1 -t 3000 env BUILD=/nonexistent VERBOSE="${VERBOSE-}" \
@@ -41,8 +51,10 @@ installs_in_guest()
 
 check "uninstall undoes install, under DESTDIR and PREFIX" installs_and_uninstalls
 check "the packages build, with no lintian error" builds_packages
-check "the packages work on 6.12" installs_in_guest 6.12 deb "$TMP/out/deb"
-check "the packages work on 6.1, and upgrade" installs_in_guest 6.1 deb "$TMP/out/deb" upgrade
+check "the packages work on 5.10" installs_in_guest 5.10 deb "$TMP/out/deb"
+check "the last release's packages build" builds_released_packages
+check "they upgrade on 6.1, and then work" \
+	installs_in_guest 6.1 deb "$TMP/out/deb" "$TMP/released/build/deb"
 check "a clone builds and stays clean" builds_a_clone
 check "a clone's make install works" installs_in_guest 6.12 clone "$TMP/clone"
 finish

@@ -1,16 +1,20 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# installed.sh KDIR deb|clone FOLDER [upgrade]: the guest's part of install.sh.
+# installed.sh KDIR deb|clone FOLDER [OLD_FOLDER]: the guest's part of install.sh. The packages of
+# the old folder are installed first, and upgraded while the exporter runs.
 
 . selftests/tap.sh
 need_guest
 
-kdir=$1 way=$2 from=$3 unit=cgperf-export.service
+kdir=$1 way=$2 from=$3 old=${4-} version=$(<VERSION)
 
+# The old folder has its module ready built, which spares the guest ten minutes.
 install_deb()
 {
-	dpkg -i "$from"/{cgperf,cgperf-dkms,libcgperf0,libcgperf-dev}_*.deb
+	[[ -z $old ]] || echo "MAKE[0]='cp $old/cgperf.ko .'" >/etc/dkms/cgperf.conf
+	dpkg -i "${old:-$from}"/{cgperf,cgperf-dkms,libcgperf0,libcgperf-dev}_*.deb
+	rm -f /etc/dkms/cgperf.conf
 	matches "$(dkms status -k "$(uname -r)")" 'cgperf/.*: installed'
 }
 
@@ -23,6 +27,7 @@ remove_deb()
 {
 	dpkg --purge cgperf cgperf-dkms libcgperf0 libcgperf-dev
 	test ! -d /sys/module/cgperf
+	test ! -e /var/lib/cgperf
 }
 
 remove_clone()
@@ -34,12 +39,17 @@ counts_a_cgroup()
 {
 	local msec
 
-	test ! -d /sys/module/cgperf
 	cgroup_make foo
 	cgperf stat --strict --cgroup foo --enter -x, -e task-clock -o "$TMP/csv" -- ls /usr >/dev/null
-	test -d /sys/module/cgperf
 	msec=$(awk -F, '$3 == "task-clock" { print $1 }' "$TMP/csv")
 	holds "$msec" '>' 0
+}
+
+loads_on_demand()
+{
+	test ! -d /sys/module/cgperf
+	counts_a_cgroup
+	test -d /sys/module/cgperf
 }
 
 links_an_example()
@@ -52,7 +62,8 @@ links_an_example()
 
 has_man_pages()
 {
-	man -w 1 cgperf cgperf-stat
+	# shellcheck disable=SC2046
+	man -w 1 cgperf $(cgperf --help | sed -En 's/^  ([a-z]+) .*/cgperf-\1/p')
 	man -w 3 libcgperf
 }
 
@@ -91,20 +102,64 @@ unit_runs_the_exporter()
 	equal "$(</proc/sys/kernel/perf_event_paranoid)" 3
 	rmmod cgperf
 	start_systemd
-	with_systemd systemctl start "$unit"
-	wait_for exporter_serves || fail "$(with_systemd systemctl status "$unit")"
+	with_systemd systemctl start cgperf-export
+	wait_for exporter_serves || fail "$(with_systemd systemctl status cgperf-export)"
 	matches "$(<"/proc/$(pgrep -x cgperf)/status")" $'Uid:\t[1-9].*CapEff:\t0000004000000004'
 }
 
 upgrade_reloads()
 {
+	[[ $(</sys/module/cgperf/version) != "$version" ]]
+	cp "$from"/{cgperf,cgperf-dkms,libcgperf0,libcgperf-dev}_*.deb /run/
+	with_systemd sh -c 'dpkg -i /run/*cgperf*.deb'
+	equal "$(</sys/module/cgperf/version)" "$version"
+	equal "$(dkms status | cut -d, -f1)" "cgperf/$version"
+	wait_for exporter_serves
+	cmp "/proc/$(pgrep -x cgperf)/exe" /usr/bin/cgperf
+}
+
+# The home is closed to others, as Debian makes it.
+names_a_rootless_container()
+{
+	local id uid scope store=/home/ann/.local/share/containers/storage/overlay-containers
+
+	useradd ann
+	id=$(printf 'ab%062d' 0) uid=$(id -u ann)
+	scope=user.slice/user-$uid.slice/user@$uid.service/user.slice/libpod-$id.scope
+	mkdir -p "$store"
+	echo "[{\"id\": \"$id\", \"names\": [\"web\"]}]" >"$store/containers.json"
+	chown -R ann /home/ann
+	chmod -R go= /home/ann
+	cgroup_make "$scope"
+	cgroup_run "$scope" /bin/true
+	matches "$(curl -s --noproxy '*' http://127.0.0.1:9747/metrics)" 'scope",name="web"'
+}
+
+history_has()
+{
+	cgperf stat --since -10min --cgroup "$1" -x, --log-fd 1 -e task-clock 2>/dev/null |
+		grep -q '^[1-9]'
+}
+
+unit_keeps_history()
+{
+	with_systemd systemctl start cgperf-log
+	cgroup_start foo sh -c 'while :; do :; done'
+	wait_for history_has foo || fail "$(with_systemd systemctl status cgperf-log)"
+	cgroup_kill foo
+}
+
+# Both units hold the module.
+reconfiguring_reloads()
+{
 	local before
 
 	before=$(stat -c %i /sys/module/cgperf)
-	cp "$from"/cgperf{,-dkms}_*.deb /run/
-	with_systemd dpkg -i /run/cgperf*.deb
+	with_systemd sh -c "sed '/^# Automatically added/,/^# End automatically/d' \
+		/var/lib/dpkg/info/cgperf-dkms.postinst | sh -s configure"
 	holds "$(stat -c %i /sys/module/cgperf)" != "$before"
 	wait_for exporter_serves
+	with_systemd systemctl is-active cgperf-log
 }
 
 stop_systemd()
@@ -130,11 +185,18 @@ ln -sfn "$kdir" "/lib/modules/$(uname -r)/build"
 WAIT_SECONDS=300
 
 check "it installs" "install_$way"
-check "stat loads the module on demand, and counts" counts_a_cgroup
+check "stat loads the module on demand, and counts" loads_on_demand
 check "an example links through pkg-config" links_an_example
-check "man finds the pages" has_man_pages
 check "the unit runs the exporter, with its own user and capabilities" unit_runs_the_exporter
-[[ -z ${4-} ]] || check "an upgrade reloads the module under the exporter" upgrade_reloads
+if [[ $old ]]; then
+	check "an upgrade reloads the module under the exporter" upgrade_reloads
+	check "stat counts afterwards" counts_a_cgroup
+	check "the example that was linked before still runs" "$TMP/self"
+fi
+check "the exporter's unit names a rootless container" names_a_rootless_container
+check "man finds a page for each command" has_man_pages
+check "the other unit keeps history" unit_keeps_history
+[[ $way != deb ]] || check "both units step aside for a new module" reconfiguring_reloads
 stop_systemd
 check "removal leaves nothing" leaves_nothing
 finish
