@@ -43,7 +43,9 @@ FIXTURE_SETUP(made_up)
 	}
 	self->busy = (struct cpu_counts){ 509, self->counts };
 	self->owner = (struct owner){ .kind = OWNER_CGROUP, .name = "/foo", .named = -1 };
-	self->owner.total[SPAN_RUN] = (struct share){ self->counts, 1, &self->busy, NULL };
+	self->owner.total[SPAN_RUN] = (struct share){
+		.sum = self->counts, .nr_cpus = 1, .cpus = &self->busy
+	};
 	self->owner.own[SPAN_RUN] = self->owner.total[SPAN_RUN];
 	self->owners[0] = &self->owner;
 	self->reading = (struct reading){

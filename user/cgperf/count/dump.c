@@ -32,6 +32,9 @@ struct node {
 	struct rows rows;
 };
 
+/* The number of OTHER_REGIONS_NAME, which is given out first. */
+#define OTHER_REGIONS 1
+
 struct region {
 	const char *path;
 	int outer;	/* its number, or 0 */
@@ -79,6 +82,30 @@ static void node_free(struct dump_reader *reader, struct node *node)
 	hash_remove(&reader->nodes_by_id, node);
 }
 
+static int region_number(struct dump_reader *reader, const char *path)
+{
+	int *number = hash_find(&reader->region_numbers, path, strlen(path) + 1), outer = 0;
+	const char *slash = strrchr(path, '/');
+
+	if (number)
+		return *number;
+	if (slash) {
+		char *outer_path = xstrndup(path, slash - path);
+
+		outer = region_number(reader, outer_path);
+		free(outer_path);
+	}
+	if (reader->nr_regions == MAX_REGIONS) {
+		reader->totals->reading.degradations++;
+		return outer;
+	}
+	number = hash_get(&reader->region_numbers, path, strlen(path) + 1);
+	*array_push(reader->regions, reader->nr_regions) =
+		(struct region){ hash_key(&reader->region_numbers, number), outer };
+	*number = reader->nr_regions;
+	return *number;
+}
+
 void dump_init(struct dump_reader *reader, struct totals *totals)
 {
 	*reader = (struct dump_reader){
@@ -87,6 +114,7 @@ void dump_init(struct dump_reader *reader, struct totals *totals)
 		.region_numbers.value_size = sizeof(int),
 		.neighbor_totals.value_size = sizeof(struct neighbor_total),
 	};
+	region_number(reader, OTHER_REGIONS_NAME);
 }
 
 void dump_free(struct dump_reader *reader)
@@ -132,30 +160,6 @@ void dump_begin(struct dump_reader *reader)
 		if (reader->nodes[i]->owner)
 			reader->nodes[i]->owner->cut_off = false;
 	}
-}
-
-static int region_number(struct dump_reader *reader, const char *path)
-{
-	int *number = hash_find(&reader->region_numbers, path, strlen(path) + 1), outer = 0;
-	const char *slash = strrchr(path, '/');
-
-	if (number)
-		return *number;
-	if (slash) {
-		char *outer_path = xstrndup(path, slash - path);
-
-		outer = region_number(reader, outer_path);
-		free(outer_path);
-	}
-	if (reader->nr_regions == MAX_REGIONS) {
-		reader->totals->reading.degradations++;
-		return outer;
-	}
-	number = hash_get(&reader->region_numbers, path, strlen(path) + 1);
-	*array_push(reader->regions, reader->nr_regions) =
-		(struct region){ hash_key(&reader->region_numbers, number), outer };
-	*number = reader->nr_regions;
-	return *number;
 }
 
 static struct owner *nearest_owner(const struct node *node)
@@ -266,6 +270,31 @@ static void subtract_neighbor_totals(struct dump_reader *reader)
 	}
 }
 
+static bool has_region(const struct node *node, int number)
+{
+	for (unsigned int i = 0; i < node->nr_regions; i++)
+		if (node->regions[i].region == number)
+			return true;
+	return false;
+}
+
+/* Opens the owner for a region of @node's if that is new. */
+static struct owner *region_owner(struct dump_reader *reader, struct node *node, int number)
+{
+	struct totals *totals = reader->totals;
+	struct region_owner *region;
+
+	if (totals->options->live_only && !has_region(node, number) &&
+	    (node->nr_regions >= MAX_LIVE_REGIONS_PER_CGROUP ||
+	     totals->nr_regions >= MAX_LIVE_REGIONS))
+		number = OTHER_REGIONS;
+	region = sorted_at(node->regions, node->nr_regions, number);
+	if (!region->owner)
+		region->owner = totals_open(totals, OWNER_REGION, 0,
+					    reader->regions[number - 1].path, node->owner);
+	return region->owner;
+}
+
 /* A region's figures include those of the regions inside it, but its calls are its own. */
 static void add_to_regions(struct dump_reader *reader, struct node *node, int key,
 			   struct counts *step)
@@ -273,21 +302,33 @@ static void add_to_regions(struct dump_reader *reader, struct node *node, int ke
 	const uint64_t calls = step->figure[FIGURE_CALLS];
 
 	for (int number = key_region(key); number; number = reader->regions[number - 1].outer) {
-		struct region_owner *region = sorted_at(node->regions, node->nr_regions, number);
-
-		if (!region->owner)
-			region->owner = totals_open(reader->totals, OWNER_REGION, 0,
-						    reader->regions[number - 1].path, node->owner);
-		totals_add(reader->totals, region->owner, key_cpu(key), step);
+		totals_add(reader->totals, region_owner(reader, node, number), key_cpu(key), step);
 		step->figure[FIGURE_CALLS] = 0;
 	}
 	step->figure[FIGURE_CALLS] = calls;
+}
+
+static void add_calls(struct dump_reader *reader, struct node *node,
+		      const struct region_calls *calls)
+{
+	struct call_times step;
+
+	if (!call_times_since(&step, calls->now, calls->last))
+		return;
+	for (; node; node = parent_of(node)) {
+		if (!node->owner || node->owner->hidden)
+			continue;
+		totals_add_calls(region_owner(reader, node, calls->region), &step);
+		if (reader->totals->options->live_only)
+			break;
+	}
 }
 
 static void add_counts(struct dump_reader *reader, struct node *node, const struct row_sum *sum)
 {
 	struct totals *totals = reader->totals;
 	const unsigned int nr = totals->reading.nr_events;
+	bool is_own = true;
 
 	if (!memcmp(sum->now, sum->last, counts_size(nr)))
 		return;
@@ -304,7 +345,9 @@ static void add_counts(struct dump_reader *reader, struct node *node, const stru
 		if (!node->owner || node->owner->hidden)
 			continue;
 		totals_add(totals, node->owner, key_cpu(sum->key), totals->step);
-		add_to_regions(reader, node, sum->key, totals->step);
+		if (is_own || !totals->options->live_only)
+			add_to_regions(reader, node, sum->key, totals->step);
+		is_own = false;
 	}
 }
 
@@ -454,7 +497,10 @@ void dump_end(struct dump_reader *reader)
 
 		for (unsigned int n = 0; n < node->rows.nr_sums; n++)
 			add_counts(reader, node, &node->rows.sums[n]);
-		add_waits(reader, node);
+		for (unsigned int n = 0; n < node->rows.nr_calls; n++)
+			add_calls(reader, node, &node->rows.calls[n]);
+		if (reader->totals->reading.counted[FIGURE_WAIT])
+			add_waits(reader, node);
 	}
 	mark_removed_owners(reader);
 	totals_pass_on_blame(reader->totals);

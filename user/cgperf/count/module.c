@@ -221,6 +221,8 @@ static uint32_t choose_flags(const struct totals *totals, uint32_t known)
 	if (tasks || (!(flags & CGPERF_F_WAITS) && target->nr_cgroups &&
 		      strcmp(target->cgroups->path, "/")))
 		flags |= CGPERF_F_WATCHED_COUNTS;
+	if (totals->reading.calls_timed)
+		flags |= CGPERF_F_WAITS | CGPERF_F_CALL_TIMES;
 	return flags & known;
 }
 
@@ -235,6 +237,8 @@ static int observe(struct module *module, struct totals *totals, const struct cg
 	for (enum figure f = 0; f < NR_FIGURES; f++)
 		if (figures[f].source != FROM_FILES)
 			totals_set_figure(totals, f, lack_of(&figures[f], options, info->features));
+	totals->reading.calls_timed = options->per_region && info->flags & CGPERF_F_CALL_TIMES &&
+				      info->features & CGPERF_FEATURE_WAITS;
 	if (module->followed && !(info->features & CGPERF_FEATURE_FOLLOW))
 		return cgperf_fail(EOPNOTSUPP, "this version of the module cannot tell %s",
 				   "a cgroup's tasks apart; install a newer one");

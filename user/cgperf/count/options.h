@@ -8,6 +8,11 @@
 
 struct target;
 
+/* With live_only, the regions of a cgroup that come after either limit count as one. */
+#define MAX_LIVE_REGIONS		1000
+#define MAX_LIVE_REGIONS_PER_CGROUP	100
+#define OTHER_REGIONS_NAME		"[others]"
+
 /* The target and the events must outlive the session. */
 struct count_options {
 	const struct target *target;
@@ -18,7 +23,7 @@ struct count_options {
 	bool only_time_per_cpu;	/* with @per_cpu: the rest may be missing there */
 	bool per_thread;	/* for cgroups it needs the module, and excludes @tree */
 	bool per_process;	/* likewise, and it always needs the module */
-	bool per_region;
+	bool per_region;	/* with @live_only, a region has only its cgroup's own share */
 	bool tree;		/* also the cgroups below the target's, those to come included */
 	bool waits;		/* wait, histogram, throttling and blame; wait-time implies it */
 	bool blame_on_request;	/* see reading.find_blame */

@@ -4,6 +4,7 @@
 #define CGPERF_COUNT_READING_H
 
 #include "cli/alloc.h"
+#include "count/calls.h"
 #include "count/figure.h"
 #include "count/waits.h"
 
@@ -39,6 +40,7 @@ struct share {
 	struct cpu_counts *cpus;	/* rising; CPUs where nothing happened may be missing */
 	/* Only with FIGURE_WAIT, and not for regions. In @own with live_only, or else in @total. */
 	struct waits *waits;
+	struct call_times *calls;	/* of a region, with reading.calls_timed; in @total */
 };
 
 enum owner_kind {
@@ -103,6 +105,7 @@ struct reading {
 	bool no_cpus;			/* CPUs are not told apart, whatever was asked */
 	bool gated;			/* the gate was applied */
 	bool enable_came_first;		/* a task's first prctl was ENABLE: suggest --gate only */
+	bool calls_timed;		/* single calls of regions were timed */
 	bool counted[NR_FIGURES];	/* the others are 0, and must not be shown */
 
 	unsigned int nr_events;

@@ -24,6 +24,17 @@ static struct histograms *histograms_of(struct rows *rows)
 	return rows->histograms = rows->histograms ?: xcalloc(1, sizeof(*rows->histograms));
 }
 
+static struct region_calls *calls_of(struct rows *rows, int region)
+{
+	struct region_calls *calls = sorted_at(rows->calls, rows->nr_calls, region);
+
+	if (!calls->now) {
+		calls->now = xcalloc(2, sizeof(*calls->now));
+		calls->last = calls->now + 1;
+	}
+	return calls;
+}
+
 void rows_next_dump(struct rows *rows, unsigned int nr_events)
 {
 	struct histograms *histograms = rows->histograms;
@@ -35,6 +46,10 @@ void rows_next_dump(struct rows *rows, unsigned int nr_events)
 	if (histograms) {
 		memcpy(histograms->last, histograms->now, sizeof(histograms->now));
 		memset(histograms->now, 0, sizeof(histograms->now));
+	}
+	for (unsigned int i = 0; i < rows->nr_calls; i++) {
+		*rows->calls[i].last = *rows->calls[i].now;
+		*rows->calls[i].now = (struct call_times){};
 	}
 	rows->nr_blame = 0;
 	rows->in_dump = false;
@@ -93,6 +108,8 @@ void rows_add(struct rows *rows, struct totals *totals, const struct cgperf_row 
 		spread_time(rows, totals, row, region, now);
 	for (unsigned int i = 0; i < row->nr_buckets; i++)
 		histograms_of(rows)->now[i] += row->buckets[i];
+	if (region && row->nr_call_buckets)
+		call_times_add_row(calls_of(rows, region)->now, row);
 	rows_add_blame(rows, CAUSE_NEIGHBOR, row->blame, row->nr_blame);
 	rows_add_blame(rows, CAUSE_QUOTA, row->quotas, row->nr_quotas);
 }
@@ -119,13 +136,18 @@ void rows_fold(const struct rows *rows, struct rows *heir, unsigned int nr_event
 	}
 	for (int i = 0; rows->histograms && i < WAIT_BUCKETS; i++)
 		histograms_of(heir)->last[i] += rows->histograms->last[i];
+	for (unsigned int i = 0; i < rows->nr_calls; i++)
+		call_times_add(calls_of(heir, rows->calls[i].region)->last, rows->calls[i].last);
 }
 
 void rows_clear(struct rows *rows)
 {
 	for (unsigned int i = 0; i < rows->nr_sums; i++)
 		free(rows->sums[i].now);
+	for (unsigned int i = 0; i < rows->nr_calls; i++)
+		free(rows->calls[i].now);
 	free(rows->sums);
+	free(rows->calls);
 	free(rows->histograms);
 	free(rows->blame);
 	*rows = (struct rows){};

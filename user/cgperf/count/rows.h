@@ -23,6 +23,11 @@ struct rows {
 	struct histograms {
 		uint64_t now[WAIT_BUCKETS], last[WAIT_BUCKETS];
 	} *histograms;		/* NULL until it has waited */
+	struct region_calls {
+		int region;
+		struct call_times *now, *last;
+	} *calls;
+	unsigned int nr_calls;
 	struct new_blame {
 		enum cause cause;
 		struct cgperf_blame share;

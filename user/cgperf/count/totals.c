@@ -96,7 +96,10 @@ struct owner *totals_open(struct totals *totals, enum owner_kind kind, uint64_t 
 		if (totals->reading.counted[FIGURE_WAIT] && kind != OWNER_REGION &&
 		    (share >= owner->own) == totals->options->live_only)
 			share->waits = xcalloc(1, sizeof(*share->waits));
+		if (totals->reading.calls_timed && kind == OWNER_REGION)
+			share->calls = xcalloc(1, sizeof(*share->calls));
 	}
+	totals->nr_regions += kind == OWNER_REGION;
 	*array_push(totals->owners, totals->nr_owners) = owner;
 	totals->sorted = false;
 	return owner;
@@ -121,14 +124,16 @@ void owner_rename(struct owner *owner, const char *name)
 	owner->name = xstrdup(name);
 }
 
-static void owner_free(const struct totals *totals, struct owner *owner)
+static void owner_free(struct totals *totals, struct owner *owner)
 {
+	totals->nr_regions -= owner->kind == OWNER_REGION;
 	for_each_share(share, totals, owner, 1) {
 		for (unsigned int i = 0; i < share->nr_cpus; i++)
 			free(share->cpus[i].counts);
 		if (share->waits)
 			waits_clear(share->waits);
 		free(share->waits);
+		free(share->calls);
 		free(share->cpus);
 		free(share->sum);
 	}
@@ -193,6 +198,12 @@ void totals_add_waits(const struct totals *totals, struct owner *owner, const st
 		waits = owner->own[SPAN_INTERVAL].waits;
 	if (waits && !owner->hidden)
 		waits_add(waits, step, owner_cgroup_id(owner));
+}
+
+void totals_add_calls(struct owner *region, const struct call_times *step)
+{
+	for (enum span span = 0; span < NR_SPANS; span++)
+		call_times_add(region->total[span].calls, step);
 }
 
 void totals_pass_on_blame(const struct totals *totals)
@@ -397,6 +408,8 @@ void totals_next_interval(struct totals *totals)
 				memset(share->cpus[n].counts, 0, size);
 			if (share->waits)
 				waits_clear(share->waits);
+			if (share->calls)
+				*share->calls = (struct call_times){};
 		}
 		totals->owners[kept++] = owner;
 	}

@@ -15,6 +15,7 @@ struct totals {
 	struct hash texts;	/* that the reading points to */
 	struct owner **owners;	/* the hidden ones too */
 	size_t nr_owners, next_serial;
+	size_t nr_regions;	/* among the owners */
 	struct counts *step;	/* room in which a source may put together what it adds */
 	struct counts *scaled;
 	bool sorted;
@@ -44,6 +45,8 @@ void totals_add(struct totals *totals, struct owner *owner, int cpu, const struc
 /* Likewise its waits; unless they are its @own, an owner below it has them too. */
 void totals_add_waits(const struct totals *totals, struct owner *owner, const struct waits *step,
 		      bool own);
+/* Adds calls of a region that have ended. */
+void totals_add_calls(struct owner *region, const struct call_times *step);
 /* Call it before freeing a cgroup that was blamed, once that is marked as removed. */
 void totals_pass_on_blame(const struct totals *totals);
 /* Scales what was added since the last call into the interval and the run. */

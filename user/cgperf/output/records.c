@@ -20,6 +20,7 @@ struct record {
 	const char *event, *unit;
 	int decimals;
 	bool has_own;
+	bool uncounted;			/* for print_extra() */
 	const char *neighbor;		/* or NULL */
 };
 
@@ -188,7 +189,8 @@ static void print_extra(struct record r, const char *name, bool is_time, double 
 {
 	const double time = r.row->figure[FIGURE_TIME];
 	struct mean mean = { .value = is_time ? value / 1e6 : value, .enabled = time,
-			     .running = time };
+			     .running = r.uncounted ? 0 : time,
+			     .state = r.uncounted ? COUNT_NOT_COUNTED : COUNT_COUNTED };
 
 	if (of)
 		mean.metric = (struct metric){ METRIC_PERCENT, percent(value, whole), 2, of, NULL };
@@ -224,13 +226,48 @@ static void print_waits(struct record r, const struct waits *waits)
 	print_figure(r, FIGURE_UNATTRIBUTED, wait, "of the wait");
 }
 
+static bool has_wait_event(const struct reading *reading)
+{
+	for (unsigned int i = 0; i < reading->nr_events; i++)
+		if (!strcmp(reading->events[i].name, figures[FIGURE_WAIT].name))
+			return true;
+	return false;
+}
+
+static void print_call_time(struct record r, const char *name, bool counted, double ns,
+			    double wall)
+{
+	r.uncounted = !counted;
+	print_extra(r, name, true, ns, wall, wall ? "of the wall time" : NULL);
+}
+
+/* Sums are means of the runs; the percentiles and the maximum are of all their calls. */
+static void print_calls(struct record r)
+{
+	const struct call_times *calls = &r.region->calls;
+	const bool any = call_times_count(calls), sums = entry_has_call_sums(r.results, r.region);
+	const double runs = r.results->runs, wall = calls->wall / runs;
+
+	print_figure(r, FIGURE_CALLS, 0, NULL);
+	print_call_time(r, "wall-time", sums, wall, 0);
+	print_call_time(r, "wall-p50", any, call_times_percentile(calls, 50), 0);
+	print_call_time(r, "wall-p99", any, call_times_percentile(calls, 99), 0);
+	print_call_time(r, "wall-max", any, calls->longest, 0);
+	print_call_time(r, "run-time", sums, calls->run / runs, wall);
+	/* Where the event of this name is counted, a second record would be taken for it. */
+	if (!has_wait_event(r.results->reading))
+		print_call_time(r, "wait-time", sums, calls->wait / runs, wall);
+	print_call_time(r, "throttled-time", sums, calls->throttled / runs, wall);
+	print_call_time(r, "sleep-time", sums, call_times_sleep(calls) / runs, wall);
+}
+
 static void print_extras(const struct record *blank, const struct entry *entry)
 {
 	const struct record r = record_for(*blank, entry);
 	const double left_out = r.row->figure[FIGURE_LEFT_OUT];
 
 	if (r.region)
-		print_figure(r, FIGURE_CALLS, 0, NULL);
+		print_calls(r);
 	if (entry->waits)
 		print_waits(r, entry->waits);
 	/* JSON has a key for this. */

@@ -149,6 +149,8 @@ void results_add(struct results *results, const struct reading *reading)
 		entry->last_run = results->runs;
 		entry->removed = owner->removed;
 		entry->waits = view->neighbors ? owner->total[span].waits : NULL;
+		if (owner->total[span].calls)
+			call_times_add(&entry->calls, owner->total[span].calls);
 		add_row(&entry->total, reading, owner->total[span].sum, owner->own[span].sum);
 		if (view->places)
 			add_places(results, entry, owner);

@@ -34,6 +34,7 @@ struct entry {
 	const struct entry *parent;
 	bool removed;
 	const struct waits *waits;
+	struct call_times calls;	/* of a region, over all runs */
 	struct means *total;
 	struct means **at;	/* by place; see entry_at() */
 	size_t nr_places;
@@ -90,6 +91,15 @@ static inline bool entry_has(const struct results *results, const struct entry *
 	if (!results->view->pairs || !entry)
 		return true;
 	return results->view->pairs[event] == (entry->parent ?: entry)->named;
+}
+
+/* A region that was in use, but in which no call was timed, has not taken a wall time of 0. */
+static inline bool entry_has_call_sums(const struct results *results, const struct entry *region)
+{
+	const double *figure = region->total->figure;
+
+	return call_times_count(&region->calls) ||
+	       (results->reading->calls_timed && !figure[FIGURE_TIME] && !figure[FIGURE_CALLS]);
 }
 
 static inline int event_decimals(const struct cgperf_event *event)

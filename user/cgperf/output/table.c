@@ -392,6 +392,48 @@ static void print_waits(struct table *table)
 	columns_clear(&table->columns);
 }
 
+static void add_share(struct table *table, const char *heading, uint64_t part, uint64_t wall,
+		      unsigned int style)
+{
+	columns_add(&table->columns, heading, part ? style : STYLE_DIM, "%.1f%%",
+		    percent(part, wall));
+}
+
+static void add_calls(struct table *table, const struct entry *region)
+{
+	const struct call_times *calls = &region->calls;
+
+	add_time(table, "wall", (double)calls->wall / table->results->runs, 0);
+	add_time(table, "p50", call_times_percentile(calls, 50), 0);
+	add_time(table, "p99", call_times_percentile(calls, 99), 0);
+	add_time(table, "max", calls->longest, 0);
+	add_share(table, "running", calls->run, calls->wall, 0);
+	add_share(table, "queued", calls->wait - MIN(calls->throttled, calls->wait), calls->wall, 0);
+	add_share(table, "throttled", calls->throttled, calls->wall, STYLE_ALERT);
+	add_share(table, "asleep", call_times_sleep(calls), calls->wall, 0);
+}
+
+/* For each region with calls that have ended: how long they took, and in what. */
+static void print_calls(struct table *table)
+{
+	const struct results *results = table->results;
+	const struct entry *named = NULL;
+
+	columns_clear(&table->columns);
+	for (size_t i = 0; i < results->nr_entries; i++) {
+		const struct entry *entry = results->entries[i], *parent = entry->parent;
+
+		if (!call_times_count(&entry->calls))
+			continue;
+		if (parent && parent != named && (parent->path || kind_is_task(parent->kind)))
+			start_line(table, named = parent, NULL);
+		start_line(table, entry, NULL);
+		add_calls(table, entry);
+	}
+	columns_print(&table->columns);
+	columns_clear(&table->columns);
+}
+
 static void print_times(const struct table *table)
 {
 	const struct results *results = table->results;
@@ -426,6 +468,8 @@ void table_print(struct table *table, const struct results *results)
 		print_list(table, results->entries[0]);
 	else
 		print_matrix(table);
+	if (results->reading->calls_timed)
+		print_calls(table);
 	if (view->neighbors)
 		print_waits(table);
 	if (whole_run) {
