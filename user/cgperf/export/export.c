@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "cli/alloc.h"
+#include "cli/clock.h"
 #include "cli/message.h"
 #include "cli/options.h"
 #include "cli/signals.h"
@@ -38,6 +39,7 @@ struct exporter {
 	struct target target;
 	struct count_session *session;
 	struct carry carry;
+	struct recent_calls recent;
 	int last_error;
 };
 
@@ -82,6 +84,7 @@ static struct count_session *open_session(struct exporter *exporter, bool need_m
 		.events = exporter->events,
 		.all_figures = true,
 		.per_cpu = exporter->metrics.per_cpu,
+		.per_region = exporter->metrics.recent,
 		.tree = true,
 		.waits = !exporter->no_waits,
 		.need_module = need_module,
@@ -154,6 +157,8 @@ static void write_metrics(FILE *out, void *context)
 	const struct reading *reading = take_reading(exporter);
 	char *page;
 
+	if (reading)
+		recent_calls_add(&exporter->recent, reading, monotonic_ms());
 	if (!exporter->carry.series.count) {
 		metrics_write(out, reading, &exporter->metrics);
 		return;
@@ -207,6 +212,8 @@ static void check_options(const struct exporter *exporter)
 		die("--interval goes with --textfile or --once; over HTTP, each scrape reads anew");
 	if (exporter->metrics.histogram && exporter->no_waits)
 		die("--histogram is one of waits, so it cannot be used with --no-waits");
+	if (exporter->metrics.recent && exporter->no_waits)
+		die("--regions needs waits to divide a call, so it cannot be used with --no-waits");
 	for (unsigned int i = 0; i < cgperf_events_count(events); i++) {
 		const char *name = cgperf_events_get(events, i)->name;
 
@@ -218,7 +225,7 @@ static void check_options(const struct exporter *exporter)
 
 enum {
 	OPTION_LISTEN = 0x100, OPTION_TEXTFILE, OPTION_ONCE, OPTION_DEPTH, OPTION_INCLUDE,
-	OPTION_EXCLUDE, OPTION_HISTOGRAM, OPTION_NO_WAITS,
+	OPTION_EXCLUDE, OPTION_HISTOGRAM, OPTION_NO_WAITS, OPTION_REGIONS,
 };
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
@@ -258,6 +265,9 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case OPTION_HISTOGRAM:
 		exporter->metrics.histogram = true;
 		break;
+	case OPTION_REGIONS:
+		exporter->metrics.recent = &exporter->recent;
+		break;
 	case OPTION_NO_WAITS:
 		exporter->no_waits = true;
 		break;
@@ -279,6 +289,7 @@ static const struct argp_option options[] = {
 	{ "event", 'e', "EVENT,...", 0, "Also export these events", 3 },
 	{ "per-cpu", 'A', NULL, 0, "Add the cpu label", 3 },
 	{ "histogram", OPTION_HISTOGRAM, NULL, 0, "Also export a histogram of single waits", 3 },
+	{ "regions", OPTION_REGIONS, NULL, 0, "Also export the calls of regions and their times", 3 },
 	{ "no-waits", OPTION_NO_WAITS, NULL, 0,
 	  "Do not measure waits, throttling and neighbours", 3 },
 	{}
@@ -319,6 +330,7 @@ int export_main(int argc, char **argv)
 
 	count_close(exporter.session);
 	hash_free(&exporter.carry.series);
+	recent_calls_free(&exporter.recent);
 	target_free(&exporter.target);
 	cgperf_events_free(exporter.events);
 	regexes_free(&exporter.include);

@@ -17,7 +17,11 @@
 #define FIRST_BOUND	12
 #define LAST_BOUND	32
 
-/* One cgroup, on one CPU or all. */
+/* That of calls has every power of two, from 66 microseconds to 17 seconds. */
+#define FIRST_CALL_BOUND	(1ULL << 16)
+#define LAST_CALL_BOUND		(1ULL << 34)
+
+/* One cgroup, on one CPU or all; or one region of a cgroup. */
 struct series {
 	const struct owner *owner;
 	char *labels;
@@ -33,7 +37,7 @@ struct scrape {
 	struct series *series;
 	size_t nr_series;
 	const char *family;	/* the one being written */
-	unsigned int index;	/* its figure, its cause, or which side of the events */
+	unsigned int index;	/* its figure, cause or percentile, or which part it shows */
 };
 
 static void put_label(FILE *out, const char *before, const char *value)
@@ -65,8 +69,24 @@ static void put_path(FILE *out, const char *before, const char *path, uint64_t i
 	free(printable);
 }
 
-static char *make_labels(const struct owner *owner)
+/* As for a path; but a region has no id, so its bytes themselves set it apart. */
+static void put_region(FILE *out, const char *path)
 {
+	char *printable = text_printable(path);
+
+	put_label(out, ",region", path);
+	if (strcmp(printable, path)) {
+		fputs(",region_hex=\"", out);
+		while (*path)
+			fprintf(out, "%02x", (unsigned char)*path++);
+		putc('"', out);
+	}
+	free(printable);
+}
+
+static char *make_labels(const struct owner *subject)
+{
+	const struct owner *owner = subject->kind == OWNER_REGION ? subject->parent : subject;
 	struct container container;
 	char *labels;
 	size_t size;
@@ -78,6 +98,8 @@ static char *make_labels(const struct owner *owner)
 	put_label(out, ",pod", container.pod);
 	put_label(out, ",namespace", container.namespace);
 	put_label(out, ",container", container.pod ? container.name : NULL);
+	if (subject != owner)
+		put_region(out, subject->name);
 	container_free(&container);
 	xclose_memstream(out);
 	return labels;
@@ -178,6 +200,53 @@ static void put_histogram(const struct scrape *scrape, const struct series *seri
 	end_count(scrape, below);
 }
 
+static void put_call_histogram(const struct scrape *scrape, const struct series *series)
+{
+	const struct call_times *calls = series->owner->total[SPAN_RUN].calls;
+	uint64_t below = 0;
+
+	for (int i = 0; i < CALL_BUCKETS; below += calls->bucket[i++]) {
+		const uint64_t bound = call_bucket_start(i);
+
+		if (bound < FIRST_CALL_BOUND || bound > LAST_CALL_BOUND || bound & (bound - 1))
+			continue;
+		begin_line(scrape, series, "_bucket");
+		fprintf(scrape->out, ",le=\"%.11g\"", (double)bound / NSEC_PER_SEC);
+		end_count(scrape, below);
+	}
+	begin_line(scrape, series, "_bucket");
+	fputs(",le=\"+Inf\"", scrape->out);
+	end_count(scrape, below);
+	begin_line(scrape, series, "_sum");
+	end_seconds(scrape, calls->wall);
+	begin_line(scrape, series, "_count");
+	end_count(scrape, below);
+}
+
+enum { CALL_RUN, CALL_WAIT, CALL_THROTTLED, CALL_SLEEP };
+
+static void put_call_part(const struct scrape *scrape, const struct series *series)
+{
+	const struct call_times *calls = series->owner->total[SPAN_RUN].calls;
+	const uint64_t parts[] = {
+		[CALL_RUN] = calls->run, [CALL_WAIT] = calls->wait,
+		[CALL_THROTTLED] = calls->throttled, [CALL_SLEEP] = call_times_sleep(calls),
+	};
+
+	begin_line(scrape, series, "");
+	end_seconds(scrape, parts[scrape->index]);
+}
+
+static void put_call_percentile(const struct scrape *scrape, const struct series *series)
+{
+	struct call_times calls;
+
+	if (!recent_calls_get(scrape->options->recent, series->owner, &calls))
+		return;
+	begin_line(scrape, series, "");
+	end_seconds(scrape, call_times_percentile(&calls, scrape->index));
+}
+
 enum { EVENT_COUNT, EVENT_RUNNING, EVENT_RATIO };
 
 static void put_events(const struct scrape *scrape, const struct series *series)
@@ -206,7 +275,7 @@ static void put_events(const struct scrape *scrape, const struct series *series)
 	}
 }
 
-enum { BY_CPU = 1, WAITS = 2, HISTOGRAM = 4, EVENTS = 8 };
+enum { BY_CPU = 1, WAITS = 2, HISTOGRAM = 4, EVENTS = 8, REGIONS = 16, TIMED = 32 };
 
 /* Those that are not a figure's. */
 static const struct family {
@@ -234,6 +303,24 @@ static const struct family {
 	  EVENT_RATIO },
 	{ "hidden_descendants", "gauge", put_cut_off, 0,
 	  "1 if cgroups below this one have too deep or long a path, and count as part of it.", 0 },
+	{ "region_calls_total", "counter", put_figure, REGIONS,
+	  "Times that one of the cgroup's own tasks entered the region.", FIGURE_CALLS },
+	{ "region_wall_seconds", "histogram", put_call_histogram, REGIONS | TIMED,
+	  "Length of the region's calls that have ended.", 0 },
+	{ "region_run_seconds_total", "counter", put_call_part, REGIONS | TIMED,
+	  "The part of those calls that was spent on a CPU.", CALL_RUN },
+	{ "region_wait_seconds_total", "counter", put_call_part, REGIONS | TIMED,
+	  "The part of those calls that was spent runnable but not running.", CALL_WAIT },
+	{ "region_throttled_seconds_total", "counter", put_call_part, REGIONS | TIMED,
+	  "The part of that wait that was spent behind cpu.max.", CALL_THROTTLED },
+	{ "region_sleep_seconds_total", "counter", put_call_part, REGIONS | TIMED,
+	  "The part of those calls that was spent asleep.", CALL_SLEEP },
+	{ "region_wall_p50_seconds", "gauge", put_call_percentile, REGIONS | TIMED,
+	  "Median length of the region's calls in the last minute or two.", 50 },
+	{ "region_wall_p99_seconds", "gauge", put_call_percentile, REGIONS | TIMED,
+	  "99th percentile of the region's calls in the last minute or two.", 99 },
+	{ "region_wall_max_seconds", "gauge", put_call_percentile, REGIONS | TIMED,
+	  "The region's longest call in the last minute or two.", 100 },
 };
 
 static void put_family(struct scrape *scrape, const struct family *family)
@@ -243,6 +330,8 @@ static void put_family(struct scrape *scrape, const struct family *family)
 
 	if ((family->traits & WAITS && !scrape->reading->counted[FIGURE_WAIT]) ||
 	    (family->traits & HISTOGRAM && !scrape->options->histogram) ||
+	    (family->traits & REGIONS && !scrape->options->recent) ||
+	    (family->traits & TIMED && !scrape->reading->calls_timed) ||
 	    (family->traits & EVENTS && !scrape->reading->nr_events))
 		return;
 	begin_family(scrape, family->name, family->type, family->help);
@@ -251,6 +340,8 @@ static void put_family(struct scrape *scrape, const struct family *family)
 		struct series series = scrape->series[n];
 		const struct share *share = &series.owner->own[SPAN_RUN];
 
+		if ((series.owner->kind == OWNER_REGION) != !!(family->traits & REGIONS))
+			continue;
 		if (!by_cpu)
 			family->put(scrape, &series);
 		for (unsigned int i = 0; by_cpu && i < share->nr_cpus; i++) {

@@ -6,10 +6,12 @@
 #include <stdio.h>
 
 #include "count/reading.h"
+#include "export/recent.h"
 
 struct metrics_options {
 	bool per_cpu;
 	bool histogram;
+	const struct recent_calls *recent;	/* NULL for no regions */
 };
 
 /* Prometheus's text format. Without a @reading, it only says that the module is not up. */
