@@ -71,6 +71,7 @@ _cgperf()
 		[[ $option != "$prev="* ]] || { _cgperf_argument "$1" "$option"; return; }
 	done
 	[[ ${words[1]} != diff || $cur == -* ]] || { _filedir; return; }
+	[[ ${words[1]} != why || $cur == -* ]] || { _cgperf_cgroups; return; }
 	for option in "${options[@]%%=*}"; do
 		[[ $option != "$cur"* ]] || COMPREPLY+=("$option")
 	done

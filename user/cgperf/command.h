@@ -4,6 +4,7 @@
 #define CGPERF_COMMAND_H
 
 /* A command gets its own name as argv[0] and returns the exit status. */
+int why_main(int argc, char **argv);
 int stat_main(int argc, char **argv);
 int top_main(int argc, char **argv);
 int stalls_main(int argc, char **argv);

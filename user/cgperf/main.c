@@ -12,6 +12,7 @@ static const struct command {
 	int (*run)(int argc, char **argv);
 	const char *summary;
 } commands[] = {
+	{ "why", why_main, "say what holds a cgroup back, and what to change" },
 	{ "stat", stat_main, "count time and events for cgroups, processes or a command" },
 	{ "top", top_main, "watch the cgroup tree live" },
 	{ "stalls", stalls_main, "report each long wait or slow call, and what ran meanwhile" },

@@ -2,6 +2,7 @@
 /* Lists and reads tasks in /proc. */
 #include <dirent.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,6 +82,17 @@ bool proc_comm(pid_t pid, pid_t tid, char name[PROC_COMM_SIZE])
 
 	snprintf(path, sizeof(path), "/proc/%d/task/%d/comm", pid, tid);
 	return file_read_text(path, name, PROC_COMM_SIZE);
+}
+
+char *proc_cgroup(pid_t tid)
+{
+	char path[32], text[2 * PATH_MAX] = "\n";
+	const char *line;
+
+	snprintf(path, sizeof(path), "/proc/%d/cgroup", tid);
+	file_read_text(path, text + 1, sizeof(text) - 1);
+	line = strstr(text, "\n0::");
+	return line ? xstrdup(line + strlen("\n0::")) : NULL;
 }
 
 int proc_stat_open(pid_t tid)

@@ -19,6 +19,8 @@ int pid_compare(const void *a, const void *b);
 /* The last number on a line of the task's status file, such as "Tgid", or -1. */
 pid_t proc_status(pid_t tid, const char *key);
 bool proc_comm(pid_t pid, pid_t tid, char name[PROC_COMM_SIZE]);
+/* The path of its cgroup, allocated; or NULL. */
+char *proc_cgroup(pid_t tid);
 
 struct proc_stat {
 	char state;

@@ -1,0 +1,44 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The quota that cgperf why advises, against bursts of known size. The guest's clock counts
+# instructions, so that a busy host cannot lengthen a burst.
+#
+# guest: -k 6.12 -i -c 2
+# guest: -k newest -i -c 2
+
+. selftests/tap.sh
+. selftests/tool/support/why.sh
+
+WATCH_MS=2500
+
+has_run() { (($(cgroup_stat "$1" nr_periods) >= $2)); }
+
+# advises CPU_MAX BURST_MS ARGUMENT_OF_BURSTS...
+advises()
+{
+	local advised throttles
+
+	cgroup_make "burst$2"
+	cgroup_start "burst$2" "$LOAD/bursts" "${@:3}"
+	wait_for is_named $! bursts
+	echo "$1" >"$CG/burst$2/cpu.max"
+	ask "burst$2"
+	equal "$(answer '.verdict, .causes[0].at_least')" 'quota false'
+	advised=$(answer .causes[0].cpu_max)
+	holds "${advised% *}" '>=' "$2e3"
+	holds "${advised% *}" '<=' $(($2 * 1250))
+	equal "$(answer .causes[0].kubernetes_limit)" "$((${advised% *} * 1000 / ${1#* }))m"
+	echo "$advised" >"$CG/burst$2/cpu.max"
+	wait_for has_run "burst$2" $(($(cgroup_stat "burst$2" nr_periods) + 3))
+	throttles=$(cgroup_stat "burst$2" nr_throttled)
+	wait_for has_run "burst$2" $(($(cgroup_stat "burst$2" nr_periods) + 15))
+	equal "$(cgroup_stat "burst$2" nr_throttled)" "$throttles"
+	cgroup_kill "burst$2"
+}
+
+check "a burst of four times the quota" advises '10000 100000' 40 40 730
+check "a burst a little over the quota" advises '25000 100000' 30 30 310
+check "two processes, and a shorter period" advises '10000 50000' 24 12 370 2
+module_unload
+check "without the module" advises '20000 100000' 50 50 570
+finish

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The demand that is found in samples of a simulated quota, whatever the phase of the bursts. */
+#include "cli/alloc.h"
+#include "cli/clock.h"
+#include "kselftest_harness.h"
+#include "why/demand.h"
+
+/* Times are in milliseconds. A burst is for each CPU, and adds to what is left of the last. */
+struct load {
+	int burst, every, cpus, quota;
+	int steady;	/* of each 10 */
+};
+
+static struct demand simulate(struct load load, int phase)
+{
+	struct usage_sample samples[500];
+	int64_t used = 0, throttled = 0, pending = 0;
+	int backlog = 0, left = load.quota;
+
+	for (int now = 0; now < 10 * ARRAY_SIZE(samples); now++) {
+		if ((now + 37) % 100 == 0) {
+			left = load.quota;
+			throttled += pending;
+			pending = 0;
+		}
+		if (now % 10 == 0)
+			samples[now / 10] = (struct usage_sample){
+				now * NSEC_PER_MSEC, used * NSEC_PER_MSEC, throttled * NSEC_PER_MSEC,
+			};
+		backlog += (now % load.every == phase) * load.burst + (now % 10 == 3) * load.steady;
+		if (backlog && left <= 0) {
+			pending += load.cpus;
+		} else if (backlog) {
+			backlog--;
+			left -= load.cpus;
+			used += load.cpus;
+		}
+	}
+	return demand_find(samples, ARRAY_SIZE(samples), load.quota * NSEC_PER_MSEC,
+			   100 * NSEC_PER_MSEC);
+}
+
+TEST(bursts_are_put_back_together)
+{
+	static const struct {
+		struct load load;
+		int demand;
+	} cases[] = {
+		{ { 40, 730, 1, 10, 0 }, 40 },
+		{ { 30, 310, 1, 25, 0 }, 30 },
+		{ { 30, 200, 1, 20, 0 }, 30 },
+		{ { 80, 1000, 1, 20, 0 }, 80 },
+		{ { 20, 900, 1, 3, 0 }, 20 },
+		{ { 25, 600, 4, 40, 0 }, 100 },
+		{ { 60, 500, 4, 200, 0 }, 240 },
+		{ { 250, 1500, 1, 50, 0 }, 100 },	/* no more fits into a period */
+		{ { 60, 1000, 1, 40, 1 }, 70 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		for (int phase = 0; phase < 200; phase += 7) {
+			const struct demand demand = simulate(cases[i].load, phase);
+			const int advised = demand_quota(&demand) / NSEC_PER_MSEC;
+
+			EXPECT_TRUE(advised >= cases[i].demand && !demand.at_least &&
+				    advised <= 1.25 * cases[i].demand)
+				TH_LOG("case %zu, phase %d: %d, %d", i, phase, advised,
+				       demand.at_least);
+		}
+	}
+}
+
+TEST(work_that_never_catches_up_gives_a_lower_bound)
+{
+	const struct demand demand = simulate((struct load){ 9000, 9000, 2, 50, 0 }, 0);
+
+	EXPECT_TRUE(demand.at_least);
+	EXPECT_LE(demand.time, 200 * NSEC_PER_MSEC);
+	EXPECT_GE(demand.time, 190 * NSEC_PER_MSEC);
+}
+
+TEST(no_throttle_gives_no_demand)
+{
+	EXPECT_EQ(simulate((struct load){ 10, 300, 1, 50, 0 }, 0).time, 0);
+	EXPECT_EQ(demand_find(NULL, 0, 1, 1).time, 0);
+}
+
+TEST_HARNESS_MAIN
