@@ -55,14 +55,16 @@ start_and_stop()
 	figure "start and stop: cgperf's share of perf's" "$(calc "$ours / $theirs" 3)" '' '<=' 0.2
 }
 
-# read_and_scrape NR: sets $read and $scraped, for NR cgroups that have all run since the start
+# read_and_scrape NR [OPERATOR TARGET]: sets $read and $scraped, for NR cgroups that have all run
 read_and_scrape()
 {
-	local names before
+	local names before metric open
 
 	mapfile -t names < <(seq -f many/%.0f "$1")
 	count_start --cgroup many --tree -e "$events"
 	export_start
+	# With so few, a scrape that holds a descriptor for each cgroup loses series.
+	prlimit --pid "$exporter" --nofile=32:32
 	visit "${names[@]}"
 	before=$(ran "$counter")
 	control_tell disable
@@ -70,11 +72,15 @@ read_and_scrape()
 	before=$(ran "$exporter")
 	curl -so "$TMP/page" "$url"
 	scraped=$(calc "($(ran "$exporter") - $before) / 1e6" 1)
-	(($(grep -c '^cgperf_cpu_seconds_total{id="/many/' "$TMP/page") == $1)) || exit
+	for metric in cpu user subtree_memory_stall subtree_io_stall; do
+		(($(grep -c "^cgperf_${metric}_seconds_total{id=\"/many/" "$TMP/page") == $1)) || exit
+	done
+	open=("/proc/$exporter/fd"/*)
 	kill -KILL "$counter" "$exporter"
 	wait 2>/dev/null
 	figure "a read of $1 cgroups" "$read" 'M instr.'
-	figure "a scrape of $1 cgroups" "$scraped" 'M instr.'
+	figure "a scrape of $1 cgroups" "$scraped" 'M instr.' "${@:2}"
+	figure "descriptors that the exporter keeps, of 32 allowed" "${#open[@]}" ''
 }
 
 # churn ROUNDS: prints the exporter's memory in KiB, after 200 cgroups came and went in each
@@ -103,7 +109,7 @@ figure "the exporter's memory after 600 cgroups came and went" "$early" KiB
 figure "the exporter's memory after 2,400" "$late" KiB
 figure "the exporter's memory grew by" "$(calc "$late / $early" 2)" times '<=' 1.1
 
-read_and_scrape 1000
+read_and_scrape 1000 '<=' 130
 few_read=$read few_scrape=$scraped
 cgroup_make many/{1001..10000}
 read_and_scrape 10000

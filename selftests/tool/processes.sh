@@ -16,6 +16,7 @@ total()
 	jq -s "map(select(.event == \"$1\")[\"counter-value\"] | tonumber) | add" "$TMP/counts"
 }
 
+# They stay on one CPU, since cpu.stat charges a task for the time that an idle one takes to wake.
 short_lived_ones_add_up()
 {
 	local steps=()
@@ -25,11 +26,12 @@ short_lived_ones_add_up()
 	done
 	cgperf stat -x, -o "$TMP/whole" --cgroup pod -e task-clock -- \
 		cgperf stat -j -o "$TMP/counts" --cgroup pod --per-process -e task-clock -- \
-		sh -c "echo 0 >$CG/pod/web/cgroup.procs && exec \"\$@\"" - \
+		taskset -c 1 sh -c "echo 0 >$CG/pod/web/cgroup.procs && exec \"\$@\"" - \
 		"$STEPS" "${steps[@]}" name=main thread name=worker spin=300 join
 	equal "$(grep -c '"process" : "steps-' "$TMP/counts")" 300
 	matches "$(head -1 "$TMP/counts")" '"process" : "main-.*"cgroup" : "pod"'
 	lacks "$(<"$TMP/counts")" worker
+	echo "processes $(total task-clock), cgroup $(<"$TMP/whole"), $(cgroup_stat pod usage_usec)"
 	near "$(total task-clock)" "$(cut -d, -f1 "$TMP/whole")" 1
 	near "$(total task-clock)" "$(cgroup_stat pod usage_usec)e-3" 5
 }

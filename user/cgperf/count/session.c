@@ -1,15 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Chooses a source, and keeps the time of the intervals. */
 #include <errno.h>
+#include <linux/perf_event.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/alloc.h"
 #include "cli/date.h"
+#include "cli/message.h"
 #include "count/cgroupfs.h"
 #include "count/session.h"
 #include "count/source.h"
 #include "count/task_times.h"
 #include "internal/reason.h"
+#include "target/old_kernel.h"
 #include "target/target.h"
 
 #define NO_KPROBES "the module cannot see the prctl on a kernel without CONFIG_KPROBES"
@@ -23,6 +27,7 @@ struct count_session {
 	struct task_times *task_times;
 	char *notice;
 	bool interval_ended;
+	bool clock_checked;
 	bool resumed;	/* the last collect was thrown away */
 };
 
@@ -214,6 +219,50 @@ int count_enable(struct count_session *session, bool enable)
 	return err;
 }
 
+static bool is_multiplexed(const struct reading *reading, unsigned int event)
+{
+	for (size_t i = 0; i < reading->nr_owners; i++) {
+		const struct count *count = &reading->owners[i]->total[SPAN_RUN].sum->event[event];
+
+		if (count->running && count->running < count->enabled)
+			return true;
+	}
+	return false;
+}
+
+/* The module learns from a cpu-clock in each group how long that had its counters. */
+static bool rests_on_cpu_clock(const struct reading *reading, const struct target *target)
+{
+	const bool stock = !strcmp(reading->source, "stock");
+
+	for (unsigned int i = 0; i < reading->nr_events; i++) {
+		const struct perf_event_attr *attr = reading->events[i].attr;
+
+		if (!attr)
+			continue;
+		if (!stock && is_multiplexed(reading, i))
+			return true;
+		if (stock && target->kind != TARGET_SYSTEM && attr->type == PERF_TYPE_SOFTWARE &&
+		    attr->config == PERF_COUNT_SW_CPU_CLOCK)
+			return true;
+	}
+	return false;
+}
+
+static void check_cpu_clock(struct count_session *session)
+{
+	const struct reading *reading = &session->totals.reading;
+
+	if (session->clock_checked || !rests_on_cpu_clock(reading, session->options.target))
+		return;
+	session->clock_checked = true;
+	if (kernel_lacks_clock_update())
+		warning("this kernel's cpu-clock loses time, as in Linux 6.16 to 6.17.9, so %s",
+			strcmp(reading->source, "stock") ?
+			"counts that shared a counter are too high; count fewer events at once" :
+			"it is too low; use task-clock");
+}
+
 const struct reading *count_read(struct count_session *session)
 {
 	const int err = collect(session);
@@ -224,7 +273,9 @@ const struct reading *count_read(struct count_session *session)
 	}
 	session->interval_ended = true;
 	session->totals.reading.until = date_now();
-	return totals_reading(&session->totals);
+	totals_reading(&session->totals);
+	check_cpu_clock(session);
+	return &session->totals.reading;
 }
 
 const struct reading *count_salvage(struct count_session *session)

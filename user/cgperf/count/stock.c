@@ -239,6 +239,13 @@ static void subtract_idle(struct stock *stock, struct owner *root)
 	fclose(file);
 }
 
+static bool includes_idle(const struct stock *stock, const struct owner *owner)
+{
+	if (owner->kind == OWNER_MACHINE)
+		return totals_names_figure(stock->totals, FIGURE_TIME);
+	return owner->kind == OWNER_CGROUP && owner->id == ROOT_CGROUP_ID;
+}
+
 /* Returns whether the subject is still of use. */
 static bool subject_collect(struct stock *stock, struct subject *subject)
 {
@@ -263,7 +270,7 @@ static bool subject_collect(struct stock *stock, struct subject *subject)
 			subject->sets[kept++] = *set;
 	}
 	subject->nr_sets = kept;
-	if (stock->cpus && owner->kind == OWNER_CGROUP && owner->id == ROOT_CGROUP_ID)
+	if (stock->cpus && includes_idle(stock, owner))
 		subtract_idle(stock, owner);
 	return !owner->removed;
 }

@@ -26,6 +26,24 @@ static void print_unsupported(const struct notes *notes, const struct reading *r
 	}
 }
 
+/* Only a stock event can leave out the kernel's context switches, and no clock can. */
+static void print_idle_modifiers(const struct notes *notes, const struct reading *reading)
+{
+	for (unsigned int i = 0; i < reading->nr_events; i++) {
+		const struct cgperf_event *event = &reading->events[i];
+		const bool clock = event_is_clock(event);
+		const bool figure = event->figure != CGPERF_FIGURE_COUNTER &&
+				    (!event->attr || strcmp(reading->source, "stock"));
+
+		if (!event->modified || reading->unsupported[i] || !(clock || figure))
+			continue;
+		fputs(notes->prefix, notes->out);
+		text_put(notes->out, event->name);
+		fprintf(notes->out, ": the modifier has no effect, so this is the total%s\n",
+			clock ? "; user_time and system_time divide it" : "");
+	}
+}
+
 static void print_left_out(const struct notes *notes, const struct results *results)
 {
 	const enum gate gate = results->view->target->gate;
@@ -69,8 +87,10 @@ void notes_print(struct notes *notes, const struct results *results)
 {
 	if (!notes->out)
 		return;
-	if (once(&notes->said_unsupported, true))
+	if (once(&notes->said_unsupported, true)) {
 		print_unsupported(notes, results->reading);
+		print_idle_modifiers(notes, results->reading);
+	}
 	if (results->view->tree)
 		print_cut_off(notes, results->reading);
 	if (results->span == SPAN_RUN)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tries a feature on an event that counts nothing, once. */
 #include <errno.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "internal/counter.h"
@@ -38,4 +39,21 @@ bool kernel_lacks_format_lost(void)
 	static enum answer answer;
 
 	return lacks(&answer, (struct perf_event_attr){ .read_format = PERF_FORMAT_LOST });
+}
+
+bool kernel_lacks_clock_update(void)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr), .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK,
+		.exclude_kernel = 1,
+	};
+	const int fd = cgperf_perf_event_open(&attr, 0, -1, -1, 0);
+	uint64_t count = 1;
+
+	if (fd < 0)
+		return false;
+	if (ioctl(fd, PERF_EVENT_IOC_DISABLE) || read(fd, &count, sizeof(count)) < 0)
+		count = 1;
+	close(fd);
+	return !count;
 }

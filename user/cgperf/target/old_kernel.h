@@ -9,5 +9,7 @@
 bool kernel_lacks_inherit_thread(void);
 /* PERF_FORMAT_LOST, which came with Linux 6.0 */
 bool kernel_lacks_format_lost(void);
+/* Linux 6.16 to 6.17.9: cpu-clock forgets what it has counted whenever it leaves its CPU. */
+bool kernel_lacks_clock_update(void);
 
 #endif

@@ -1,0 +1,85 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Figures that could be misread: each has one meaning, or a note that says what it is.
+#
+# guest: -k newest -c 4
+
+. selftests/tap.sh
+. selftests/tool/support/counting.sh
+
+cpus() { pick metric-value "event=$1"; }
+
+idle_time_is_no_tasks()
+{
+	cgroup_make hog
+	cgroup_start hog "$STEPS" pin=1 spin=600000
+	count -a -e task-clock,cpu-clock --timeout 2000
+	near "$(cpus task-clock)" 1 0 0.4
+	near "$(cpus cpu-clock)" 4 5
+	count -a -e task-clock,wait-time --timeout 2000
+	near "$(cpus task-clock)" 1 0 0.4
+	cgroup_kill hog
+}
+
+region_has_no_duration()
+{
+	count --per-region -e duration_time "$STEPS" begin=part spin=20 end spin=100
+	equal "$(value duration_time region=part)" '<not counted>'
+}
+
+idle_modifiers_are_noted()
+{
+	local text
+
+	text=$(cgperf stat -e cs:u,task-clock:u,cpu-clock:k,wait-time:u,faults:u,cs true 2>&1)
+	for event in cs:u task-clock:u cpu-clock:k wait-time:u; do
+		matches "$text" "$event: the modifier has no effect"
+	done
+	lacks "$text" '(faults:u| cs): the'
+}
+
+stock_modifiers()
+{
+	matches "$(cgperf stat -e cs:u,task-clock:u "$STEPS" naps=5 2>&1)" \
+		' 0 +cs:u.*'$'\n''[^:]*task-clock:u: the modifier has no effect[^:]*$'
+}
+
+short_waits_have_units()
+{
+	matches "$(cgperf stat --neighbors -e cs chrt -f 1 "$STEPS" naps=200 2>&1)" \
+		'p50.* [1-9][0-9.]* us '
+}
+
+# has_keys_of PERF
+has_keys_of()
+{
+	local options=(-j -a --per-core -e cpu-clock --timeout 100) keys='[.[] | keys[]] | unique[]'
+
+	"$1" stat "${options[@]}" -o "$TMP/perf"
+	count "${options[@]}"
+	grep '^{' "$TMP/perf" | jq -rs "$keys" >"$TMP/wanted"
+	matches "$(<"$TMP/wanted")" 'aggregate-number|counters'
+	equal "$(jq -rs "$keys" "$TMP/counts" | grep -vxFf - "$TMP/wanted")" ''
+}
+
+# The witness is task-clock, which no kernel has lost.
+faulty_clock_is_named()
+{
+	local text warned=0
+
+	text=$(cgperf stat -j -o "$TMP/counts" -e cpu-clock,task-clock "$STEPS" spin=200 2>&1)
+	[[ $text != *'cpu-clock loses time'* ]] || warned=1
+	echo "Linux $(uname -r): $(value cpu-clock) of $(value task-clock) ms; $text"
+	equal $warned "$(awk "BEGIN { print $(value cpu-clock) < $(value task-clock) / 2 }")"
+}
+
+check "task-clock of -a leaves out idle time, whatever is counted beside it" idle_time_is_no_tasks
+check "a region does not get the whole run's duration_time" region_has_no_duration
+check "a modifier that has no effect is noted" idle_modifiers_are_noted
+check "waits of microseconds have their unit" short_waits_have_units
+check "-j has the keys of the oldest perf" has_keys_of "$OLDEST_PERF"
+check "-j has the keys of the newest perf" has_keys_of "$NEWEST_PERF"
+module_unload
+check "stock events take the modifiers, but for a clock" stock_modifiers
+check "a warning comes just where the kernel's cpu-clock loses time" faulty_clock_is_named
+finish
