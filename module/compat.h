@@ -245,4 +245,14 @@ static inline unsigned long cgperf_first_argument(struct pt_regs *regs)
 #endif
 }
 
+/* @level is at most that of @cgroup. Where there are ids, cgroup_ancestor() climbs the tree. */
+static inline u64 cgperf_ancestor_id(struct cgroup *cgroup, int level)
+{
+#ifdef CGPERF_HAS_CGROUP_ANCESTOR_IDS
+	return cgroup->ancestor_ids[level];
+#else
+	return cgroup_id(cgroup_ancestor(cgroup, level));
+#endif
+}
+
 #endif

@@ -10,7 +10,7 @@
  *  - when a cgroup's word changes;
  *  - soon after a cgroup or a watched thread is gone, since entries pin those.
  *
- * There is no timer, so a CPU that nobody observes is never interrupted.
+ * There is no timer, and no drain interrupts a CPU that nobody observes.
  */
 
 #include <linux/cpu.h>

@@ -44,9 +44,9 @@ static void inherit_word(const void *parent, const void *child, bool are_cgroups
 /* The observers of tasks who follow @cgroup. They may be more, as the drain checks again. */
 static u64 followers_of(struct cgroup *cgroup)
 {
-	const u64 of_tasks = READ_ONCE(cgperf_task_observer_bits);
+	const u64 following = atomic64_read(&cgperf_following_bits);
 
-	return of_tasks ? of_tasks & cgperf_cgroup_watchers(cgroup) : 0;
+	return following ? following & cgperf_cgroup_watchers(cgroup) : 0;
 }
 
 static void inherit(struct task_struct *child, u64 watch)

@@ -4,6 +4,11 @@
  * compiles each part TRY_X by itself, and defines CGPERF_HAS_X if that succeeds.
  */
 
+#ifdef TRY_CGROUP_ANCESTOR_IDS
+#include <linux/cgroup.h>
+size_t has = offsetof(struct cgroup, ancestor_ids);
+#endif
+
 #ifdef TRY_CGROUP_GET_FROM_ID
 #include <linux/cgroup.h>
 void *has = cgroup_get_from_id;

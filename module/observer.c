@@ -46,7 +46,8 @@ struct stalls_job {
 
 static DEFINE_MUTEX(lock);	/* for the coming and going of observers; only workers take it */
 static LIST_HEAD(observers);	/* read under RCU */
-u64 cgperf_observer_bits, cgperf_task_observer_bits, cgperf_inheriting_bits;
+u64 cgperf_observer_bits, cgperf_inheriting_bits;
+atomic64_t cgperf_following_bits;
 
 /* The totals of the socket that sent @request, or NULL. Its sender may read the config. */
 struct cgperf_totals *cgperf_observer_totals(const struct sk_buff *request)
@@ -92,8 +93,6 @@ static int start(struct observer *observer, const struct arguments *request)
 	if (err)
 		goto put;
 
-	if (config.kind != CGPERF_OWNER_CGROUP)
-		WRITE_ONCE(cgperf_task_observer_bits, cgperf_task_observer_bits | config.bit);
 	if (config.flags & CGPERF_F_INHERIT)
 		WRITE_ONCE(cgperf_inheriting_bits, cgperf_inheriting_bits | config.bit);
 	observer->sk = NETLINK_CB(request->skb).sk;
@@ -157,7 +156,7 @@ static void stop(struct observer *observer)
 	cgperf_call(cgperf_worker, remove_totals, observer->totals);
 	cgperf_totals_destroy(observer->totals);
 	WRITE_ONCE(cgperf_observer_bits, cgperf_observer_bits & ~config.bit);
-	WRITE_ONCE(cgperf_task_observer_bits, cgperf_task_observer_bits & ~config.bit);
+	atomic64_andnot(config.bit, &cgperf_following_bits);
 	WRITE_ONCE(cgperf_inheriting_bits, cgperf_inheriting_bits & ~config.bit);
 	cgperf_switch_put(&config);
 
@@ -230,6 +229,8 @@ int cgperf_observer_watch(struct cgperf_totals *totals, struct cgroup *cgroup)
 	const bool follow = config->kind != CGPERF_OWNER_CGROUP;
 	int err = 0;
 
+	if (follow)
+		atomic64_or(config->bit, &cgperf_following_bits);
 	/* A tag tells the CPUs where to read counters, and new threads who follows them. */
 	if (follow || (config->flags & CGPERF_F_WATCHED_COUNTS && config->nr_counters))
 		err = cgperf_assign_cgroup_watch(cgroup, config->bit);

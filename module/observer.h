@@ -8,8 +8,9 @@
 #include "stall.h"
 #include "totals.h"
 
-/* Sets of observers: all, those of tasks or threads, those with CGPERF_F_INHERIT. Under RCU. */
-extern u64 cgperf_observer_bits, cgperf_task_observer_bits, cgperf_inheriting_bits;
+/* Sets of observers: all, those with CGPERF_F_INHERIT, those who follow a cgroup. Under RCU. */
+extern u64 cgperf_observer_bits, cgperf_inheriting_bits;
+extern atomic64_t cgperf_following_bits;
 
 int cgperf_observer_create(const struct sk_buff *request, const struct cgperf_config *config,
 			   const struct cpumask *cpus);

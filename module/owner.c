@@ -67,7 +67,7 @@ struct cgperf_owner *cgperf_owner_of_cgroup(struct rb_root *tree, struct cgroup 
 	struct cgperf_owner *owner;
 	int level = cgroup->level;
 
-	while (!(owner = cgperf_owner_find(tree, cgroup_id(cgroup_ancestor(cgroup, level)))))
+	while (!(owner = cgperf_owner_find(tree, cgperf_ancestor_id(cgroup, level))))
 		level--;
 	while (level++ < cgroup->level && (requested || cgperf_has_spare_bytes(sizeof(*owner)))) {
 		struct cgroup *below = cgroup_ancestor(cgroup, level);

@@ -9,6 +9,7 @@
 #include <linux/irq_work.h>
 
 #include "compat.h"
+#include "observer.h"
 #include "slice.h"
 #include "stall.h"
 #include "worker.h"
@@ -58,14 +59,18 @@ static void drop(const struct cgperf_stall_watch *watch, u64 length)
 
 static bool covers(const struct cgperf_stall_filter *filter, struct task_struct *task)
 {
-	struct cgroup *top = cgroup_ancestor(task_dfl_cgroup(task), filter->level);
+	struct cgroup *cgroup = task_dfl_cgroup(task);
 	const struct cgperf_tag *tag;
 
-	if (!top || cgroup_id(top) != filter->cgroup ||
+	if (cgroup->level < filter->level ||
+	    cgperf_ancestor_id(cgroup, filter->level) != filter->cgroup ||
 	    !cpumask_test_cpu(smp_processor_id(), filter->cpus))
 		return false;
 	if (!filter->watcher)
 		return true;
+	/* A thread stays watched when it leaves a followed cgroup. */
+	if (atomic64_read(&cgperf_following_bits) & filter->watcher)
+		return cgperf_cgroup_watchers(cgroup) & filter->watcher;
 	tag = cgperf_tag_find(task);
 	return tag && READ_ONCE(tag->watch) & filter->watcher;
 }
@@ -342,6 +347,8 @@ void cgperf_stalls_stop(struct cgperf_stall_watch *watch)
 	update_threshold();
 	synchronize_rcu();
 	irq_work_sync(&watch->wake);
+	/* On PREEMPT_RT the interrupt reads the work once more after that. */
+	synchronize_rcu();
 	cancel_delayed_work_sync(&watch->work);
 	if (list_empty(&watches))
 		cgperf_slices_stop();

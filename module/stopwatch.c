@@ -8,6 +8,7 @@
 
 #include <linux/sched/clock.h>
 
+#include "compat.h"
 #include "memory.h"
 #include "stopwatch.h"
 
@@ -25,7 +26,10 @@ static unsigned int nr_users;
 
 static size_t bytes_of(unsigned int nr_marks)
 {
-	return sizeof(struct cgperf_stopwatch) + nr_marks * sizeof(struct cgperf_mark);
+	const size_t room = nr_marks ? roundup_pow_of_two(nr_marks) : 0;
+
+	return kmalloc_size_roundup(sizeof(struct cgperf_stopwatch)) +
+	       kmalloc_size_roundup(room * sizeof(struct cgperf_mark));
 }
 
 /* Any user can start threads, so all stopwatches may fill an eighth of the memory. */
@@ -50,8 +54,9 @@ static noinline bool make_room(struct cgperf_stopwatch **place, unsigned int dep
 		if (!marks)
 			return false;
 		stopwatch->marks = marks;
+		atomic_long_add(bytes_of(stopwatch->nr_marks + 1) - bytes_of(stopwatch->nr_marks),
+				&bytes);
 		stopwatch->nr_marks++;
-		atomic_long_add(sizeof(*marks), &bytes);
 	}
 	return true;
 }

@@ -8,6 +8,7 @@
  * task's wait. It knows no observer, takes no lock and allocates nothing, so its
  * cost does not depend on how many observers or cgroups there are. The worker
  * exchanges the buffer for an empty one now and then, and adds it up (drain.c).
+ * Only the rare wait that is a stall goes further (stall.c).
  *
  * A CPU's state is written by that CPU alone, with interrupts off, which also makes
  * it an RCU reader. Anyone else asks by interrupt. Only while a CPU is offline is

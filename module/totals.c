@@ -143,7 +143,7 @@ static struct rb_root *cgroup_tree(struct cgperf_totals *totals)
 static bool is_followed(const struct cgperf_totals *totals, struct cgroup *cgroup)
 {
 	for (int level = 0; level <= cgroup->level; level++) {
-		const u64 id = cgroup_id(cgroup_ancestor(cgroup, level));
+		const u64 id = cgperf_ancestor_id(cgroup, level);
 		const struct cgperf_owner *owner = cgperf_owner_find(&totals->cgroups, id);
 
 		if (!owner || owner->watched)

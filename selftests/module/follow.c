@@ -58,6 +58,24 @@ TEST_F(module, what_ran_before_the_watch_is_left_out)
 	EXPECT_EQ(read_sum(sock).units, 3);
 }
 
+/* The module looks only so far up for a follower. */
+TEST_F(module, deep_cgroup_is_counted_by_its_follower_alone)
+{
+	struct worker *watched = worker_start("", 1), *stranger = worker_start("", 1);
+	const int of_task = observe_units(CGPERF_OWNER_TASKS, 0);
+	const int of_pod = follow("pod", 0), of_other = follow("other", 0);
+	const char *deep = "pod/1/2/3/4/5/6/7/8/9/10/11/12/13/14/15/16/17";
+
+	ASSERT_EQ(request(of_task, WATCH, U32(TID, watched->tid)), 0);
+	cgroup_make(deep);
+	ASSERT_EQ(cgroup_move(deep, stranger->pid), 0);
+	run(stranger, work, 1);
+	run(worker_fork(stranger), work, 2);
+	EXPECT_EQ(read_sum(of_pod).units, 3);
+	EXPECT_EQ(read_sum(of_other).units, 0);
+	EXPECT_EQ(read_sum(of_task).units, 0);
+}
+
 static long fork_many(long count)
 {
 	while (count--) {

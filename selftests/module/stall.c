@@ -231,6 +231,21 @@ TEST_F(module, observer_of_tasks_gets_only_theirs)
 	EXPECT_EQ(STALL(next_stall(sock, 0, 0), TID), web->tid);
 }
 
+TEST_F(module, follower_gets_none_of_a_thread_that_has_left)
+{
+	struct worker *left = worker_start("web", 1), *web = worker_start("web", 1);
+	struct worker *hog = start_hog();
+	const int sock = observe(U32(OWNER_KIND, CGPERF_OWNER_TASKS));
+
+	event = eventfd(0, 0);
+	ASSERT_EQ(request(sock, WATCH, U64(CGROUP_ID, cgroup_id("web"))), 0);
+	ASSERT_EQ(cgroup_move("batch", left->pid), 0);
+	ASSERT_EQ(request(sock, WATCH_STALLS, U64(OVER, 40 * MS), U32(EVENT_FD, event)), 0);
+	stall_once(left, hog);
+	stall_once(web, hog);
+	EXPECT_EQ(STALL(next_stall(sock, 0, 0), TID), web->tid);
+}
+
 TEST_F(module, bad_watch_is_refused)
 {
 	const struct attribute over = U64(OVER, MS), fd = U32(EVENT_FD, eventfd(0, 0));

@@ -74,7 +74,8 @@
  * With CGPERF_FEATURE_FOLLOW it may name cgroups instead, with the same reply as
  * above. From then on it counts every thread, present or future, while that is in
  * the subtree of such a cgroup, and no other. The moment between a thread's move
- * there and the module's hearing of it goes to CGPERF_TASKS_ID's own rows.
+ * there and the module's hearing of it goes to CGPERF_TASKS_ID's own rows. Following
+ * may have begun in part if this ends in ENOMEM or EINTR; close the socket then.
  *
  * ENOTCONN; ENOENT (no such cgroup); EBADF; ESRCH; EINVAL; ENOMEM.
  *
@@ -140,7 +141,8 @@
  * -----------------------
  * An observer asks, once, for a record of each stall: a wait longer than
  * CGPERF_A_OVER that ends on one of its CPUs. An observer of tasks or threads
- * gets those of the threads that it watches. Needs CGPERF_FEATURE_STALLS.
+ * gets those of the threads that it watches; if it follows cgroups, also those of
+ * any cgroup that is 16 or more levels deep. Needs CGPERF_FEATURE_STALLS.
  *
  *	CGPERF_A_OVER
  *	CGPERF_A_EVENT_FD	an eventfd, signalled when there is more to read
@@ -475,7 +477,8 @@ struct cgperf_stretch {
 /*
  * A thread that held the CPU during the unthrottled stretches. Here and below, pid and
  * tid are 0 outside the pid namespace of who asked for stalls. Unless that is the initial
- * one, they are also 0 for a thread that was gone when the stall ended.
+ * one, they are also 0 for a thread that is gone when the stall is explained,
+ * which may be a fifth of a second after it has ended.
  */
 struct cgperf_culprit {
 	__u64 cgroup;
