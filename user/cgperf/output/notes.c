@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The wording of the notes, and when each applies. */
+#include <string.h>
+
 #include "cli/text.h"
 #include "output/notes.h"
 #include "target/target.h"
