@@ -126,7 +126,7 @@ static int fall_back(struct count_session *session, int err)
 
 	if (err != -ENOENT && err != -EPERM && err != -EUSERS)
 		return err;
-	if (options->per_region)
+	if (options->per_region && !options->files_suffice)
 		return cgperf_fail(-err, "regions cannot be told apart: %s", cgperf_reason());
 	if (options->per_process || (options->per_thread && options->target->nr_cgroups))
 		return cgperf_fail(-err, "%s cannot be told apart: %s", options->per_process ?
