@@ -45,7 +45,7 @@ static u32 reader_id(const struct cgperf_explainer *explainer, pid_t id)
 	return id;
 }
 
-/* Slices come the last first, so a thread keeps the name that it had at the end of a span. */
+/* Slices come the last first, so a thread is listed under its last name. */
 static void tally(struct cgperf_explainer *explainer, const struct cgperf_slice *slice, u64 time)
 {
 	unsigned int place = hash_32(slice->tid, HASH_BITS_OF_TALLY);
@@ -69,7 +69,8 @@ static void tally(struct cgperf_explainer *explainer, const struct cgperf_slice 
 }
 
 /* Returns how much of the span the slices reach. */
-static u64 tally_span(struct cgperf_explainer *explainer, const struct cgperf_span *span)
+static u64 tally_span(struct cgperf_explainer *explainer, const struct cgperf_span *span,
+		      pid_t waiter)
 {
 	struct cgperf_slice_cursor cursor;
 	struct cgperf_slice slice;
@@ -82,6 +83,8 @@ static u64 tally_span(struct cgperf_explainer *explainer, const struct cgperf_sp
 
 		if (!slice.tid)
 			explainer->idle += time;
+		else if (slice.tid == waiter)	/* a wait begins before the switch away is over */
+			explainer->others += time;
 		else if (time)
 			tally(explainer, &slice, time);
 		sum += time;
@@ -107,9 +110,9 @@ static void find_culprits(struct cgperf_explainer *explainer, const struct cgper
 	explainer->nr_tallied = 0;
 	explainer->others = 0;
 	explainer->idle = 0;
-	for (unsigned int i = 0; i < waits->nr; i++)
+	for (unsigned int i = waits->nr; i--;)
 		if (waits->span[i].kind == CGPERF_SPAN_QUEUED)
-			explained += tally_span(explainer, &waits->span[i]);
+			explained += tally_span(explainer, &waits->span[i], result->stall.tid);
 
 	sort(explainer->tally, explainer->nr_tallied, sizeof(*explainer->tally), longer_first, NULL);
 	result->nr_culprits = min_t(unsigned int, explainer->nr_tallied, CGPERF_MAX_CULPRITS);

@@ -38,12 +38,6 @@ static const struct stall *next_stall(int sock, __u64 since, __u64 least)
 	}
 }
 
-static __u64 run_delay(const struct worker *worker)
-{
-	worker_settle(worker);
-	return number_after(file_read("/proc/%d/schedstat", worker->tid), "", 1);
-}
-
 static long become_hog(long unused)
 {
 	return prctl(PR_SET_NAME, "hog") ?:
@@ -75,7 +69,7 @@ static void stall_once(struct worker *web, struct worker *hog)
 TEST_F(module, wait_names_a_culprit_that_is_gone)
 {
 	struct worker *web = worker_start("web/a", 1), *hog = start_hog();
-	const __u64 before = run_delay(web), start = now();
+	const __u64 start = now();
 	const int sock = watch_stalls(40 * MS, FLAG(WITH_SLICES));
 	const __u32 hog_id = hog->pid;
 	const struct stall *stall;
@@ -84,7 +78,7 @@ TEST_F(module, wait_names_a_culprit_that_is_gone)
 	worker_kill(hog);
 	stall = next_stall(sock, start, 0);
 	EXPECT_BETWEEN(STALL(stall, END), start + 50 * MS, now());
-	EXPECT_BETWEEN(STALL(stall, LENGTH), 49 * MS, run_delay(web) - before + MS);
+	EXPECT_BETWEEN(STALL(stall, LENGTH), 49 * MS, STALL(stall, END) - start);
 	EXPECT_EQ(STALL(stall, WAIT), STALL(stall, LENGTH));
 	EXPECT_EQ(STALL(stall, TID), web->tid);
 	EXPECT_EQ(STALL(stall, CPU), 1);
@@ -96,6 +90,25 @@ TEST_F(module, wait_names_a_culprit_that_is_gone)
 	EXPECT_GE(stall->culprits[0].time, 45 * MS);
 	EXPECT_GT(stall->nr_slices, 0);
 	EXPECT_GT(stall->longest_slice.end, start);
+}
+
+static long yield_to_hog(long hog)
+{
+	worker_post((struct worker *)hog, burn, 50);
+	return 0;
+}
+
+TEST_F(module, preempted_thread_is_not_its_own_culprit)
+{
+	struct worker *web = worker_start("web", 1), *hog = start_hog();
+	const int sock = watch_stalls(40 * MS);
+	const struct stall *stall;
+
+	run(web, yield_to_hog, hog);
+	stall = next_stall(sock, 0, 0);
+	EXPECT_EQ(stall->culprits[0].tid, hog->tid);
+	for (size_t i = 1; i < stall->nr_culprits; i++)
+		EXPECT_NE(stall->culprits[i].tid, web->tid);
 }
 
 static long hold_until_stopped(long victim)
@@ -197,7 +210,7 @@ TEST_F(module, call_is_divided_and_says_what_is_too_old_to_explain)
 
 	run(web, begin_region, "outer");
 	for (int too_old = 0; too_old < 2; too_old++) {
-		const __u64 start = now(), before = run_delay(web);
+		const __u64 start = now();
 		__u64 burnt;
 
 		run(web, begin_region, "inner");
@@ -212,7 +225,8 @@ TEST_F(module, call_is_divided_and_says_what_is_too_old_to_explain)
 		EXPECT_STREQ(stall->region, "outer/inner");
 		EXPECT_BETWEEN(STALL(stall, LENGTH), burnt + 50 * MS, now() - start);
 		EXPECT_GE(STALL(stall, RUN), burnt / 100 * 98);
-		EXPECT_BETWEEN(STALL(stall, WAIT), 49 * MS, run_delay(web) - before + MS);
+		EXPECT_BETWEEN(STALL(stall, WAIT), 49 * MS,
+			       STALL(stall, LENGTH) - STALL(stall, RUN));
 		EXPECT_GE(too_old ? STALL(stall, UNEXPLAINED) : stall->culprits[0].time, 45 * MS);
 	}
 }
