@@ -20,6 +20,7 @@ advises()
 
 	cgroup_make "burst$2"
 	cgroup_start "burst$2" "$LOAD/bursts" "${@:3}"
+	disown
 	wait_for is_named $! bursts
 	echo "$1" >"$CG/burst$2/cpu.max"
 	ask "burst$2"
@@ -38,7 +39,7 @@ advises()
 
 check "a burst of four times the quota" advises '10000 100000' 40 40 730
 check "a burst a little over the quota" advises '25000 100000' 30 30 310
-check "two processes, and a shorter period" advises '10000 50000' 24 12 370 2
+check "two processes, and a shorter period" advises '20000 50000' 44 22 370 2
 module_unload
 check "without the module" advises '20000 100000' 50 50 570
 finish

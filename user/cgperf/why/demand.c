@@ -17,8 +17,9 @@
 #include "cli/clock.h"
 #include "why/demand.h"
 
-/* Each CPU takes its share of the quota in slices, and keeps some that it does not use. */
 #define MARGIN		1.1
+/* A CPU takes its share of a quota in slices, and may hold most of one while another runs dry. */
+#define SLICE		(5 * NSEC_PER_MSEC)
 /* A cgroup that is throttled in this share of its periods never caught up. */
 #define ALWAYS		0.9
 
@@ -36,6 +37,7 @@ struct replay {
 	size_t nr_blocks;
 	double most_whole;	/* the most work in a backlog whose start and end were seen */
 	double most_cut;	/* and in any other */
+	double most_cpus;
 };
 
 static double rate_in(const struct usage_sample *last)
@@ -87,6 +89,7 @@ static void add_backlog(struct replay *replay, const struct usage_sample *first,
 	if (!work)
 		return;
 	rate = MIN(cpus, peak);
+	replay->most_cpus = MAX(replay->most_cpus, rate);
 	start = MAX(first->time, first[1].time - (first[1].used - first->used) / rate);
 	add_block(replay, start, MIN(start + work / rate, last->time), work);
 	/* A throttle that has not ended yet looks like a sleep. */
@@ -155,6 +158,7 @@ struct demand demand_find(const struct usage_sample *samples, size_t count, int6
 
 		make_blocks(&replay);
 		demand.time = MAX(busiest_period(&replay), quota);
+		demand.further_cpus = MAX(lround(replay.most_cpus) - 1, 0);
 		demand.at_least = throttles >= ALWAYS * periods ||
 				  replay.most_cut >= MARGIN * replay.most_whole;
 	}
@@ -165,5 +169,7 @@ struct demand demand_find(const struct usage_sample *samples, size_t count, int6
 
 uint64_t demand_quota(const struct demand *demand)
 {
-	return (uint64_t)ceil(floor(demand->time * MARGIN) / NSEC_PER_MSEC) * NSEC_PER_MSEC;
+	const uint64_t with_slices = demand->time + demand->further_cpus * SLICE;
+
+	return roundup(MAX((uint64_t)(demand->time * MARGIN), with_slices), NSEC_PER_MSEC);
 }

@@ -18,6 +18,7 @@ struct usage_sample {
 
 struct demand {
 	uint64_t time;		/* in the busiest period; 0 if no throttle was seen */
+	unsigned int further_cpus;	/* that it used at once, beyond the first */
 	bool at_least;		/* the work never caught up, so there may be more */
 };
 

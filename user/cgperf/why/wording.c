@@ -137,11 +137,12 @@ static void put_quota(const struct speech *s)
 		put_parties(s, "\nThat quota was spent by ");
 		putc('.', s->out);
 	}
-	if (limit->demand.time)
-		fprintf(s->out, "\nIn its busiest period it wanted %s%s%s.",
-			limit->demand.at_least ? "at least " : "",
-			duration_text(limit->demand.time).text,
-			limit->demand.at_least ? "; the throttling hid the rest" : "");
+	if (!limit->demand.time)
+		return;
+	put_name(s, "\nIn its busiest period ", f->culprit);
+	fprintf(s->out, " wanted %s%s%s.", limit->demand.at_least ? "at least " : "",
+		duration_text(limit->demand.time).text,
+		limit->demand.at_least ? "; the throttling hid the rest" : "");
 }
 
 static void put_itself(const struct speech *s)
@@ -255,7 +256,7 @@ static void advise_neighbor(const struct speech *s)
 		   "Raise the cpu.weight of ", ours);
 	if (!path_below(s->victim, theirs))
 		put_weight(s, ", lower that of ", theirs);
-	fputs(", or part them with cpuset.cpus.", s->out);
+	fputs(", or separate them with cpuset.cpus.", s->out);
 	free(ours);
 	free(theirs);
 }
