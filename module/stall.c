@@ -14,7 +14,8 @@
 #include "stall.h"
 #include "worker.h"
 
-#define BATCH_SIZE 64
+#define BATCH_SIZE	64
+#define REST(nr)	DIV_ROUND_UP((nr) * HZ, CGPERF_STALL_RATE)
 
 struct batch {
 	unsigned int nr;
@@ -236,25 +237,42 @@ static void empty(struct batch *batch)
 		cgperf_region_put(batch->noted[--batch->nr].stall.region);
 }
 
-static void take_batch(struct work_struct *work)
+/* Adds to the rest for a batch of @nr. A read does not wait for the rest to end, so cap it. */
+static void rest_longer(struct cgperf_stall_watch *watch, unsigned int nr)
 {
-	struct cgperf_stall_watch *watch = container_of(work, typeof(*watch), work.work);
+	const long left = clamp_t(long, watch->rest_until - jiffies, 0, REST(BATCH_SIZE));
+
+	WRITE_ONCE(watch->rest_until, jiffies + left + REST(nr));
+}
+
+/* Explains the stalls that have been noted, and returns whether there were any. */
+bool cgperf_stalls_collect(struct cgperf_stall_watch *watch)
+{
 	struct batch *batch;
+	bool any;
 
 	raw_spin_lock_irq(&watch->lock);
 	batch = watch->filling;
 	watch->filling = &watch->batches[batch == watch->batches];
 	WRITE_ONCE(watch->least, 0);
-	WRITE_ONCE(watch->rest_until, jiffies + DIV_ROUND_UP(batch->nr * HZ, CGPERF_STALL_RATE));
+	rest_longer(watch, batch->nr);
 	raw_spin_unlock_irq(&watch->lock);
 
 	for (unsigned int i = 0; i < batch->nr; i++) {
 		keep(watch, &batch->noted[i]);
 		cond_resched();
 	}
-	if (batch->nr)
-		cgperf_eventfd_signal(watch->event);
+	any = batch->nr;
 	empty(batch);
+	return any;
+}
+
+static void take_batch(struct work_struct *work)
+{
+	struct cgperf_stall_watch *watch = container_of(work, typeof(*watch), work.work);
+
+	if (cgperf_stalls_collect(watch))
+		cgperf_eventfd_signal(watch->event);
 }
 
 static void on_wake(struct irq_work *wake)

@@ -31,6 +31,7 @@ void cgperf_stalls_note_call(const struct cgperf_elapsed *call,
 			     const struct cgperf_span_list *waits, const struct cgperf_region *region);
 
 /* For the worker. */
+bool cgperf_stalls_collect(struct cgperf_stall_watch *watch);
 const struct list_head *cgperf_stalls_kept(const struct cgperf_stall_watch *watch);
 void cgperf_stalls_forget(struct cgperf_stall_watch *watch);
 void cgperf_stalls_dropped(const struct cgperf_stall_watch *watch, u64 *count, u64 *time);

@@ -81,9 +81,11 @@ static int dump_stall(struct cgperf_dump *dump, const struct cgperf_explanation 
 static int dump_stalls(void *data)
 {
 	const struct arguments *request = data;
-	int err = cgperf_dump_message(request->dump, 0, put_dropped, request->watch);
 	const struct cgperf_explanation *why;
+	int err;
 
+	cgperf_stalls_collect(request->watch);
+	err = cgperf_dump_message(request->dump, 0, put_dropped, request->watch);
 	list_for_each_entry(why, cgperf_stalls_kept(request->watch), list)
 		err = err ?: dump_stall(request->dump, why);
 	if (!err)

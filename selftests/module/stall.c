@@ -173,18 +173,15 @@ TEST_F(module, flood_is_counted_and_the_longest_is_kept)
 	struct worker *web = worker_start("web", 1);
 	const int sock = watch_stalls(0, STRING(REGION, ""));
 	const struct stalls *stalls;
-	size_t seen = 0, slow = 0;
+	size_t slow = 0;
 
 	run(web, call_often, 1000);
 	run(web, call_and_sleep, 200);
 	run(web, call_often, 1000);
-	do {
-		stalls = read_stalls(sock);
-		seen += stalls->nr;
-		for (size_t i = 0; i < stalls->nr; i++)
-			slow += !strcmp(stalls->stall[i].region, "slow");
-	} while (seen + stalls->dropped < 2001 && !usleep(10000));
-	EXPECT_EQ(seen + stalls->dropped, 2001);
+	stalls = read_stalls(sock);
+	for (size_t i = 0; i < stalls->nr; i++)
+		slow += !strcmp(stalls->stall[i].region, "slow");
+	EXPECT_EQ(stalls->nr + stalls->dropped, 2001);
 	EXPECT_GT(stalls->dropped_time, 0);
 	EXPECT_EQ(slow, 1);
 }

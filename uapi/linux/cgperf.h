@@ -152,14 +152,16 @@
  *				of the two; "" is any
  *	CGPERF_A_WITH_SLICES	also tell all that the CPUs ran around each stall
  *
- * At most CGPERF_STALL_RATE stalls a second are explained, and CGPERF_MAX_STALLS
- * kept for the reader. Beyond either, the shortest are dropped and counted.
+ * A reader who waits for the eventfd gets at most CGPERF_STALL_RATE stalls a
+ * second, and CGPERF_MAX_STALLS are kept for it. Beyond either, the shortest are
+ * dropped and counted.
  *
  * ENOTCONN; EALREADY; EOPNOTSUPP; ENOENT; EBADF; EINVAL; ENOMEM.
  *
  * CGPERF_CMD_READ_STALLS
  * ----------------------
- * A dump, which takes the stalls that are kept. Each message holds one record:
+ * A dump, which takes all stalls that have ended and were not dropped. Each
+ * message holds one record:
  *
  *	CGPERF_A_DROPPED, _DROPPED_TIME	once: totals since the watch began
  *	CGPERF_A_SLICES			any number, which belong to the next
@@ -478,7 +480,7 @@ struct cgperf_stretch {
  * A thread that held the CPU during the unthrottled stretches. Here and below, pid and
  * tid are 0 outside the pid namespace of who asked for stalls. Unless that is the initial
  * one, they are also 0 for a thread that is gone when the stall is explained,
- * which may be a fifth of a second after it has ended.
+ * which may be a quarter of a second after it has ended.
  */
 struct cgperf_culprit {
 	__u64 cgroup;
