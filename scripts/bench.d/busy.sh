@@ -7,10 +7,10 @@
 . scripts/figure.sh
 . scripts/bench.d/support/switch.sh
 
-# crowded: a run lasts about a second, which is one interval of top
+# crowded [COMMAND...]: whole seconds, so that each holds one refresh of top
 crowded()
 {
-	"$LOAD/crowded" "${SWITCHES:-80000}" "${cgroups[@]/#/$CG/}"
+	"$@" "$LOAD/crowded" "${RUN_SECONDS:-1}" "${cgroups[@]/#/$CG/}"
 }
 
 is_observing()
@@ -42,28 +42,32 @@ busy_host()
 	observe cgperf top --batch
 }
 
-under_runqlat()
+# under_tracer COMMAND...: one of libbpf-tools, which say when they are ready
+under_tracer()
 {
 	local tracer
 
-	stdbuf -oL runqlat >"$TMP/runqlat" &
+	stdbuf -oL "$@" >"$TMP/trace" &
 	tracer=$!
-	wait_for grep -q Tracing "$TMP/runqlat" && crowded
+	wait_for grep -q Tracing "$TMP/trace" && crowded
 	kill "$tracer"
 }
 
 # The targets are for up to 128 cgroups.
 measure()
 {
-	local plain busy base=() more=() events=()
+	local plain busy base=() more=() events=() stalls=()
 
-	(($1 > 128)) || base=('<=' 350) more=('<=' 50) events=('<=' 120)
+	(($1 > 128)) || base=('<=' 350) more=('<=' 50) events=('<=' 120) stalls=('<=' 30)
 	mapfile -t cgroups < <(seq -f "pods/$1/c%.0f" "$1")
 	cgroup_make "${cgroups[@]}"
 	echo +cpu | tee "$CG"/{,pods/,"pods/$1/"}cgroup.subtree_control >/dev/null
 	plain=$(crowded)
 	figure "$1 cgroups: a switch with its pipe calls" "$plain" instructions
-	added "$1 cgroups, runqlat" "$plain" "$(under_runqlat)"
+	added "$1 cgroups, runqlat" "$plain" "$(under_tracer runqlat)"
+	added "$1 cgroups, runqslower" "$plain" "$(under_tracer runqslower 10000)"
+	added "$1 cgroups, perf sched record" "$plain" \
+		"$(crowded perf sched record -q -o "$TMP/perf.data" --)"
 
 	module_load
 	cgperf enable --cgroup "${cgroups[0]}"
@@ -73,6 +77,11 @@ measure()
 	observe cgperf export --textfile "$TMP/second.prom"
 	observe cgperf stat --cgroup pods -e task-clock --neighbors -o /dev/null
 	added "$1 cgroups, two further observers" "$busy" "$(crowded)" "${more[@]}"
+	end_observers
+
+	busy_host
+	observe cgperf stalls
+	added "$1 cgroups, watching for stalls" "$busy" "$(crowded)" "${stalls[@]}"
 	end_observers
 
 	busy_host -e "$SOFTWARE_EVENTS"

@@ -25,5 +25,5 @@ figure "added to a prctl, nobody observing" "$(calc "$("$LOAD/bracket" prctl) - 
 figure "added to a prctl under cgperf stat" \
 	"$(calc "$(counted -- "$LOAD/bracket" prctl) - $plain")" instructions '<=' 400
 figure "a region's begin or end under cgperf stat --per-region" \
-	"$(counted --per-region -- "$LOAD/bracket" region)" instructions '<=' 3000
+	"$(counted --per-region -- "$LOAD/bracket" region)" instructions '<=' 1500
 finish
