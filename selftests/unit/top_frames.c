@@ -22,8 +22,6 @@ FIXTURE(frame) {
 
 FIXTURE_SETUP(frame)
 {
-	struct listing *list = &self->view.list;
-
 	self->all_cpus = cgperf_cpus_parse("0-511");
 	for (int i = 0; i < 2; i++) {
 		self->cpus[i] = (struct cpu_counts){ i * (CPU_TOTAL - 1), counts_new(0) };
@@ -43,7 +41,6 @@ FIXTURE_SETUP(frame)
 		.nr_owners = ARRAY_SIZE(paths), .owners = self->owner_list,
 	};
 	self->view.target = &self->target;
-	list->columns = columns_of(&self->reading, false, &list->nr_columns);
 	view_update(&self->view, &self->reading);
 }
 

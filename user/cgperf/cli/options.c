@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/alloc.h"
 #include "cli/message.h"
 #include "cli/options.h"
 
@@ -47,6 +48,23 @@ long long option_number(const char *option, const char *arg, long long min, long
 	if (errno || end == arg || *end || value < min || value > max)
 		die("%s takes a whole number from %lld to %lld, not '%s'", option, min, max, arg);
 	return value;
+}
+
+uint64_t option_time(const char *option, const char *arg)
+{
+	static const struct {
+		const char *name;
+		double ns;
+	} units[] = { { "", 1e6 }, { "ms", 1e6 }, { "us", 1e3 }, { "µs", 1e3 }, { "s", 1e9 } };
+	char *end;
+	const double value = strtod(arg, &end);
+
+	for (size_t i = 0; end > arg && i < ARRAY_SIZE(units); i++)
+		if (!strcmp(end + strspn(end, " "), units[i].name) && value >= 0 &&
+		    value * units[i].ns <= 3600e9)
+			return value * units[i].ns + 0.5;
+	die("%s takes milliseconds up to an hour, such as 10, 0.5, 500us or 2s, not '%s'",
+	    option, arg);
 }
 
 int option_choice(const char *option, const char *arg, const char *const *choices)

@@ -15,6 +15,8 @@ void options_parse(const struct argp *argp, int argc, char **argv, void *input);
 
 /* These exit with a line that names @option ("--timeout") and what it takes. */
 long long option_number(const char *option, const char *arg, long long min, long long max);
+/* Milliseconds, or a time with its unit, of up to an hour. In nanoseconds. */
+uint64_t option_time(const char *option, const char *arg);
 /* The index of @arg in @choices, which ends with NULL. */
 int option_choice(const char *option, const char *arg, const char *const *choices);
 /* Compiles an extended regular expression, for matching only. */

@@ -11,11 +11,6 @@
 #define MAX_CPUS	65536
 #define MAX_CULPRITS	1024	/* far more than waits_rank() leaves */
 
-struct cursor {
-	const unsigned char *at, *end;
-	bool failed;
-};
-
 void interval_init(struct interval *interval, const struct catalog *catalog)
 {
 	*interval = (struct interval){
@@ -57,24 +52,6 @@ static uint64_t unit_of(const struct interval *interval, unsigned int column)
 	const enum column_kind kind = interval->catalog->columns[column].kind;
 
 	return kind == COLUMN_OF_TIMES || kind == COLUMN_OF_MISSED ? NSEC_PER_USEC : 1;
-}
-
-static uint64_t rounded(uint64_t number, uint64_t unit)
-{
-	return MIN(number, UINT64_MAX - unit) / unit + (number % unit * 2 >= unit);
-}
-
-/* Seven bits to a byte, the lowest first; the top bit says that more follow. */
-static void put(FILE *out, uint64_t number)
-{
-	for (; number >= 0x80; number >>= 7)
-		putc_unlocked(number | 0x80, out);
-	putc_unlocked(number, out);
-}
-
-static void put_time(FILE *out, uint64_t time)
-{
-	put(out, rounded(time, NSEC_PER_USEC));
 }
 
 static void put_value(FILE *out, const struct stored_value *value, uint64_t unit)
@@ -155,37 +132,13 @@ void *interval_encode(struct interval *interval, size_t *size)
 	return bytes;
 }
 
-/* Gives 0 once anything has failed, as a number above @most does. */
-static uint64_t take(struct cursor *cursor, uint64_t most)
-{
-	uint64_t number = 0;
-
-	for (int shift = 0; shift < 64 && cursor->at < cursor->end; shift += 7) {
-		const unsigned char byte = *cursor->at++;
-
-		number |= (uint64_t)(byte & 0x7f) << shift;
-		if (byte < 0x80 && number <= most)
-			return number;
-		if (byte < 0x80)
-			break;
-	}
-	cursor->failed = true;
-	cursor->at = cursor->end;
-	return 0;
-}
-
-static uint64_t take_time(struct cursor *cursor, uint64_t most)
-{
-	return take(cursor, most / NSEC_PER_USEC) * NSEC_PER_USEC;
-}
-
 static void add(uint64_t *sum, uint64_t part)
 {
 	if (__builtin_add_overflow(*sum, part, sum))
 		*sum = UINT64_MAX;
 }
 
-static void take_value(struct cursor *cursor, struct stored_value *value, uint64_t unit)
+static void take_value(struct bytes *cursor, struct stored_value *value, uint64_t unit)
 {
 	uint64_t number = take(cursor, UINT64_MAX);
 
@@ -196,7 +149,7 @@ static void take_value(struct cursor *cursor, struct stored_value *value, uint64
 	value->counted = true;
 }
 
-static const struct cgroup_node *cgroup_of(struct cursor *cursor, const struct interval *interval,
+static const struct cgroup_node *cgroup_of(struct bytes *cursor, const struct interval *interval,
 					   uint64_t id)
 {
 	const struct stored_cgroup *cgroup = catalog_find_id(interval->catalog, id);
@@ -205,7 +158,7 @@ static const struct cgroup_node *cgroup_of(struct cursor *cursor, const struct i
 	return cgroup ? &cgroup->node : &unknown_cgroup;
 }
 
-static void take_waits(struct cursor *cursor, const struct interval *interval,
+static void take_waits(struct bytes *cursor, const struct interval *interval,
 		       struct record *record)
 {
 	static struct culprit culprits[NR_CAUSES][MAX_CULPRITS];
@@ -228,7 +181,7 @@ static void take_waits(struct cursor *cursor, const struct interval *interval,
 
 bool interval_decode(struct interval *interval, const void *bytes, size_t size)
 {
-	struct cursor cursor = { bytes, (const unsigned char *)bytes + size, false };
+	struct bytes cursor = { bytes, (const unsigned char *)bytes + size, false };
 	const int64_t since = take_time(&cursor, DATE_MAX);
 	const int64_t until = since + take_time(&cursor, DATE_MAX - since);
 	const uint64_t elapsed = take_time(&cursor, DATE_MAX);

@@ -8,8 +8,7 @@
 
 #include "count/waits.h"
 #include "history/catalog.h"
-
-#define NSEC_PER_USEC 1000
+#include "history/numbers.h"
 
 /* A cgroup's figures, those of its descendants included. An idle one has no record. */
 struct record {

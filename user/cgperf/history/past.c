@@ -321,6 +321,22 @@ bool past_has_figure(const struct past *past, enum figure figure)
 				   figure_column_kind(figure)) >= 0;
 }
 
+bool past_target_has(const struct past *past, const struct target *target, const char *path)
+{
+	const struct stored_cgroup *cgroup = path ? catalog_find_path(&past->catalog, path) : NULL;
+
+	for (size_t i = 0; cgroup && i < target->nr_cgroups; i++) {
+		const uint64_t id = target->cgroups[i].id;
+		const char *const *label = hash_find(&past->labels, &id, sizeof(id));
+
+		for (const struct cgroup_node *node = &cgroup->node; node; node = node->parent)
+			if (node->id == id || (label && *label &&
+			    !strcmp(*label, latest_life(past, node)->container.label ?: "")))
+				return true;
+	}
+	return !target->nr_cgroups;
+}
+
 const char *past_root(const struct past *past)
 {
 	return past ? past->catalog.nodes[0]->path : cgroup_mount()->root;

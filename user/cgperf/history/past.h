@@ -43,6 +43,8 @@ const char *past_root(const struct past *past);
 /* Adds those counters that the history has. */
 void past_add_counters(struct past *past, struct cgperf_events *events);
 bool past_has_figure(const struct past *past, enum figure figure);
+/* Whether the cgroup at @path, which may be NULL, lies in one of the target's, if it has any. */
+bool past_target_has(const struct past *past, const struct target *target, const char *path);
 /* Refuses a target that a history cannot have. Call it before target_resolve(). */
 void past_check_target(const struct target *target);
 /* Exits if @given, saying that @option is not for the past. */

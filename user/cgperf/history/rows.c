@@ -110,54 +110,60 @@ struct row rows_between(struct store *store, int64_t since, int64_t until)
 	return bounds;
 }
 
-static bool unpack(struct interval *interval, const void *data, size_t size)
+void row_damaged(const struct store *store, const struct row *row)
 {
-	const unsigned long long plain_size = ZSTD_getFrameContentSize(data, size);
-	void *plain;
-	bool good;
+	char what[128];
 
-	if (plain_size > MAX_ROW_SIZE)
-		return false;
-	plain = xreallocarray(NULL, plain_size + 1, 1);
-	good = ZSTD_decompress(plain, plain_size, data, size) == plain_size &&
-	       interval_decode(interval, plain, plain_size);
-	free(plain);
-	return good;
+	snprintf(what, sizeof(what), "the interval from %s cannot be read",
+		 date_plain(row->since).text);
+	store_damaged(store, what);
+}
+
+void *row_read(struct store *store, const struct row *row, size_t *size)
+{
+	sqlite3_stmt *found = store_query(store, "SELECT data FROM intervals WHERE id = ?", row->id);
+	const void *data = store_step(store, found) ? sqlite3_column_blob(found, 0) : NULL;
+	const size_t packed = data ? sqlite3_column_bytes(found, 0) : 0;
+	void *plain;
+
+	if (!data || ZSTD_getFrameContentSize(data, packed) > MAX_ROW_SIZE)
+		row_damaged(store, row);
+	*size = ZSTD_getFrameContentSize(data, packed);
+	plain = xreallocarray(NULL, *size + 1, 1);
+	if (ZSTD_decompress(plain, *size, data, packed) != *size)
+		row_damaged(store, row);
+	sqlite3_reset(found);
+	return plain;
 }
 
 void row_add_to(struct store *store, const struct row *row, struct interval *interval)
 {
-	sqlite3_stmt *found = store_query(store, "SELECT data FROM intervals WHERE id = ?", row->id);
 	const int64_t since = interval->until ? MIN(interval->since, row->since) : row->since;
 	const int64_t until = MAX(interval->until, row->until);
-	const void *data = store_step(store, found) ? sqlite3_column_blob(found, 0) : NULL;
-	char what[128];
+	size_t size;
+	void *plain = row_read(store, row, &size);
 
 	/* The data has a checksum, and its own copy of the times. */
 	interval->until = 0;
-	if (!data || !unpack(interval, data, sqlite3_column_bytes(found, 0)) ||
-	    interval->since != row->since || interval->until != row->until) {
-		snprintf(what, sizeof(what), "the interval from %s cannot be read",
-			 date_plain(row->since).text);
-		store_damaged(store, what);
-	}
-	sqlite3_reset(found);
+	if (!interval_decode(interval, plain, size) || interval->since != row->since ||
+	    interval->until != row->until)
+		row_damaged(store, row);
+	free(plain);
 	interval->since = since;
 	interval->until = until;
 }
 
-void *row_pack(struct interval *interval, size_t *size)
+void *row_compress(void *plain, size_t *size)
 {
 	ZSTD_CCtx *context = ZSTD_createCCtx();
-	size_t plain_size;
-	void *plain = interval_encode(interval, &plain_size);
-	void *data = xreallocarray(NULL, ZSTD_compressBound(plain_size), 1);
+	const size_t room = ZSTD_compressBound(*size);
+	void *data = xreallocarray(NULL, room, 1);
 
 	if (!context)
 		die("out of memory");
 	ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, 1);
 	ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
-	*size = ZSTD_compress2(context, data, ZSTD_compressBound(plain_size), plain, plain_size);
+	*size = ZSTD_compress2(context, data, room, plain, *size);
 	if (ZSTD_isError(*size))
 		die("cannot compress an interval: %s", ZSTD_getErrorName(*size));
 	ZSTD_freeCCtx(context);

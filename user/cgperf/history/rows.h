@@ -9,7 +9,8 @@
 
 #include "history/interval.h"
 
-#define NR_LEVELS 4
+#define NR_LEVELS	4
+#define STALL_LEVEL	NR_LEVELS	/* its rows hold the stalls of those of level 0 */
 
 struct row {
 	int64_t id;
@@ -43,10 +44,13 @@ struct row rows_bounds(const struct row_list *list);
 /* The same for all that rows_find() finds. */
 struct row rows_between(struct store *store, int64_t since, int64_t until);
 
+/* The row's bytes, uncompressed and allocated. */
+void *row_read(struct store *store, const struct row *row, size_t *size);
+void row_damaged(const struct store *store, const struct row *row) __attribute__((noreturn));
 /* The interval's catalog must have been loaded for the row. */
 void row_add_to(struct store *store, const struct row *row, struct interval *interval);
-/* The data of a row, allocated. */
-void *row_pack(struct interval *interval, size_t *size);
+/* The data of a row, allocated. It frees @plain; @size goes from its size to that of the data. */
+void *row_compress(void *plain, size_t *size);
 void row_insert(struct store *store, const struct row *row, const void *data, size_t size);
 
 #endif

@@ -39,7 +39,7 @@ void upkeep_init(struct upkeep *upkeep, struct store *store, const struct histor
 		.most_rows = MIN((room / 3 - TREE_BYTES) / (2 * PAGE_BYTES), 256),
 	};
 	store_set(store, "journal_size_limit", room);
-	for (int level = 0; level < NR_LEVELS; level++)
+	for (int level = 0; level <= STALL_LEVEL; level++)
 		upkeep->bytes[level] = store_number(store, 0,
 			"SELECT sum(length(data) + ?) FROM intervals WHERE level = ?", ROW_BYTES,
 			level);
@@ -126,7 +126,7 @@ static void write_parent(struct upkeep *upkeep, struct row_list *children)
 	children->nr = taken;
 	parent = rows_bounds(children);
 	parent.level++;
-	data = row_pack(&sum, &size);
+	data = row_compress(interval_encode(&sum, &size), &size);
 	upkeep_insert(upkeep, &parent, data, size);
 	upkeep_commit(upkeep);
 	free(data);
@@ -214,7 +214,8 @@ static bool coarsen(struct upkeep *upkeep, int64_t position)
 	return false;
 }
 
-static bool forget_cgroups(struct upkeep *upkeep)
+/* Stalls and cgroups stay as long as an interval of their time does. */
+static bool forget(struct upkeep *upkeep)
 {
 	int64_t first = STILL_THERE - 1;
 
@@ -223,6 +224,8 @@ static bool forget_cgroups(struct upkeep *upkeep)
 
 		first = oldest.id ? MIN(first, oldest.first) : first;
 	}
+	if (delete_before(upkeep, STALL_LEVEL, first))
+		return true;
 	if (!store_number(upkeep->store, 0, "SELECT 1 FROM cgroups WHERE last <= ? LIMIT 1", first))
 		return false;
 	store_begin(upkeep->store);
@@ -238,7 +241,7 @@ static bool free_space(struct upkeep *upkeep, int64_t used)
 {
 	int level = -1, coarsest = -1;
 	struct row oldest, parent;
-	int64_t rows = 0;
+	int64_t rows = upkeep->bytes[STALL_LEVEL];
 
 	for (int i = 0; i < NR_LEVELS; i++) {
 		rows += upkeep->bytes[i];
@@ -250,6 +253,8 @@ static bool free_space(struct upkeep *upkeep, int64_t used)
 		return false;
 	if (used - rows > used / 2)
 		level = coarsest;
+	else if (upkeep->bytes[STALL_LEVEL] > upkeep->bytes[level])
+		return delete_before(upkeep, STALL_LEVEL, first_after(upkeep, STALL_LEVEL, 0).last);
 	oldest = first_after(upkeep, level, 0);
 	if (level + 1 == NR_LEVELS)
 		return drop_before(upkeep, level, oldest.last);
@@ -281,7 +286,7 @@ static bool fit_size(struct upkeep *upkeep)
 void upkeep_run(struct upkeep *upkeep, int64_t position)
 {
 	while (upkeep_can_write(upkeep) &&
-	       (expire(upkeep, position) || forget_cgroups(upkeep) || fit_size(upkeep) ||
+	       (expire(upkeep, position) || forget(upkeep) || fit_size(upkeep) ||
 		add_up_any(upkeep) || coarsen(upkeep, position)))
 		;
 }

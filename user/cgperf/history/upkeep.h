@@ -19,7 +19,7 @@ struct upkeep {
 	int64_t wal_used;
 	int64_t most_bytes;		/* that one transaction may add */
 	int64_t most_rows;		/* or change */
-	int64_t bytes[NR_LEVELS];
+	int64_t bytes[STALL_LEVEL + 1];
 	struct row newest;
 	bool to_add_up;			/* some rows may lack a parent that is due */
 };

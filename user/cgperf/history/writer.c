@@ -367,13 +367,45 @@ static void *pack_reading(struct writer *writer, const struct reading *reading, 
 	}
 	for (size_t i = 0; i < reading->nr_owners; i++)
 		add_owner(writer, &interval, reading, &map, reading->owners[i]);
-	data = row_pack(&interval, size);
+	data = row_compress(interval_encode(&interval, size), size);
 	interval_free(&interval);
 	free(map.event);
 	return data;
 }
 
-void history_add(struct writer *writer, const struct reading *reading, struct moment now)
+/* A cgroup that the reading lacks goes by the nearest above it. */
+static uint64_t id_of_path(const char *path, void *context)
+{
+	const struct writer *writer = context;
+
+	for (const char *end = strchr(path, '\0'); end; end = memrchr(path, '/', end - path)) {
+		const struct living *living = hash_find(&writer->living, path, MAX(end - path, 1));
+
+		if (living && living->last == writer->row.last)
+			return living->node.id;
+	}
+	return 0;
+}
+
+static void store_stalls(struct writer *writer, struct stall_batch *stalls, size_t room)
+{
+	struct row row = writer->row;
+	void *data = NULL;
+	size_t size;
+
+	for (size_t most = stalls->most; !data || (size > room && stalls->nr_kept); most /= 2) {
+		free(data);
+		stall_batch_thin(stalls, most);
+		data = row_compress(stalls_encode(stalls, id_of_path, writer, &size), &size);
+	}
+	row.level = STALL_LEVEL;
+	if (size <= room)
+		upkeep_insert(&writer->upkeep, &row, data, size);
+	free(data);
+}
+
+void history_add(struct writer *writer, const struct reading *reading, struct stall_batch *stalls,
+		 struct moment now)
 {
 	struct living *living;
 	size_t size, names = 0;
@@ -395,6 +427,8 @@ void history_add(struct writer *writer, const struct reading *reading, struct mo
 			store_life(writer, living);
 	}
 	upkeep_insert(&writer->upkeep, &writer->row, data, size);
+	if (stalls)
+		store_stalls(writer, stalls, writer->upkeep.most_bytes - size - names);
 	upkeep_commit(&writer->upkeep);
 	free(data);
 	end_lives(writer);

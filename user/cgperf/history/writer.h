@@ -4,6 +4,7 @@
 #define CGPERF_HISTORY_WRITER_H
 
 #include "count/reading.h"
+#include "history/stalls.h"
 #include "history/upkeep.h"
 
 /* In nanoseconds. Only the wall clock may step. */
@@ -19,8 +20,12 @@ struct writer *history_open(const char *path, const struct history_limits *limit
 void history_begin(struct writer *writer, struct moment now);
 /* If not, let the interval run on. A last one can always be added. */
 bool history_is_ready(struct writer *writer);
-/* Stores the interval of a reading of the whole tree. It is on the disk on return. */
-void history_add(struct writer *writer, const struct reading *reading, struct moment now);
+/*
+ * Stores the interval of a reading of the whole tree, and its stalls unless those are NULL. They
+ * are on the disk on return.
+ */
+void history_add(struct writer *writer, const struct reading *reading, struct stall_batch *stalls,
+		 struct moment now);
 void history_close(struct writer *writer);
 
 #endif

@@ -2,7 +2,6 @@
 /* cgperf log: reads the whole tree at each interval, and hands the reading to the history. */
 #include <errno.h>
 #include <limits.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -15,20 +14,24 @@
 #include "command.h"
 #include "count/session.h"
 #include "history/writer.h"
+#include "log/watches.h"
 #include "target/target.h"
 
 struct logger {
 	const char *path;
 	int64_t interval;
 	struct history_limits limits;
+	uint64_t over;
+	bool no_stalls;
 	struct cgperf_events *events;
 	struct target target;
 	struct count_session *session;
+	struct watches watches;
 	struct writer *writer;
 	bool held_up;
 };
 
-enum { OPTION_HISTORY = 0x100, OPTION_KEEP, OPTION_MAX_SIZE };
+enum { OPTION_HISTORY = 0x100, OPTION_KEEP, OPTION_MAX_SIZE, OPTION_OVER, OPTION_NO_STALLS };
 
 static const struct argp_option options[] = {
 	{ "history", OPTION_HISTORY, "FILE", 0, "Write there, not to " HISTORY_PATH, 0 },
@@ -36,6 +39,8 @@ static const struct argp_option options[] = {
 	{ "keep", OPTION_KEEP, "TIME", 0, "Drop what is older (default: 7d)", 0 },
 	{ "max-size", OPTION_MAX_SIZE, "SIZE", 0, "Never take more of the disk (default: 1G)", 0 },
 	{ "event", 'e', "EVENT,...", 0, "Also keep these counters", 0 },
+	{ "over", OPTION_OVER, "MS", 0, "Keep waits and calls longer than this (default: 10)", 0 },
+	{ "no-stalls", OPTION_NO_STALLS, NULL, 0, "Keep no single waits or calls", 0 },
 	{}
 };
 
@@ -79,6 +84,12 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case 'e':
 		option_add_events(logger->events, arg);
 		break;
+	case OPTION_OVER:
+		logger->over = option_time("--over", arg);
+		break;
+	case OPTION_NO_STALLS:
+		logger->no_stalls = true;
+		break;
 	case ARGP_KEY_END:
 		if (logger->limits.keep < 2 * logger->interval)
 			die("--keep must be at least two intervals, which is %s",
@@ -104,8 +115,17 @@ static struct moment moment_now(void)
 	return (struct moment){ date_now(), steady.tv_sec * NSEC_PER_SEC + steady.tv_nsec };
 }
 
+static bool module_is_loaded(void)
+{
+	struct cgperf *cgperf = cgperf_open();
+
+	cgperf_close(cgperf);
+	return cgperf;
+}
+
 static void open_session(struct logger *logger)
 {
+	watches_close(&logger->watches);
 	count_close(logger->session);
 	logger->session = count_open(&(struct count_options){
 		.target = &logger->target, .events = logger->events,
@@ -115,28 +135,20 @@ static void open_session(struct logger *logger)
 	if (!logger->session)
 		die("%s", cgperf_reason());
 	history_begin(logger->writer, moment_now());
-}
-
-static bool module_is_loaded(void)
-{
-	struct cgperf *cgperf = cgperf_open();
-
-	cgperf_close(cgperf);
-	return cgperf;
+	if (!logger->no_stalls && module_is_loaded())
+		watches_open(&logger->watches, logger->over, logger->interval);
 }
 
 /* Intervals end on multiples of their length, so that a round time is the border of two. */
-static bool wait_for_tick(const struct logger *logger)
+static bool wait_for_tick(struct logger *logger)
 {
-	struct pollfd signals = { .fd = signals_open(), .events = POLLIN };
 	int64_t left = logger->interval - date_now() % logger->interval, deadline;
 
 	if (left < logger->interval / 4)
 		left += logger->interval;
 	deadline = monotonic_ns() + left;
 	for (; left > 0 && !signals_stop_requested(); left = deadline - monotonic_ns())
-		ppoll(&signals, 1, &(struct timespec){ left / NSEC_PER_SEC, left % NSEC_PER_SEC },
-		      NULL);
+		watches_wait(&logger->watches, signals_open(), left);
 	return !signals_stop_requested();
 }
 
@@ -168,17 +180,21 @@ static bool log_session(struct logger *logger)
 
 	for (bool first = true; ; first = false) {
 		const struct reading *reading;
+		struct stall_batch *stalls;
 		bool going;
 
 		do
 			going = wait_for_tick(logger);
 		while (going && is_held_up(logger));
+		stalls = watches_read(&logger->watches);
 		reading = count_read(logger->session);
 		if (!reading) {
 			warning("%s; the history will have a gap", cgperf_reason());
 			return going;
 		}
-		history_add(logger->writer, reading, moment_now());
+		history_add(logger->writer, reading, stalls, moment_now());
+		if (stalls)
+			stall_batch_clear(stalls);
 		if (first)
 			say_what_is_missing(logger, reading);
 		if (!going || (reading->fallback && !had_module && module_is_loaded()))
@@ -191,6 +207,7 @@ int log_main(int argc, char **argv)
 	struct logger logger = {
 		.path = HISTORY_PATH, .interval = 5 * NSEC_PER_SEC, .events = figure_new_events(),
 		.limits = { .keep = 7 * NSEC_PER_DAY, .max_size = 1 << 30 },
+		.over = STALL_DEFAULT_OVER_MS * NSEC_PER_MSEC,
 	};
 
 	options_parse(&argp, argc, argv, &logger);
@@ -203,6 +220,7 @@ int log_main(int argc, char **argv)
 	do
 		open_session(&logger);
 	while (log_session(&logger));
+	watches_close(&logger.watches);
 	count_close(logger.session);
 	history_close(logger.writer);
 	target_free(&logger.target);

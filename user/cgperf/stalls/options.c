@@ -11,8 +11,6 @@
 #include "count/stall_watch.h"
 #include "stalls/options.h"
 
-#define MAX_OVER (3600 * NSEC_PER_SEC)
-
 enum { OPTION_OVER = 256, OPTION_REGION, OPTION_TIMEOUT, OPTION_TIMELINE, OPTION_ENTER };
 
 static const struct argp_option option_list[] = {
@@ -31,22 +29,6 @@ static const struct argp_option option_list[] = {
 	{}
 };
 
-static uint64_t parse_over(const char *arg)
-{
-	static const struct {
-		const char *name;
-		double ns;
-	} units[] = { { "", 1e6 }, { "ms", 1e6 }, { "us", 1e3 }, { "µs", 1e3 }, { "s", 1e9 } };
-	char *end;
-	const double value = strtod(arg, &end);
-
-	for (size_t i = 0; end > arg && i < ARRAY_SIZE(units); i++)
-		if (!strcmp(end + strspn(end, " "), units[i].name) && value >= 0 &&
-		    value * units[i].ns <= MAX_OVER)
-			return value * units[i].ns + 0.5;
-	die("--over takes milliseconds up to an hour, such as 10, 0.5, 500us or 2s, not '%s'", arg);
-}
-
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
 	struct stalls_options *options = state->input;
@@ -56,7 +38,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		state->child_inputs[0] = &options->target;
 		break;
 	case OPTION_OVER:
-		options->over = parse_over(arg);
+		options->over = option_time("--over", arg);
 		break;
 	case OPTION_REGION:
 		if (options->region)
@@ -99,7 +81,11 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 
 void stalls_options_parse(struct stalls_options *options, int argc, char **argv)
 {
-	static const struct argp_child children[] = { { .argp = &target_argp }, {} };
+	static const struct argp_child children[] = {
+		{ .argp = &target_argp },
+		{ .argp = &past_argp, .header = "The past, as 'cgperf log' has kept it:" },
+		{}
+	};
 	static const struct argp argp = {
 		.options = option_list,
 		.parser = parse_option,
@@ -109,7 +95,16 @@ void stalls_options_parse(struct stalls_options *options, int argc, char **argv)
 	};
 
 	*options = (struct stalls_options){ .over = STALL_DEFAULT_OVER_MS * NSEC_PER_MSEC };
+	options->past = past_open(&argp, argc, argv, true, &options->target);
+	/* In the past, the default is all that was kept. */
+	if (options->past)
+		options->over = 0;
 	options_parse(&argp, argc, argv, options);
+	if (options->past) {
+		past_check_target(&options->target);
+		past_refuse(options->timeout_ms, "--timeout", "--since and --until say when");
+		past_refuse(options->timeline, "--timeline", "the history lacks what the CPUs did");
+	}
 	if (options->json && options->only_summary)
 		die("the summary has no JSON form; leave out -j or --summary");
 	if (options->timeline && !strcmp(options->timeline, "-"))

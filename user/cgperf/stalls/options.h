@@ -3,10 +3,11 @@
 #ifndef CGPERF_STALLS_OPTIONS_H
 #define CGPERF_STALLS_OPTIONS_H
 
-#include "target/target.h"
+#include "history/past.h"
 
 struct stalls_options {
 	struct target target;
+	struct past *past;	/* or NULL */
 	uint64_t over;		/* nanoseconds */
 	const char *region;	/* NULL for waits, "" for the calls of all regions */
 	int64_t timeout_ms;	/* or 0 */

@@ -15,6 +15,7 @@
 #include "command.h"
 #include "count/stall_watch.h"
 #include "stalls/options.h"
+#include "stalls/past.h"
 #include "stalls/print.h"
 #include "stalls/summary.h"
 #include "stalls/timeline.h"
@@ -165,16 +166,25 @@ static int watch_live(struct stalls_run *run)
 	return status ?: !complete;
 }
 
+static int recall_past(struct stalls_run *run)
+{
+	open_outputs(run);
+	run->summary.is_past = true;
+	run->summary.over = stalls_recall(&run->options, take_stall, run, &run->summary.dropped);
+	return EXIT_SUCCESS;
+}
+
 int stalls_main(int argc, char **argv)
 {
 	struct stalls_run run = {};
 	int status;
 
 	stalls_options_parse(&run.options, argc, argv);
-	status = watch_live(&run);
+	status = run.options.past ? recall_past(&run) : watch_live(&run);
 	if (!close_outputs(&run))
 		status = status ?: EXIT_FAILURE;
 	target_free(&run.options.target);
+	past_close(run.options.past);
 	signals_exit_if_stopped();
 	return status;
 }

@@ -207,8 +207,9 @@ void summary_print(struct summary *summary, FILE *out)
 	else if (!summary->dropped.count)
 		fprintf(out, "No %s took over %g ms\n", kind, summary->over / 1e6);
 	if (summary->dropped.count)
-		fprintf(out, "%" PRIu64 " more, of %.3f ms in all, were dropped; raise --over\n",
-			summary->dropped.count, summary->dropped.time / 1e6);
+		fprintf(out, "%" PRIu64 " more, of %.3f ms in all, %s\n", summary->dropped.count,
+			summary->dropped.time / 1e6,
+			summary->is_past ? "were not kept" : "were dropped; raise --over");
 	print_table(summary, out);
 }
 

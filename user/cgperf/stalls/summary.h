@@ -12,6 +12,7 @@
 
 struct summary {
 	bool calls;		/* the stalls are calls, not waits */
+	bool is_past;
 	uint64_t over;
 	uint64_t count, longest;
 	uint64_t length, run, sleep, others, idle, unexplained;	/* sums */

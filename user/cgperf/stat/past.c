@@ -66,7 +66,7 @@ char *stat_past(const struct stat_options *o, struct log *log)
 		die("the history has no neighbours for that stretch: the module was not loaded then");
 	log_begin(log);
 	flaw = recall_caveat(&recall);
-	log_notice(log, o->past->against.until ? NULL : flaw);
+	log_notice(log, o->past->against.until || o->strict ? NULL : flaw);
 	flaw = flaw ?: find_flaw(reading);
 	if (o->past->against.until)
 		against_print(o, log, &recall);

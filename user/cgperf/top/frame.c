@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <time.h>
 
 #include "cli/alloc.h"
+#include "cli/date.h"
 #include "output/neighbors.h"
 #include "top/canvas.h"
 #include "top/frame.h"
@@ -18,6 +18,7 @@
 #define BATCH_FUNCTIONS 20
 #define FOOTER_LINES 3
 #define FOOTER_CULPRITS 3
+#define MIN_GRAPH_HEIGHT 14
 
 static const char *const help[] = {
 	"Up Down PgUp PgDn Home End   move (also j and k)",
@@ -29,6 +30,17 @@ static const char *const help[] = {
 	"q                            quit",
 	"",
 	"Each row includes those below it, and covers the last interval.",
+};
+
+static const char *const replay_help[] = {
+	"t T  ] [   next and previous frame; the same by a bar of the graph",
+	"p          play and pause",
+	"g          go to a time, such as 03:00, +5min or 2026-12-26 03:00",
+	"m          go to the peak of the graph: the sorted column of the selected row",
+	"z Z        zoom the graph in and out",
+	"< >  /     sort by another column; filter by path or name",
+	"arrows     move, fold and unfold",
+	"",
 };
 
 /* Which columns fit beside the names. The one that sorts always does. */
@@ -222,24 +234,47 @@ static void draw_functions(struct canvas *canvas, struct view *view)
 		canvas_line(canvas, PEN_DIM, "  no samples yet");
 }
 
+static const char *clock_of(const struct date_text *date)
+{
+	return strchr(date->text, ' ') + 1;
+}
+
+static void draw_stretch(struct canvas *canvas, const struct reading *reading)
+{
+	const int64_t length = reading->until - reading->since;
+	const int64_t counted = reading->elapsed[SPAN_INTERVAL];
+	const struct date_text until = date_plain(reading->until);
+
+	canvas_print(canvas, "  %s to %s", date_plain(reading->since).text,
+		     length < NSEC_PER_DAY ? clock_of(&until) : until.text);
+	if (!counted)
+		canvas_print(canvas, "  not counted for %s", date_length(length).text);
+	else if (llabs(counted - length) > length / 50)
+		canvas_print(canvas, "  %s counted", date_length(counted).text);
+	else
+		canvas_print(canvas, "  %u CPU%s", reading->cpus.nr, reading->cpus.nr == 1 ? "" : "s");
+}
+
 static void draw_title(struct canvas *canvas, const struct view *view)
 {
 	const struct reading *reading = view->list.reading;
-	const time_t now = time(NULL);
+	const struct date_text now = date_plain(reading->until);
 	const bool tasks = view->target->nr_pids;
 	const size_t count = reading->nr_owners - tasks;
 	bool cut_off = false;
-	char clock[16];
 
 	for (size_t i = 0; i < reading->nr_owners; i++)
 		cut_off |= reading->owners[i]->cut_off;
-	strftime(clock, sizeof(clock), "%T", localtime(&now));
 	canvas_pen(canvas, PEN_BOLD);
 	canvas_print(canvas, "cgperf top");
 	canvas_pen(canvas, PEN_PLAIN);
-	canvas_print(canvas, "  %s  %u CPU%s  %zu %s%s  over %.1f s", clock, reading->cpus.nr,
-		     reading->cpus.nr == 1 ? "" : "s", count, tasks ? "thread" : "cgroup",
-		     count == 1 ? "" : "s", reading->elapsed[SPAN_INTERVAL] / 1e9);
+	if (reading->is_past)
+		draw_stretch(canvas, reading);
+	else
+		canvas_print(canvas, "  %s  %u CPU%s  %zu %s%s  over %.1f s",
+			     clock_of(&now), reading->cpus.nr, reading->cpus.nr == 1 ? "" : "s",
+			     count, tasks ? "thread" : "cgroup", count == 1 ? "" : "s",
+			     reading->elapsed[SPAN_INTERVAL] / 1e9);
 	if (*view->list.filter)
 		canvas_print(canvas, "  filter: %s", view->list.filter);
 	canvas_line(canvas, PEN_WARM, "%s%s%s", reading->fallback ? "  no module" : "",
@@ -303,6 +338,12 @@ static void draw_footer(struct canvas *canvas, const struct view *view)
 	}
 	if (view->typing)
 		canvas_line(canvas, PEN_HEADING, " filter: %s_", list->filter);
+	else if (view->typing_time)
+		canvas_line(canvas, PEN_HEADING, " go to: %s_", view->time);
+	else if (view->replay)
+		canvas_line(canvas, PEN_HEADING,
+			    " t T step  p %s  g go to  m peak  z Z zoom  < > sort  ? help  q quit",
+			    view->replay->playing ? "pause" : "play");
 	else if (view->page == PAGE_FUNCTIONS)
 		canvas_line(canvas, PEN_HEADING, " Esc back  ? help  q quit");
 	else
@@ -312,11 +353,21 @@ static void draw_footer(struct canvas *canvas, const struct view *view)
 			    view->page == PAGE_CPUS ? "c tree  " : "c CPUs  ");
 }
 
-static void draw_help(struct canvas *canvas)
+static void draw_graph(struct canvas *canvas, const struct view *view)
+{
+	const struct listing *list = &view->list;
+
+	while (canvas->line < canvas->height - FOOTER_LINES - GRAPH_LINES)
+		canvas_line(canvas, PEN_PLAIN, "%s", "");
+	graph_draw(&view->replay->graph, canvas, &list->columns[list->sort ?: CPU_COLUMN],
+		   list->nr_rows ? list->rows[view->selected].owner : NULL, list->reading);
+}
+
+static void draw_help(struct canvas *canvas, bool replay)
 {
 	canvas_line(canvas, PEN_HEADING, " Help: any key goes back");
-	for (size_t i = 0; i < ARRAY_SIZE(help); i++)
-		canvas_line(canvas, PEN_PLAIN, " %s", help[i]);
+	for (size_t i = 0; i < (replay ? ARRAY_SIZE(replay_help) : ARRAY_SIZE(help)); i++)
+		canvas_line(canvas, PEN_PLAIN, " %s", (replay ? replay_help : help)[i]);
 	for (const struct figure_info *f = figures; f < figures + NR_FIGURES; f++)
 		if (f->heading)
 			canvas_line(canvas, PEN_PLAIN, " %-10s %s", f->heading, f->column_help);
@@ -327,13 +378,14 @@ static void draw_help(struct canvas *canvas)
 
 char *frame_draw(struct view *view, int width, int height)
 {
-	const int body = MAX(height - 2 - FOOTER_LINES, 1);
+	const bool graph = view->replay && height >= MIN_GRAPH_HEIGHT;
+	const int body = MAX(height - 2 - FOOTER_LINES - (graph ? GRAPH_LINES + 1 : 0), 1);
 	struct canvas canvas;
 
 	canvas_open(&canvas, width, height);
 	draw_title(&canvas, view);
 	if (view->help) {
-		draw_help(&canvas);
+		draw_help(&canvas, view->replay);
 		return canvas_close(&canvas);
 	}
 	if (view->page == PAGE_FUNCTIONS)
@@ -344,6 +396,8 @@ char *frame_draw(struct view *view, int width, int height)
 		draw_table(&canvas, view, MAX(view->list.nr_rows, 1));
 	if (view->functions)
 		draw_functions(&canvas, view);
+	if (graph)
+		draw_graph(&canvas, view);
 	if (height)
 		draw_footer(&canvas, view);
 	return canvas_close(&canvas);

@@ -22,19 +22,21 @@
 #include "top/screen.h"
 
 #define DEFAULT_EVENTS "page-faults,cycles,instructions"
+#define DEFAULT_INTERVAL_MS 1000
 #define FIRST_FRAME_MS 250
+#define PLAY_MS 400
 
 struct top {
 	struct target target;
 	struct cgperf_events *events;
-	bool events_given;
-	int interval_ms;
+	int interval_ms;	/* 0 until it is known */
 	long long frames;	/* that are left; negative for no end */
-	bool batch;
 	const char *sort;
 	enum page page;
 	bool page_given;
-	struct count_session *session;
+	struct count_session *session;	/* for the present */
+	struct past *past;		/* or else these two */
+	struct replay replay;
 	struct view view;
 };
 
@@ -84,8 +86,8 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		state->child_inputs[0] = &top->target;
 		break;
 	case 'e':
-		option_add_events(top->events, arg);
-		top->events_given = true;
+		past_add_events(top->past, top->events, arg);
+		top->view.events_given = true;
 		break;
 	case 'I':
 		top->interval_ms = option_number("-I", arg, 10, INT_MAX);
@@ -100,7 +102,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		target_add_cgroups(&top->target, arg);
 		break;
 	case 'b':
-		top->batch = true;
+		top->view.batch = true;
 		break;
 	case 's':
 		top->sort = arg;
@@ -125,7 +127,11 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	return 0;
 }
 
-static const struct argp_child children[] = { { &target_argp, 0, NULL, 0 }, {} };
+static const struct argp_child children[] = {
+	{ .argp = &target_argp },
+	{ .argp = &past_argp, .header = "The past, as 'cgperf log' has kept it:" },
+	{}
+};
 static const struct argp argp = {
 	.options = options,
 	.parser = parse_option,
@@ -138,13 +144,14 @@ static void open_session(struct top *top)
 	struct target *target = &top->target;
 	const bool tasks = target->nr_pids;
 
+	top->interval_ms = top->interval_ms ?: DEFAULT_INTERVAL_MS;
 	if (!tasks && !target->nr_cgroups)
 		cgroup_open_root(array_push(target->cgroups, target->nr_cgroups));
 	target_resolve(target);
 	target->gate = GATE_IGNORE;
 	if (tasks && top->page == PAGE_CPUS)
 		die("--view cpus is for cgroups; leave out -p and -t");
-	if (!top->events_given)
+	if (!top->view.events_given)
 		option_add_events(top->events, DEFAULT_EVENTS);
 	top->session = count_open(&(struct count_options){
 		.target = target, .events = top->events,
@@ -156,19 +163,31 @@ static void open_session(struct top *top)
 		die("%s", cgperf_reason());
 }
 
+static void open_replay(struct top *top)
+{
+	struct target *target = &top->target;
+
+	past_check_target(target);
+	past_refuse(top->page != PAGE_TREE || top->view.frequency, "--view and -F",
+		    "the history has neither single CPUs nor functions");
+	if (!target->nr_cgroups)
+		target_add_cgroup(target, past_root(top->past));
+	target_resolve(target);
+	if (!top->view.events_given)
+		past_add_counters(top->past, top->events);
+	replay_open(&top->replay, top->past,
+		    &(struct count_options){ .target = target, .events = top->events, .tree = true },
+		    top->interval_ms * NSEC_PER_MSEC);
+	top->view.replay = &top->replay;
+}
+
 static void read_interval(struct top *top)
 {
-	const struct reading *reading = count_read(top->session);
-	struct listing *list = &top->view.list;
+	const struct reading *reading = top->past ? top->replay.reading : count_read(top->session);
 
 	if (!reading)
 		die("%s", cgperf_reason());
 	container_expire();
-	free(list->columns);
-	list->columns = columns_of(reading, top->events_given, &list->nr_columns);
-	if (!top->batch && !top->events_given)
-		columns_put_times_first(list->columns, list->nr_columns);
-	list->sort = MIN(list->sort, list->nr_columns - 1);
 	view_update(&top->view, reading);
 }
 
@@ -176,29 +195,32 @@ static void open_view(struct top *top)
 {
 	struct view *view = &top->view;
 	struct listing *list = &view->list;
+	const char *notice;
 	char keys[512] = "there are:";
 
 	view->target = &top->target;
 	read_interval(top);
+	notice = top->session ? count_notice(top->session) : NULL;
 	if (top->page == PAGE_CPUS && list->reading->no_cpus)
 		die("--view cpus needs the module, or the right to open perf events");
-	for (; list->sort < list->nr_columns && strcmp(list->columns[list->sort].key, top->sort);
+	for (list->sort = 0;
+	     list->sort < list->nr_columns && strcmp(list->columns[list->sort].key, top->sort);
 	     list->sort++)
 		snprintf(keys + strlen(keys), sizeof(keys) - strlen(keys), " %s",
 			 list->columns[list->sort].key);
 	if (list->sort == list->nr_columns)
-		die("no column '%s' to sort by; %s", top->sort, count_notice(top->session) ?: keys);
-	if (count_notice(top->session) && top->batch && isatty(STDERR_FILENO))
-		warning("%s", count_notice(top->session));
-	else if (count_notice(top->session) && !top->batch)
-		view->message = xstrdup(count_notice(top->session));
+		die("no column '%s' to sort by; %s", top->sort, notice ?: keys);
+	if (notice && top->view.batch && isatty(STDERR_FILENO))
+		warning("%s", notice);
+	else if (notice && !top->view.batch)
+		view->message = xstrdup(notice);
 	if (top->page != PAGE_FUNCTIONS) {
 		view->page = top->page;
 		view_sample_tasks(view);
 	} else if (!view_enter(view)) {
 		die("%s", view->message ?: "no row matches --filter");
 	}
-	if (top->batch && view->message)
+	if (top->view.batch && view->message)
 		warning("%s", view->message);
 }
 
@@ -206,7 +228,7 @@ static void show_frame(struct top *top)
 {
 	char *frame;
 
-	if (!top->batch) {
+	if (!top->view.batch) {
 		screen_draw(&top->view);
 		return;
 	}
@@ -234,14 +256,14 @@ static bool wait_until(struct top *top, int64_t deadline, bool keys)
 
 static void run(struct top *top)
 {
-	const int first_ms = top->batch ? top->interval_ms : MIN(top->interval_ms, FIRST_FRAME_MS);
+	const int first_ms = top->view.batch ? top->interval_ms : MIN(top->interval_ms, FIRST_FRAME_MS);
 	int64_t deadline = monotonic_ms() + first_ms;
 	bool keys = false;
 
 	while (top->frames-- && wait_until(top, deadline, keys)) {
 		read_interval(top);
 		show_frame(top);
-		keys = !top->batch;
+		keys = !top->view.batch;
 		if (target_ended(&top->target)) {
 			warning("all that was watched has exited");
 			break;
@@ -251,23 +273,53 @@ static void run(struct top *top)
 	}
 }
 
+/* A terminal waits for keys, and stops playing where the stretch ends. */
+static void run_replay(struct top *top)
+{
+	struct replay *replay = &top->replay;
+
+	view_moved(&top->view, NULL);
+	show_frame(top);
+	while (top->view.batch && --top->frames && !replay_at_end(replay) &&
+	       !signals_stop_requested()) {
+		view_moved(&top->view, replay_forward(replay, false));
+		show_frame(top);
+	}
+	while (!top->view.batch && wait_until(top, monotonic_ms() + PLAY_MS, true)) {
+		const bool was_at_end = replay_at_end(replay);
+
+		if (!replay->playing)
+			continue;
+		view_moved(&top->view, replay_forward(replay, false));
+		replay->playing &= was_at_end || !replay_at_end(replay);
+		show_frame(top);
+	}
+}
+
 int top_main(int argc, char **argv)
 {
-	struct top top = {
-		.events = figure_new_events(), .interval_ms = 1000, .frames = -1, .sort = "cpu"
-	};
+	struct top top = { .events = figure_new_events(), .frames = -1, .sort = "cpu" };
 
+	top.past = past_open(&argp, argc, argv, false, &top.target);
 	options_parse_refusing(&argp, refusals, argc, argv, &top);
-	top.batch |= !isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO);
+	top.view.batch |= !isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO);
 	signals_open();
-	open_session(&top);
+	if (top.past)
+		open_replay(&top);
+	else
+		open_session(&top);
 	open_view(&top);
-	if (!top.batch)
+	if (!top.view.batch)
 		screen_open();
-	run(&top);
+	if (top.past)
+		run_replay(&top);
+	else
+		run(&top);
 	view_free(&top.view);
 	count_close(top.session);
+	replay_close(&top.replay);
 	cgperf_events_free(top.events);
 	target_free(&top.target);
+	past_close(top.past);
 	return EXIT_SUCCESS;
 }

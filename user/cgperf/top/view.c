@@ -35,12 +35,41 @@ static void arrange(struct view *view)
 	select_row(view, view->selected);
 }
 
+/* A history has other columns where the module was missing. The same one goes on sorting. */
+static void choose_columns(struct view *view)
+{
+	struct listing *list = &view->list;
+	const struct listing_column sort = list->columns ? list->columns[list->sort] :
+							   (struct listing_column){};
+
+	free(list->columns);
+	list->columns = columns_of(list->reading, view->events_given, &list->nr_columns);
+	if (!view->batch && !view->events_given)
+		columns_put_times_first(list->columns, list->nr_columns);
+	list->sort = CPU_COLUMN;
+	for (size_t i = 0; i < list->nr_columns; i++)
+		if (list->columns[i].kind == sort.kind && list->columns[i].index == sort.index)
+			list->sort = i;
+}
+
 void view_update(struct view *view, const struct reading *reading)
 {
 	view->list.reading = reading;
+	choose_columns(view);
 	arrange(view);
 	if (view->functions)
 		functions_end_interval(view->functions);
+}
+
+void view_moved(struct view *view, const char *problem)
+{
+	if (!problem) {
+		view_update(view, view->replay->reading);
+		return;
+	}
+	free(view->message);
+	view->message = xstrdup(problem);
+	view->replay->playing = false;
 }
 
 static bool sample(struct view *view, const struct owner *owner)
@@ -80,21 +109,27 @@ bool view_enter(struct view *view)
 	return true;
 }
 
-static void type(struct view *view, int key)
+/* False once the text is complete. */
+static bool type(char *text, size_t size, int key)
 {
-	char *filter = view->list.filter;
-	size_t length = strlen(filter);
+	size_t length = strlen(text);
 
-	if (key == '\n' || key == KEY_ENTER || key == KEY_ESCAPE)
-		view->typing = false;
 	if (key == KEY_ESCAPE)
 		length = 0;
 	else if (key == KEY_BACKSPACE || key == KEY_DELETE || key == '\b')
-		while (length && (filter[--length] & 0xc0) == 0x80)
+		while (length && (text[--length] & 0xc0) == 0x80)
 			;
-	else if (key >= ' ' && key <= 0xff && length < sizeof(view->list.filter) - 1)
-		filter[length++] = key;
-	filter[length] = '\0';
+	else if (key >= ' ' && key <= 0xff && length < size - 1)
+		text[length++] = key;
+	text[length] = '\0';
+	return key != '\n' && key != KEY_ENTER && key != KEY_ESCAPE;
+}
+
+static void type_time(struct view *view, int key)
+{
+	view->typing_time = type(view->time, sizeof(view->time), key);
+	if (!view->typing_time && *view->time)
+		view_moved(view, replay_go_to_text(view->replay, view->time));
 }
 
 static long movement(const struct view *view, int key)
@@ -159,6 +194,45 @@ static void table_key(struct view *view, int key)
 	}
 }
 
+static void replay_key(struct view *view, int key)
+{
+	struct replay *replay = view->replay;
+	int64_t peak;
+
+	switch (key) {
+	case 't':
+	case ']':
+		view_moved(view, replay_forward(replay, key == ']'));
+		break;
+	case 'T':
+	case '[':
+		view_moved(view, replay_back(replay, key == '['));
+		break;
+	case 'p':
+		replay->playing = !replay->playing;
+		break;
+	case 'g':
+		view->typing_time = true;
+		*view->time = '\0';
+		break;
+	case 'm':
+		peak = graph_peak(&replay->graph, view->selected_id);
+		view_moved(view, peak < 0 ? "the graph has no peak" : replay_go(replay, peak));
+		break;
+	case 'z':
+	case 'Z':
+		replay_zoom(replay, key == 'z');
+		break;
+	case 'c':
+	case '\n':
+	case KEY_ENTER:
+		view->message = xstrdup("the history has neither single CPUs nor functions");
+		break;
+	default:
+		table_key(view, key);
+	}
+}
+
 static void functions_key(struct view *view, int key)
 {
 	if (key == KEY_ESCAPE || key == KEY_LEFT || key == KEY_BACKSPACE || key == KEY_DELETE) {
@@ -177,13 +251,17 @@ bool view_key(struct view *view, int key)
 	free(view->message);
 	view->message = NULL;
 	if (view->typing)
-		type(view, key);
+		view->typing = type(view->list.filter, sizeof(view->list.filter), key);
+	else if (view->typing_time)
+		type_time(view, key);
 	else if (view->help || key == '?')
 		view->help = !view->help;
 	else if (key == 'q')
 		return false;
 	else if (view->page == PAGE_FUNCTIONS)
 		functions_key(view, key);
+	else if (view->replay)
+		replay_key(view, key);
 	else
 		table_key(view, key);
 	arrange(view);

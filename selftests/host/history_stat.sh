@@ -1,0 +1,208 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# What stat and stalls answer about the past.
+. selftests/tap.sh
+. selftests/host/support/history.sh
+
+# Twenty minutes with a hog from 03:05 to 03:07; ten of nothing; ten with a new container "web".
+made_up intervals=240 active=4 idle=2 hog_from=60 hog_to=84
+made_up start=$((T0 + 1800)) intervals=120 active=4 idle=2 web=2
+
+table()
+{
+	cgperf stat --history "$DB" "$@" 2>&1
+}
+
+any_stretch_is_exact()
+{
+	local since until
+
+	is_exact
+	for _ in {1..25}; do
+		since=$((T0 + RANDOM % 230 * 5)) until=$((since + 5 + RANDOM % 260 * 5))
+		is_exact "$since" "$until"
+	done
+}
+
+times_are_as_typed()
+{
+	local since wanted
+
+	wanted=$(past --since "@$((T0 + 300))" --until "@$((T0 + 420))")
+	for since in '2026-12-26 03:05' ' 2026-12-26  3:05:00 ' 2026-12-26T04:05:00+01:00 \
+		     'Sat 2026-12-26 03:05:00 UTC' '2026-12-25 22:05 America/New_York'; do
+		equal "$(past --since "$since" --until '2026-12-26 03:07')" "$wanted"
+	done
+}
+
+names_a_hog_that_is_gone()
+{
+	equal "$(past --cgroup web --neighbors | jq 'select(.neighbor | tostring | test("hog")) |
+		."counter-value" | tonumber * 1000 | round')" "$(truth hog)"
+	matches "$(table --cgroup web --neighbors --since "@$((T0 + 300))" --until "@$((T0 + 420))")" \
+		'90% batch/hog'
+	equal "$(past --cgroup batch/hog -e task-clock | jq .removed)" true
+}
+
+steps_add_up()
+{
+	local steps
+
+	steps=$(past --cgroup web -e task-clock -I 300000)
+	equal "$(jq -r .time <<<"$steps" | cut -c12-16 | xargs)" \
+	      '03:05 03:10 03:15 03:20 03:25 03:30 03:35 03:40'
+	equal "$(jq -s 'map(."counter-value" | tonumber? * 1000 | round) | add' <<<"$steps")" \
+	      "$(truth time)"
+	equal "$(jq -r '."counter-value"' <<<"$steps" | sed -n 5,6p | uniq)" '<not counted>'
+	matches "$(table --cgroup web -I 300000)" '2026-12-26 03:05:00'
+	equal "$(past --cgroup web -e task-clock -I 1000 --until "@$((T0 + 60))" | wc -l)" 12
+}
+
+a_gap_is_not_counted()
+{
+	local gap=(--since "@$((T0 + 1300))" --until "@$((T0 + 1700))")
+
+	equal "$(past "${gap[@]}" --tree | jq -r '."counter-value"' | sort -u)" '<not counted>'
+	matches "$(table "${gap[@]}")" 'nothing was counted then'
+	matches "$(table)" 'gaps: only 30min'
+	refuses 'has gaps' cgperf stat --history "$DB" --strict -x, -o /dev/null
+}
+
+an_idle_cgroup_is_zero()
+{
+	equal "$(past --cgroup many/job-5.service -e task-clock | jq '."counter-value" | tonumber')" 0
+}
+
+against_matches_containers()
+{
+	local lines
+
+	lines=$(past --since "@$((T0 + 1800))" --until "@$((T0 + 1920))" --against "@$((T0 + 300))" \
+		     -e wait-time)
+	equal "$(head -1 <<<"$lines" | jq -r '[.cgroup, (."counter-value", ."against-value" |
+		tonumber * 1000 | round)] | join(" ")')" \
+	      "web $(truth wait $((T0 + 1800)) $((T0 + 1920))) $(truth wait $((T0 + 300)) $((T0 + 420)))"
+	equal "$(jq -s 'map(.change | tonumber | fabs) | . == (sort | reverse)' <<<"$lines")" true
+	matches "$(table --since "@$((T0 + 1800))" --against "@$((T0 + 300))")" 'batch/hog \(gone\)'
+}
+
+bad_questions()
+{
+	local stat=(cgperf stat --history "$DB")
+
+	refuses "cannot take '01/02/2026': .*write 03:00" "${stat[@]}" --since 01/02/2026
+	refuses 'is not after' "${stat[@]}" --since "@$((T0 + 9))" --until "@$T0"
+	refuses 'runs from 2026-12-26 03:00:00 to 2026-12-26 03:40:00' "${stat[@]}" --until 2026-12-01
+	refuses 'put quotes round' "${stat[@]}" --since 2026-12-26 03:00
+	refuses "no cgroup, unit or container 'wbe'" "${stat[@]}" --cgroup wbe
+	refuses 'cannot be used for the past' "${stat[@]}" -A
+	refuses 'cannot be used for the past' "${stat[@]}" -p 1
+	refuses 'cannot be used for the past' "${stat[@]}" --per-process --cgroup web
+	refuses 'needs --since' "${stat[@]}" --against "@$T0"
+	refuses "No such file.*'cgperf log' keeps one" cgperf stat --history "$TMP/none"
+	refuses '--keep takes a time with its unit' cgperf log --keep 7
+	refuses '--max-size takes a size' cgperf log --max-size 100
+	refuses 'cannot be used for the past' cgperf stalls --history "$DB" --timeline "$TMP/x"
+}
+
+stalls()
+{
+	cgperf stalls --history "$DB" "$@"
+}
+
+stalls_are_kept()
+{
+	equal "$(stalls -j --cgroup web | jq -c '[.msec, .comm, .behind[0].cgroup]' | uniq -c | xargs)" \
+	      '24 [52,nginx,/batch/hog]'
+	matches "$(stalls --since "@$((T0 + 300))" --until "@$((T0 + 305))")" \
+		'^2026-12-26 03:05:04.500  nginx.813. in web waited 52.000 ms.*tar.901. in batch/hog.*1 wait '
+	equal "$(stalls -j --region get | wc -l) $(stalls -j --region api/get | wc -l)" '24 24'
+	equal "$(stalls -j --region api; stalls -j --cgroup many; stalls -j --over 52)" ''
+	matches "$(stalls --over 1 2>&1)" 'stalls of only 30min.*only stalls over 10 ms'
+	refuses 'has no stalls from' stalls --since "@$((T0 + 1300))" --until "@$((T0 + 1700))"
+}
+
+# Each interval has 1,000 waits that are longer than web's one, and room for 100 stalls.
+a_flood_hides_no_cgroup()
+{
+	fresh
+	made_up intervals=3 active=4 stalls=1000 hog_to=3
+	equal "$(stalls -j --cgroup web | wc -l)" 3
+	lacks "$(stalls -s --cgroup web)" 'not kept'
+	matches "$(stalls -s)" '^297 waits .*'$'\n''2706 more, .* were not kept'
+}
+
+without_the_module()
+{
+	fresh
+	made_up module=0
+	made_up start=$((T0 + 60))
+	equal "$(stored task-clock)" "$(truth time)"
+	equal "$(stored wait-time "$T0" $((T0 + 60)))" '<not supported>'
+	matches "$(table)" 'counted for only 1min'
+	refuses 'module was not loaded then' cgperf stat --history "$DB" --neighbors --until "@$((T0 + 60))"
+}
+
+# web runs for 20 to 30% of any time that is counted.
+is_plausible()
+{
+	equal "$(past --cgroup web -e task-clock "$@" | jq -s 'map(select(.seconds > 0) |
+		(."counter-value" | tonumber) / .seconds) | min >= 200 and max <= 300')" true
+}
+
+# the_clock_steps SECONDS
+the_clock_steps()
+{
+	fresh
+	made_up intervals=100 step_at=50 step="$1"
+	is_exact
+	is_plausible
+	is_plausible -I 20000
+	equal "$(past --cgroup web -e task-clock | jq .seconds)" 500
+	matches "$(table)" "$2"
+}
+
+a_boot_with_a_wrong_clock()
+{
+	fresh
+	made_up
+	made_up start=1000
+	made_up start=$((T0 + 600))
+	is_exact
+	is_exact "$T0" $((T0 + 60))
+	is_plausible -I 10000
+}
+
+# In Berlin, 02:00 to 03:00 came twice on 25 October 2026.
+summer_time_ends()
+{
+	local -x TZ=Europe/Berlin
+	local start=1792882800
+
+	fresh
+	made_up start=$start seconds=300 intervals=48
+	equal "$(past --cgroup web -e task-clock -I 3600000 | jq -r '"\(.time[11:]) \(.seconds)"' | xargs)" \
+	      "$(echo 02:00:00.000+0{2,1}:00\ 3600 0{3,4}:00:00.000+01:00\ 3600)"
+	equal "$(past --since '2026-10-25 01:00' --until '2026-10-25 03:00' -e task-clock | jq .seconds)" \
+	      10800
+	refuses 'came twice.*02:30:00.000\+02:00 or' cgperf stat --history "$DB" --since '2026-10-25 02:30'
+}
+
+check "any stretch has the sums of its intervals" any_stretch_is_exact
+check "a time may be written in many ways" times_are_as_typed
+check "a hog that is gone is named" names_a_hog_that_is_gone
+check "-I steps by the wall clock, and its steps add up" steps_add_up
+check "a gap is not counted" a_gap_is_not_counted
+check "an idle cgroup has counted 0" an_idle_cgroup_is_zero
+check "--against matches containers by name, the largest change first" against_matches_containers
+check "what cannot be answered gets one line" bad_questions
+check "stalls are found by time, cgroup, region and length" stalls_are_kept
+check "a flood of stalls is counted, and hides no cgroup's" a_flood_hides_no_cgroup
+check "what only the module has is not made up" without_the_module
+check "the clock steps forward by a month" the_clock_steps 2600000 'has gaps'
+check "the clock steps back by two minutes" the_clock_steps -120 'clock was set back'
+check "the clock steps back by a year" the_clock_steps -31536000 'has gaps'
+check "a boot in 1970 loses nothing" a_boot_with_a_wrong_clock
+check "summer time ends" summer_time_ends
+finish
