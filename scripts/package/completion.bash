@@ -33,6 +33,15 @@ _cgperf_cgroups()
 	_cgperf_item < <(cd "$mount" && compgen -d -P "$root" -- "$last")
 }
 
+_cgperf_sort_keys()
+{
+	if [[ $1 == top ]]; then
+		echo name cpu wait p99 throttled switches memory-stall io-stall ipc
+	else
+		echo cgroup comm pid tid cpu region dso symbol parent
+	fi
+}
+
 # _cgperf_argument TOOL OPTION=KIND
 _cgperf_argument()
 {
@@ -49,7 +58,11 @@ _cgperf_argument()
 	--weight=*)	_cgperf_item < <(printf '%s\n' samples period) ;;
 	--percentage=*)	_cgperf_item < <(printf '%s\n' absolute relative) ;;
 	--call-graph=*)	_cgperf_item < <(printf '%s\n' fp dwarf) ;;
-	--sort=*)	_cgperf_item < <(printf '%s\n' cgroup comm pid tid cpu region dso symbol parent) ;;
+	--view=*)	_cgperf_item < <(printf '%s\n' tree cpus functions) ;;
+	--since=* | --until=* | --against=*)
+		_cgperf_item < <(printf '%s\n' now today yesterday) ;;
+	-s=KEY | --sort=KEY)
+		_cgperf_item < <(_cgperf_sort_keys "${words[1]}" | tr ' ' '\n') ;;
 	esac
 }
 

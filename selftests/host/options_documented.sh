@@ -57,6 +57,10 @@ completes_arguments()
 	equal "$(completions stat --gate ho)" honor
 	equal "$(completions stat -e task-clock,page-f)" task-clock,page-faults
 	equal "$(completions report -i VERSI)" VERSION
+	equal "$(completions diff -s cgroup,sy)" cgroup,symbol
+	equal "$(completions top --sort w)" wait
+	equal "$(completions stat --since y)" yesterday
+	equal "$(completions log --history VERSI)" VERSION
 }
 
 commands=$(cgperf --help | sed -En 's/^  ([a-z]+) .*/\1/p')
