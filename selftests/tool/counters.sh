@@ -68,12 +68,13 @@ cpu_comes_and_goes()
 }
 
 # The thread that reopens counters has nothing left to do once it is back in poll().
+# 7 and 271 are poll and ppoll on x86-64; Linux 5.10 names no function in wchan.
 listener_sleeps()
 {
 	local task
 
 	for task in /proc/"$counter"/task/*; do
-		[[ $(<"$task/wchan") == *poll* ]] || return
+		[[ $(<"$task/syscall") == @(7|271)\ * ]] || return
 	done
 }
 

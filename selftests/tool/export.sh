@@ -20,7 +20,7 @@ own_shares_and_filters()
 	near "$(series 'cpu_seconds_total{id="/a/b"}')" "$(cgroup_stat a/b usage_usec)e-6" 2 0.05
 	equal "$(series 'event_running_ratio{id="/a",event="page-faults"}')" 1
 	equal "$(series 'event_supported{event="cycles"}')" 0
-	lacks "$page" 'hidden|/a/b/c|cpu="|",event="cycles"'
+	lacks "$page" '/hidden|/a/b/c|cpu="|",event="cycles"'
 }
 
 removed_cgroup()

@@ -10,7 +10,7 @@ EVENTS=voluntary-switches,involuntary-switches
 
 is_stopped()
 {
-	[[ $(<"/proc/$load/stat") == *') T '* && $(<"/proc/$load/wchan") != 0 ]]
+	[[ $(<"/proc/$load/stat") == *') T '* && $(<"/proc/$load/syscall") != running ]]
 }
 
 # Sets $slept and $preempted to the kernel's counts, once the load is off its CPU.

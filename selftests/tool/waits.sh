@@ -37,7 +37,8 @@ hog_is_named()
 {
 	cgroup_start hog "$STEPS" pin=1 spin=60000
 	cgroup_start bystander "$STEPS" pin=2 spin=60000
-	echo 1 >"$CG/victim/cpu.idle"
+	# Linux 5.10 has no cpu.idle, but there a batch task never preempts either.
+	echo 1 >"$CG/victim/cpu.idle" || chrt --batch --pid 0 "$BASHPID"
 	waits_of victim naps=10
 	cgroup_kill hog
 	cgroup_kill bystander
