@@ -2,6 +2,7 @@
 /* Verdicts on made-up readings, for what no guest can show: old kernels, the past, busy disks. */
 #include <sys/sysmacros.h>
 
+#include "cli/alloc.h"
 #include "cli/clock.h"
 #include "kselftest_harness.h"
 #include "why/answer.h"
