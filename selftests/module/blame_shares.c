@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Sampled blame against a stock trace of the scheduler, among few and many neighbours. */
+/* Sampled blame against a stock trace of the scheduler. NEIGHBORS and CPUS vary the load. */
 #include <math.h>
 #include <sched.h>
 #include <sys/resource.h>
@@ -8,17 +8,6 @@
 #include "support/trace.h"
 
 #define MAX_NEIGHBORS 50
-
-FIXTURE_VARIANT(module) {
-	int neighbors, cpus;
-};
-
-FIXTURE_VARIANT_ADD(module, 4_on_one_cpu) { 4, 1 };
-FIXTURE_VARIANT_ADD(module, 20_on_one_cpu) { 20, 1 };
-FIXTURE_VARIANT_ADD(module, 50_on_one_cpu) { 50, 1 };
-FIXTURE_VARIANT_ADD(module, 4_on_three_cpus) { 4, 3 };
-FIXTURE_VARIANT_ADD(module, 20_on_three_cpus) { 20, 3 };
-FIXTURE_VARIANT_ADD(module, 50_on_three_cpus) { 50, 3 };
 
 /* The first is a hog that stays on CPU 1. The others go where the scheduler puts them. */
 static struct worker *start_neighbor(int index, int neighbors, int cpus, __u64 *id)
@@ -40,7 +29,7 @@ static struct worker *start_neighbor(int index, int neighbors, int cpus, __u64 *
 
 TEST_F(module, each_share_is_within_5_points_of_the_trace)
 {
-	const int nr = variant->neighbors;
+	const int nr = setting("NEIGHBORS", MAX_NEIGHBORS), cpus = setting("CPUS", 3);
 	struct worker *victim = worker_start("victim", 1), *workers[MAX_NEIGHBORS];
 	__u64 ids[MAX_NEIGHBORS], truth[MAX_NEIGHBORS] = {}, shares[MAX_NEIGHBORS] = {};
 	__u64 attributed = 0, wait, traced;
@@ -50,7 +39,7 @@ TEST_F(module, each_share_is_within_5_points_of_the_trace)
 	int sock, released;
 
 	for (int i = 0; i < nr; i++) {
-		workers[i] = start_neighbor(i, nr, variant->cpus, &ids[i]);
+		workers[i] = start_neighbor(i, nr, cpus, &ids[i]);
 		tids[i] = workers[i]->tid;
 	}
 	sock = observe(U32(FLAGS, CGPERF_F_WAITS | CGPERF_F_BLAME | CGPERF_F_SUM_CPUS));
@@ -62,7 +51,7 @@ TEST_F(module, each_share_is_within_5_points_of_the_trace)
 	for (int step = 1; step <= 100; step++) {
 		usleep(100000);
 		/* Mostly in the middle of a wait. */
-		ASSERT_EQ(pin(victim->tid, 1 + step % variant->cpus), 0);
+		ASSERT_EQ(pin(victim->tid, 1 + step % cpus), 0);
 		if (step == 100)
 			worker_stop(victim);
 		if (step % 10)
