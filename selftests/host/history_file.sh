@@ -18,11 +18,11 @@ coarsening_is_exact()
 	local keep=$((400 * DAY)) step before
 
 	fresh
-	made_up keep=$keep seconds=30 intervals=250 active=3 hog_from=10 hog_to=100
+	made_up keep="$keep" seconds=30 intervals=250 active=3 hog_from=10 hog_to=100
 	before=$(past --tree --neighbors --until "@$((T0 + 7200))" | jq -c 'del(.removed)')
 	for step in '2 1,2,3 60' '20 2,3 600' '100 3 3600'; do
 		read -ra step <<<"$step"
-		made_up keep=$keep start=$((T0 + step[0] * DAY)) active=3
+		made_up keep="$keep" start=$((T0 + step[0] * DAY)) active=3
 		equal "$(levels)" "${step[1]}"
 		is_exact
 		is_exact "$T0" $((T0 + step[2]))
@@ -100,7 +100,7 @@ sigkill_loses_nothing_stored()
 
 	fresh
 	for _ in {1..30}; do
-		start_writer start=$start size=1 active=100
+		start_writer start="$start" size=1 active=100
 		wait_for has_lines $(($(wc -l <"$TRUTH") + 1))
 		sleep "0.0$RANDOM"
 		kill -KILL $!
@@ -110,8 +110,8 @@ sigkill_loses_nothing_stored()
 		# One more may have been stored, and not yet reported.
 		if [[ $(sql 'SELECT max(until) / 1000000 FROM intervals') != "$last" ]]; then
 			last=$((last + 5))
-			echo "$last $(stored task-clock $((last - 5)) $last)" \
-			     "$(stored wait-time $((last - 5)) $last)" >>"$TRUTH"
+			echo "$last $(stored task-clock $((last - 5)) "$last")" \
+			     "$(stored wait-time $((last - 5)) "$last")" >>"$TRUTH"
 		fi
 		rest_is_exact
 		start=$last

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# What stat and stalls answer about the past.
+# What stat, why and stalls answer about the past.
 . selftests/tap.sh
 . selftests/host/support/history.sh
 
@@ -43,6 +43,25 @@ names_a_hog_that_is_gone()
 	matches "$(table --cgroup web --neighbors --since "@$((T0 + 300))" --until "@$((T0 + 420))")" \
 		'90% batch/hog'
 	equal "$(past --cgroup batch/hog -e task-clock | jq .removed)" true
+}
+
+why()
+{
+	cgperf why --history "$DB" "$@"
+}
+
+why_names_the_hog()
+{
+	local hogged=(--since '2026-12-26 03:05' --until '2026-12-26 03:07')
+
+	equal "$(why web "${hogged[@]}" -j | jq -r '"\(.verdict) \(.culprit) \(.source)"')" \
+	      'neighbor /batch/hog history'
+	matches "$(why "${hogged[@]}")" '^From 2026-12-26 03:05:00 .*web was held back by .*batch/hog'
+	equal "$(why web --until '2026-12-26 03:05' -j | jq -r .verdict)" none
+	equal "$(why web -j | jq -s 'map(.run_msec * 1000) | [length, (add | round)] | @csv' -r)" \
+	      "2,$(truth time)"
+	refuses 'nothing was counted then' why --since '2026-12-26 03:21' --until '2026-12-26 03:29'
+	refuses 'cannot be used for the past' why --timeout 5
 }
 
 steps_add_up()
@@ -181,7 +200,7 @@ summer_time_ends()
 	local start=1792882800
 
 	fresh
-	made_up start=$start seconds=300 intervals=48
+	made_up start="$start" seconds=300 intervals=48
 	equal "$(past --cgroup web -e task-clock -I 3600000 | jq -r '"\(.time[11:]) \(.seconds)"' | xargs)" \
 	      "$(echo 02:00:00.000+0{2,1}:00\ 3600 0{3,4}:00:00.000+01:00\ 3600)"
 	equal "$(past --since '2026-10-25 01:00' --until '2026-10-25 03:00' -e task-clock | jq .seconds)" \
@@ -192,6 +211,7 @@ summer_time_ends()
 check "any stretch has the sums of its intervals" any_stretch_is_exact
 check "a time may be written in many ways" times_are_as_typed
 check "a hog that is gone is named" names_a_hog_that_is_gone
+check "why names it too, and answers for each container of a name" why_names_the_hog
 check "-I steps by the wall clock, and its steps add up" steps_add_up
 check "a gap is not counted" a_gap_is_not_counted
 check "an idle cgroup has counted 0" an_idle_cgroup_is_zero

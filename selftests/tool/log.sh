@@ -45,6 +45,11 @@ past_equals_live()
 	matches "$(grep -m1 neighbor-wait "$TMP/past")" '"neighbor" : "/?batch/hog"'
 }
 
+why_names_the_hog()
+{
+	matches "$(cgperf why web --history "$DB" -j)" '"verdict": "neighbor", "culprit": "/batch/hog"'
+}
+
 stalls_equal_live()
 {
 	local form='[.tid, .cgroup, .behind[0].cgroup, .msec] | @tsv' live past
@@ -109,6 +114,7 @@ a_full_disk()
 check "the logger runs beside a crowded CPU" crowd_a_cpu
 check "the past has the figures that a live stat gave" past_equals_live
 check "and the stalls that a live stalls gave" stalls_equal_live
+check "why names the hog, whose cgroup is gone" why_names_the_hog
 check "SIGTERM loses nothing, and a second logger is refused" sigterm_loses_nothing
 check "it logs without the module, and uses it once it comes" logs_without_the_module_until_it_comes
 check "a full disk is said, and what was stored stays" a_full_disk

@@ -5,6 +5,7 @@
 # the old folder are installed first, and upgraded while the exporter runs.
 
 . selftests/tap.sh
+. selftests/full/support/systemd.sh
 need_guest
 
 kdir=$1 way=$2 from=$3 old=${4-} version=$(<VERSION)
@@ -65,28 +66,6 @@ has_man_pages()
 	# shellcheck disable=SC2046
 	man -w 1 cgperf $(cgperf --help | sed -En 's/^  ([a-z]+) .*/cgperf-\1/p')
 	man -w 3 libcgperf
-}
-
-# The guest's own process 1 is a script, so systemd gets a namespace in which to be that.
-# It empties /tmp, and so gets one of its own.
-start_systemd()
-{
-	local units=/run/systemd/system
-
-	mkdir -p "$units"
-	printf '[Unit]\nDefaultDependencies=no\n' >"$units/sysinit.target"
-	cp "$units"/{sysinit,basic}.target
-	cgroup_make machine
-	cgroup_start machine setsid unshare --pid --fork --mount-proc env container=test \
-		sh -c 'mount -t tmpfs tmp /tmp && exec /lib/systemd/systemd --unit=basic.target' \
-		&>"$TMP/systemd.log"
-	wait_for test -S /run/systemd/private
-}
-
-# with_systemd COMMAND...
-with_systemd()
-{
-	nsenter --target "$(pgrep -xo systemd)" --pid --mount "$@"
 }
 
 exporter_serves()
@@ -160,12 +139,6 @@ reconfiguring_reloads()
 	holds "$(stat -c %i /sys/module/cgperf)" != "$before"
 	wait_for exporter_serves
 	with_systemd systemctl is-active cgperf-log
-}
-
-stop_systemd()
-{
-	cgroup_remove machine
-	rm -rf /run/systemd
 }
 
 leaves_nothing()

@@ -10,7 +10,7 @@
  * Visits the stalls that the options ask for, and adds those that have no record to @dropped.
  * Says what the history lacks, and exits if that is everything. Returns the threshold that held.
  */
-uint64_t stalls_recall(const struct stalls_options *options, stall_fn *visit, void *context,
-		       struct stalls_dropped *dropped);
+uint64_t stalls_recall(const struct stalls_options *options, struct stalls_dropped *dropped,
+		       stall_fn *visit, void *context);
 
 #endif

@@ -170,7 +170,7 @@ static int recall_past(struct stalls_run *run)
 {
 	open_outputs(run);
 	run->summary.is_past = true;
-	run->summary.over = stalls_recall(&run->options, take_stall, run, &run->summary.dropped);
+	run->summary.over = stalls_recall(&run->options, &run->summary.dropped, take_stall, run);
 	return EXIT_SUCCESS;
 }
 

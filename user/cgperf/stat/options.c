@@ -377,7 +377,7 @@ static void choose_for_past(struct stat_options *o)
 
 	past_check_target(&o->target);
 	past_refuse(o->view.places, "-A and its like", "the history has all CPUs together");
-	past_refuse(o->view.per_thread || o->view.per_region,
+	past_refuse(o->view.per_thread || o->view.per_process || o->view.per_region,
 		    "a breakdown by task or region", "the history has cgroups only");
 	past_refuse(o->timeout_ms || o->delay_ms || o->control || o->repeat != 1,
 		    "--timeout, -D, -r and --control", "--since and --until say when");

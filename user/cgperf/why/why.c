@@ -15,6 +15,7 @@
 #include "command.h"
 #include "target/workload.h"
 #include "why/answer.h"
+#include "why/past.h"
 #include "why/watch.h"
 
 #define DEFAULT_TIMEOUT_MS	5000
@@ -70,11 +71,17 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	return 0;
 }
 
+static const struct argp_child children[] = {
+	{ .argp = &past_argp, .header = "The past, as 'cgperf log' has kept it:" },
+	{}
+};
+
 static const struct argp argp = {
 	.options = option_list,
 	.parser = parse_option,
 	.args_doc = "[NAME...] [-- COMMAND...]",
 	.doc = "Say what holds a cgroup back and what to change; with no name, which suffer most.",
+	.children = children,
 };
 
 /* False if the watch ended before @until_ms. */
@@ -137,13 +144,21 @@ static int answer_live(const struct why_options *o)
 int why_main(int argc, char **argv)
 {
 	struct why_options options = {};
-	int status;
+	struct past *past = past_open(&argp, argc, argv, false, &options.target);
+	int status = EXIT_SUCCESS;
 
 	options_parse(&argp, argc, argv, &options);
 	if (options.target.enter && (options.target.nr_cgroups != 1 || !options.target.command))
 		die("--enter needs exactly one name, and a command to start in that cgroup");
-	status = answer_live(&options);
+	if (past) {
+		past_check_target(&options.target);
+		past_refuse(options.timeout_ms, "--timeout", "--since and --until say when");
+		answer_past(past, &options.target, options.json);
+	} else {
+		status = answer_live(&options);
+	}
 	target_free(&options.target);
+	past_close(past);
 	if ((fflush(stdout) || ferror(stdout)) && errno != EPIPE)
 		die("cannot write the answer: %m");
 	signals_exit_if_stopped();
