@@ -91,6 +91,7 @@ fetch_peers()
 		return
 	! grep -q RELEASE_TREE "$@" || build_release || return
 	! grep -q YNL "$@" || peers+=("YNL=$(scripts/fetch harness)/tools/net/ynl") || return
+	! grep -q ATOP "$@" || peers+=("ATOP=$(scripts/fetch atop)/root/usr/bin/atop") || return
 	! grep -q PROMETHEUS "$@" || peers+=("PROMETHEUS=$(scripts/fetch prometheus)")
 }
 

@@ -1,0 +1,74 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# cgperf log beside Debian's atop, which keeps processes and not cgroups. Both write every 5 s, on
+# a machine with 200 cgroups whose one process each wakes once a second. A cost is the CPU time of
+# the logger's own process, in the kernel too; what the module does elsewhere is not in it.
+#
+# guest: -k 6.12 -i -c 1
+
+. scripts/figure.sh
+
+DB=$TMP/history.db
+
+# SQLite's WAL is reused, and does not grow.
+state()
+{
+	echo "$(cgroup_stat ours usage_usec) $(stat -c %s "$DB")" \
+	     "$(cgroup_stat theirs usage_usec) $(stat -c %s "$TMP/atop")"
+}
+
+# compare NAME INTERVALS
+compare()
+{
+	local before after
+
+	read -ra before < <(state)
+	sleep $(($2 * 5))
+	read -ra after < <(state)
+	figure "$1: cgperf log" "$(calc "(${after[0]} - ${before[0]}) / $2 / 1000" 1)" 'M instr.'
+	figure "$1: atop" "$(calc "(${after[2]} - ${before[2]}) / $2 / 1000" 1)" 'M instr.'
+	figure "$1: cgperf log" "$(calc "(${after[1]} - ${before[1]}) / $2")" bytes
+	figure "$1: atop" "$(calc "(${after[3]} - ${before[3]}) / $2")" bytes
+}
+
+# churn ROUNDS: prints the logger's memory in KiB, after 200 cgroups came and went in each
+churn()
+{
+	local round name
+
+	for ((round = 0; round < $1; round++)); do
+		cgroup_make "churn/$1-$round-"{1..200}
+		for name in "$CG/churn/$1-$round-"{1..200}; do
+			echo 0 >"$name/cgroup.procs"
+		done
+		echo 0 >"$CG/cgroup.procs"
+		sleep 5
+		rmdir "$CG/churn/$1-$round-"{1..200}
+	done
+	awk '$1 == "RssAnon:" { print $2 }' "/proc/$logger/status"
+}
+
+module_load
+cgroup_make ours theirs crowd many/{1..200}
+for name in many/{1..200}; do
+	cgroup_start "$name" perl -e 'sleep 1 while 1'
+done
+cgroup_start ours cgperf log --history "$DB"
+logger=$!
+cgroup_start theirs "$ATOP" -w "$TMP/atop" 5
+disown -a
+sleep 17
+compare "an interval" 24
+for _ in {1..6}; do
+	cgroup_start crowd sh -c 'while :; do :; done'
+done
+disown -a
+compare "an interval with six spinners on the CPU" 3
+cgroup_remove crowd many theirs
+
+early=$(churn 26) late=$(churn 52)
+figure "the logger's memory after 5,200 cgroups came and went" "$early" KiB
+figure "the logger's memory after 15,600" "$late" KiB
+figure "the logger's memory grew by" "$(calc "$late / $early" 2)" times '<=' 1.1
+finish
