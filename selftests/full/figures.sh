@@ -6,6 +6,8 @@
 
 . selftests/tap.sh
 . selftests/tool/support/counting.sh
+. selftests/tool/support/exporter.sh
+. selftests/tool/support/stalling.sh
 
 cpus() { pick metric-value "event=$1"; }
 
@@ -18,6 +20,33 @@ idle_time_is_no_tasks()
 	near "$(cpus cpu-clock)" 4 5
 	count -a -e task-clock,wait-time --timeout 2000
 	near "$(cpus task-clock)" 1 0 0.4
+	cgroup_kill hog
+}
+
+memory_stall()
+{
+	cgroup_make tight
+	export_start
+	count_start --cgroup tight -e memory-stall
+	stall_on_memory tight
+	matches "$(cgperf top -n 1 -I 200 --cgroup tight -s memory-stall)" \
+		'MEM% +IO% .* [1-9][0-9]+\.[0-9] +[0-9.]+  /tight'
+	cgroup_kill tight
+	count_stop
+	scrape
+	near "$(value memory-stall)" "$(pressure tight memory)" 1
+	near "$(series 'subtree_memory_stall_seconds_total{id="/tight"}')e3" \
+		"$(pressure tight memory)" 1
+	near "$(series 'system_seconds_total{id="/tight"}')e6" "$(cgroup_stat tight system_usec)" 1
+}
+
+top_lists_processes()
+{
+	local frame
+
+	cgroup_start hog "$STEPS" name=hog spin=600000
+	frame=$(cgperf top -n 1 --view processes --cgroup hog)
+	matches "$frame" "PROCESS.* /hog"$'\n'" +(9|10)[0-9]\\.[0-9] [0-9. a-z-]* hog-$!"$'\n'
 	cgroup_kill hog
 }
 
@@ -59,7 +88,7 @@ has_keys_of()
 	count "${options[@]}"
 	grep '^{' "$TMP/perf" | jq -rs "$keys" >"$TMP/wanted"
 	matches "$(<"$TMP/wanted")" 'aggregate-number|counters'
-	equal "$(jq -rs "$keys" "$TMP/counts" | grep -vxFf - "$TMP/wanted")" ''
+	equal "$(jq -rs "$keys" "$TMP/counts" | comm -13 - "$TMP/wanted")" ''
 }
 
 # The witness is task-clock, which no kernel has lost.
@@ -74,6 +103,8 @@ faulty_clock_is_named()
 }
 
 check "task-clock of -a leaves out idle time, whatever is counted beside it" idle_time_is_no_tasks
+check "stat, top and export show a stall on memory.high" memory_stall
+check "top --view processes shows which process it is" top_lists_processes
 check "a region does not get the whole run's duration_time" region_has_no_duration
 check "a modifier that has no effect is noted" idle_modifiers_are_noted
 check "waits of microseconds have their unit" short_waits_have_units

@@ -118,8 +118,13 @@ filters()
 shows_functions()
 {
 	term send-keys Enter
-	sees ' web .*FUNCTION.* profiled +heavy.* profiled +light'
+	sees 'PROCESS.* web .* profiled-[0-9]+ +[0-9].*FUNCTION.* profiled +heavy.* profiled +light'
 	lacks "$FRAME" 'leaf'
+	term send-keys Down Enter
+	sees 'PROCESS.* profiled-[0-9]+ .* profiled +heavy.* Esc back  \? help'
+	lacks "$FRAME" ' web '
+	term send-keys Left
+	sees ' web .* profiled-[0-9]+ .*Enter functions'
 	term send-keys Left
 	sees '!' FUNCTION
 	term send-keys Escape
@@ -192,7 +197,7 @@ check "--view cpus shows where a cgroup ran" batch_cpus
 check "-p shows a process's threads and functions, and -t one thread's" batch_tasks
 check "it fits 80x24, and names stay text" starts
 check "a filter finds a container, and its neighbour is named" filters
-check "Enter shows a cgroup's functions, and nobody else's" shows_functions
+check "Enter opens a cgroup to its processes, and a process to its functions" shows_functions
 check "rows sort and fold" sorts_and_folds
 check "c shows the heat map, and ? the help" heat_map
 check "it survives resizing" resizes

@@ -26,7 +26,8 @@ static const char *const help[] = {
 	"< >                          sort by the column to the left or right",
 	"/                            filter by path or name; Esc clears",
 	"c                            heat map of cgroups by CPU, and back",
-	"Enter                        hottest functions of the row; Esc goes back",
+	"Enter                        open a cgroup's processes, or a task's functions",
+	"f                            hottest functions of the row; Esc goes back",
 	"q                            quit",
 	"",
 	"Each row includes those below it, and covers the last interval.",
@@ -76,7 +77,9 @@ static char *title_of(const struct view *view, const struct owner *owner, bool w
 
 	if (owner->kind == OWNER_CGROUP)
 		return cgroup_title(owner->name, whole);
-	if (owner->kind == OWNER_THREAD)
+	if (kind_is_task(owner->kind) && !owner->id)
+		return xstrdup("[others]");
+	if (kind_is_task(owner->kind))
 		return xasprintf("%s-%" PRIu64, owner->name, owner->id);
 	if (target->nr_pids > 1)
 		return xasprintf("%zu %s", target->nr_pids, threads ? "threads" : "processes");
@@ -114,7 +117,7 @@ static void draw_headings(struct canvas *canvas, const struct view *view,
 			  const struct layout *layout, const struct heat *heat)
 {
 	const struct listing *list = &view->list;
-	const char *name = view->target->nr_pids ? "THREAD" : "CGROUP";
+	const char *name = view->processes ? "PROCESS" : view->target->nr_pids ? "THREAD" : "CGROUP";
 
 	canvas_pen(canvas, list->sort ? PEN_HEADING : PEN_SORTED);
 	if (canvas->height)
@@ -259,8 +262,8 @@ static void draw_title(struct canvas *canvas, const struct view *view)
 {
 	const struct reading *reading = view->list.reading;
 	const struct date_text now = date_plain(reading->until);
-	const bool tasks = view->target->nr_pids;
-	const size_t count = reading->nr_owners - tasks;
+	const size_t count = reading->nr_owners - view_lists_tasks(view);
+	const char *noun = view->processes ? "process" : view->target->nr_pids ? "thread" : "cgroup";
 	bool cut_off = false;
 
 	for (size_t i = 0; i < reading->nr_owners; i++)
@@ -273,7 +276,7 @@ static void draw_title(struct canvas *canvas, const struct view *view)
 	else
 		canvas_print(canvas, "  %s  %u CPU%s  %zu %s%s  over %.1f s",
 			     clock_of(&now), reading->cpus.nr, reading->cpus.nr == 1 ? "" : "s",
-			     count, tasks ? "thread" : "cgroup", count == 1 ? "" : "s",
+			     count, noun, count == 1 ? "" : view->processes ? "es" : "s",
 			     reading->elapsed[SPAN_INTERVAL] / 1e9);
 	if (*view->list.filter)
 		canvas_print(canvas, "  filter: %s", view->list.filter);
@@ -332,7 +335,7 @@ static void draw_footer(struct canvas *canvas, const struct view *view)
 		if (ranking)
 			canvas_print(canvas, "%" PRIu64 " samples of %s, %" PRIu64 " lost",
 				     ranking->samples, ranking->event, ranking->lost);
-		else if (owner && owner->total[SPAN_INTERVAL].waits)
+		else if (owner && !view->processes && owner->total[SPAN_INTERVAL].waits)
 			draw_neighbors(canvas, list->reading, owner);
 		canvas_end_line(canvas);
 	}
@@ -346,11 +349,14 @@ static void draw_footer(struct canvas *canvas, const struct view *view)
 			    view->replay->playing ? "pause" : "play");
 	else if (view->page == PAGE_FUNCTIONS)
 		canvas_line(canvas, PEN_HEADING, " Esc back  ? help  q quit");
+	else if (view_lists_tasks(view))
+		canvas_line(canvas, PEN_HEADING,
+			    " Enter functions  %s< > sort  / filter  ? help  q quit",
+			    view->processes ? "Esc back  " : "");
 	else
 		canvas_line(canvas, PEN_HEADING,
-			    " Enter functions  %s< > sort  / filter  Space fold  ? help  q quit",
-			    view->target->nr_pids ? "" :
-			    view->page == PAGE_CPUS ? "c tree  " : "c CPUs  ");
+			    " Enter processes  c %s  < > sort  / filter  Space fold  ? help  q quit",
+			    view->page == PAGE_CPUS ? "tree" : "CPUs");
 }
 
 static void draw_graph(struct canvas *canvas, const struct view *view)
@@ -382,6 +388,8 @@ char *frame_draw(struct view *view, int width, int height)
 	const int body = MAX(height - 2 - FOOTER_LINES - (graph ? GRAPH_LINES + 1 : 0), 1);
 	struct canvas canvas;
 
+	if (view->opened)
+		return frame_draw(view->opened, width, height);
 	canvas_open(&canvas, width, height);
 	draw_title(&canvas, view);
 	if (view->help) {

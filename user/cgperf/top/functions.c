@@ -18,7 +18,7 @@
 struct functions {
 	struct target target;
 	struct cgroup cgroup;
-	pid_t tid;
+	pid_t pid;
 	struct sample_events events;
 	struct sampler *sampler;
 	struct machine *machine;
@@ -127,11 +127,14 @@ static int set_target(struct functions *functions, const struct owner *owner)
 
 	if (owner->removed)
 		return cgperf_fail(ENOENT, "%s is gone", owner->name);
-	if (owner->kind == OWNER_THREAD) {
-		functions->tid = owner->id;
-		target->kind = TARGET_THREADS;
-		target->pids = &functions->tid;
-		target->nr_pids = 1;
+	if (kind_is_task(owner->kind) && !owner->id)
+		return cgperf_fail(ESRCH, "these tasks could not be told apart");
+	if (kind_is_task(owner->kind)) {
+		functions->pid = owner->id;
+		*target = (struct target){
+			.kind = owner->kind == OWNER_THREAD ? TARGET_THREADS : TARGET_PROCESSES,
+			.pids = &functions->pid, .nr_pids = 1,
+		};
 	} else if (owner->kind == OWNER_CGROUP) {
 		const int err = cgroup_open_path(&functions->cgroup, owner->name);
 

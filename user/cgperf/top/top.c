@@ -52,7 +52,8 @@ static const struct argp_option options[] = {
 	{ "sort", 's', "KEY", 0,
 	  "name, a figure such as cpu (the default) or wait, p99, ipc or an event", 0 },
 	{ "filter", OPTION_FILTER, "TEXT", 0, "Only rows whose path or name holds TEXT", 0 },
-	{ "view", OPTION_VIEW, "VIEW", 0, "Start with tree (the default), cpus or functions", 0 },
+	{ "view", OPTION_VIEW, "VIEW", 0,
+	  "Start with tree (the default), cpus, processes or functions", 0 },
 	{}
 };
 
@@ -77,7 +78,7 @@ static const struct refusal refusals[] = {
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
-	static const char *const pages[] = { "tree", "cpus", "functions", NULL };
+	static const char *const pages[] = { "tree", "cpus", "functions", "processes", NULL };
 	struct top *top = state->input;
 	struct listing *list = &top->view.list;
 
@@ -149,8 +150,9 @@ static void open_session(struct top *top)
 		cgroup_open_root(array_push(target->cgroups, target->nr_cgroups));
 	target_resolve(target);
 	target->gate = GATE_IGNORE;
-	if (tasks && top->page == PAGE_CPUS)
-		die("--view cpus is for cgroups; leave out -p and -t");
+	if (tasks && (top->page == PAGE_CPUS || top->page == PAGE_PROCESSES))
+		die("--view %s is for cgroups; leave out -p and -t",
+		    top->page == PAGE_CPUS ? "cpus" : "processes");
 	if (!top->view.events_given)
 		option_add_events(top->events, DEFAULT_EVENTS);
 	top->session = count_open(&(struct count_options){
@@ -199,6 +201,7 @@ static void open_view(struct top *top)
 	char keys[512] = "there are:";
 
 	view->target = &top->target;
+	view->events = top->events;
 	read_interval(top);
 	notice = top->session ? count_notice(top->session) : NULL;
 	if (top->page == PAGE_CPUS && list->reading->no_cpus)
@@ -214,13 +217,14 @@ static void open_view(struct top *top)
 		warning("%s", notice);
 	else if (notice && !top->view.batch)
 		view->message = xstrdup(notice);
-	if (top->page != PAGE_FUNCTIONS) {
+	if (top->page == PAGE_TREE || top->page == PAGE_CPUS) {
 		view->page = top->page;
 		view_sample_tasks(view);
-	} else if (!view_enter(view)) {
+	} else if (!(top->page == PAGE_PROCESSES ? view_open(view) : view_enter(view))) {
 		die("%s", view->message ?: "no row matches --filter");
 	}
-	if (top->view.batch && view->message)
+	view = view->opened ?: view;
+	if (view->batch && view->message)
 		warning("%s", view->message);
 }
 
@@ -244,12 +248,15 @@ static bool wait_until(struct top *top, int64_t deadline, bool keys)
 	struct pollfd polled[] = { { signals_open(), POLLIN, 0 }, { STDIN_FILENO, POLLIN, 0 } };
 
 	do {
+		const struct view *shown;
+
 		poll(polled, 1 + keys, MAX(MIN(deadline - monotonic_ms(), TARGET_POLL_MS), 0));
 		if (signals_stop_requested() || polled[1].revents & (POLLHUP | POLLERR) ||
 		    (keys && !screen_take_keys(&top->view)))
 			return false;
-		if (top->view.functions)
-			functions_collect(top->view.functions);
+		shown = top->view.opened ?: &top->view;
+		if (shown->functions)
+			functions_collect(shown->functions);
 	} while (monotonic_ms() < deadline && !target_ended(&top->target));
 	return true;
 }

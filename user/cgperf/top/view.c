@@ -16,8 +16,10 @@ static void select_row(struct view *view, long row)
 	const struct listing *list = &view->list;
 
 	view->selected = MAX(MIN(row, (long)list->nr_rows - 1), 0);
-	if (list->nr_rows)
-		view->selected_id = list->rows[view->selected].owner->id;
+	if (!list->nr_rows)
+		return;
+	view->selected_kind = list->rows[view->selected].owner->kind;
+	view->selected_id = list->rows[view->selected].owner->id;
 }
 
 /* The selection follows its owner, and stays in place if that is gone. */
@@ -27,7 +29,8 @@ static void arrange(struct view *view)
 
 	listing_arrange(list);
 	for (size_t i = 0; i < list->nr_rows; i++) {
-		if (list->rows[i].owner->id == view->selected_id) {
+		if (list->rows[i].owner->kind == view->selected_kind &&
+		    list->rows[i].owner->id == view->selected_id) {
 			view->selected = i;
 			break;
 		}
@@ -52,6 +55,32 @@ static void choose_columns(struct view *view)
 			list->sort = i;
 }
 
+static void tell_reason(struct view *view)
+{
+	free(view->message);
+	view->message = xstrdup(cgperf_reason());
+}
+
+static void close_opened(struct view *view)
+{
+	if (view->opened)
+		view_free(view->opened);
+	free(view->opened);
+	view->opened = NULL;
+}
+
+static void update_opened(struct view *view)
+{
+	const struct reading *reading = count_read(view->opened->processes->session);
+
+	if (reading) {
+		view_update(view->opened, reading);
+		return;
+	}
+	tell_reason(view);
+	close_opened(view);
+}
+
 void view_update(struct view *view, const struct reading *reading)
 {
 	view->list.reading = reading;
@@ -59,6 +88,8 @@ void view_update(struct view *view, const struct reading *reading)
 	arrange(view);
 	if (view->functions)
 		functions_end_interval(view->functions);
+	if (view->opened)
+		update_opened(view);
 }
 
 void view_moved(struct view *view, const char *problem)
@@ -81,19 +112,15 @@ static bool sample(struct view *view, const struct owner *owner)
 	view->functions = functions_open(view->target, owner, view->frequency);
 	view->sampled = (struct owner){ .kind = owner->kind, .id = owner->id };
 	view->first_function = 0;
-	if (!view->functions) {
-		free(view->message);
-		view->message = xstrdup(cgperf_reason());
-	}
+	if (!view->functions)
+		tell_reason(view);
 	return view->functions;
 }
 
 void view_sample_tasks(struct view *view)
 {
-	if (view->target->nr_pids) {
-		sample(view, &(struct owner){
-			.kind = OWNER_TASKS, .id = view->list.reading->owners[0]->id
-		});
+	if (view_lists_tasks(view)) {
+		sample(view, view->list.reading->owners[0]);
 	} else {
 		functions_close(view->functions);
 		view->functions = NULL;
@@ -107,6 +134,33 @@ bool view_enter(struct view *view)
 	view->page_before = view->page;
 	view->page = PAGE_FUNCTIONS;
 	return true;
+}
+
+bool view_open(struct view *view)
+{
+	const struct listing *list = &view->list;
+	struct processes *processes;
+
+	if (!list->nr_rows)
+		return false;
+	processes = processes_open(list->rows[view->selected].owner->name, view->target->cpu_list,
+				   view->events);
+	if (!processes) {
+		tell_reason(view);
+		return false;
+	}
+	view->opened = xcalloc(1, sizeof(*view->opened));
+	*view->opened = (struct view){
+		.target = &processes->target, .processes = processes, .frequency = view->frequency,
+		.events_given = view->events_given, .batch = view->batch,
+		/* So that the same column sorts, if processes have it. */
+		.list.columns = xcalloc(1, sizeof(*list->columns)),
+	};
+	*view->opened->list.columns = list->columns[list->sort];
+	update_opened(view);
+	if (view->opened)
+		view_sample_tasks(view->opened);
+	return view->opened;
 }
 
 /* False once the text is complete. */
@@ -182,11 +236,16 @@ static void table_key(struct view *view, int key)
 	case 'c':
 		if (list->reading->no_cpus)
 			view->message = xstrdup("CPUs need the module, or perf events");
-		else if (!view->target->nr_pids)
+		else if (!view_lists_tasks(view))
 			view->page = view->page == PAGE_CPUS ? PAGE_TREE : PAGE_CPUS;
 		break;
 	case '\n':
 	case KEY_ENTER:
+		/* Without the module, a cgroup still has its functions. */
+		if (view_lists_tasks(view) || !view_open(view))
+			view_enter(view);
+		break;
+	case 'f':
 		view_enter(view);
 		break;
 	default:
@@ -224,18 +283,25 @@ static void replay_key(struct view *view, int key)
 		replay_zoom(replay, key == 'z');
 		break;
 	case 'c':
+	case 'f':
 	case '\n':
 	case KEY_ENTER:
-		view->message = xstrdup("the history has neither single CPUs nor functions");
+		view->message =
+			xstrdup("the history has neither single CPUs nor functions, nor processes");
 		break;
 	default:
 		table_key(view, key);
 	}
 }
 
+static bool is_back(int key)
+{
+	return key == KEY_ESCAPE || key == KEY_LEFT || key == KEY_BACKSPACE || key == KEY_DELETE;
+}
+
 static void functions_key(struct view *view, int key)
 {
-	if (key == KEY_ESCAPE || key == KEY_LEFT || key == KEY_BACKSPACE || key == KEY_DELETE) {
+	if (is_back(key)) {
 		view->page = view->page_before;
 		view->first_function = 0;
 		view_sample_tasks(view);
@@ -244,10 +310,23 @@ static void functions_key(struct view *view, int key)
 	}
 }
 
+static bool opened_key(struct view *view, int key)
+{
+	const struct view *opened = view->opened;
+
+	if (!is_back(key) || opened->page != PAGE_TREE || opened->typing || opened->help ||
+	    (key == KEY_ESCAPE && *opened->list.filter))
+		return view_key(view->opened, key);
+	close_opened(view);
+	return true;
+}
+
 bool view_key(struct view *view, int key)
 {
 	if (key == KEY_RESIZE)
 		return true;
+	if (view->opened)
+		return opened_key(view, key);
 	free(view->message);
 	view->message = NULL;
 	if (view->typing)
@@ -270,7 +349,9 @@ bool view_key(struct view *view, int key)
 
 void view_free(struct view *view)
 {
+	close_opened(view);
 	functions_close(view->functions);
+	processes_close(view->processes);
 	listing_free(&view->list);
 	free(view->message);
 }

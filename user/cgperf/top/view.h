@@ -5,12 +5,14 @@
 
 #include "top/functions.h"
 #include "top/listing.h"
+#include "top/processes.h"
 #include "top/replay.h"
 
-enum page { PAGE_TREE, PAGE_CPUS, PAGE_FUNCTIONS };
+enum page { PAGE_TREE, PAGE_CPUS, PAGE_FUNCTIONS, PAGE_PROCESSES };
 
 struct view {
 	const struct target *target;
+	const struct cgperf_events *events;
 	struct listing list;
 	bool events_given, batch;	/* they decide on the columns */
 	struct replay *replay;		/* NULL for the present */
@@ -21,6 +23,7 @@ struct view {
 	char time[64];
 	char *message;		/* shown until the next key */
 
+	enum owner_kind selected_kind;
 	uint64_t selected_id;
 	size_t selected;	/* a row */
 	size_t first_row, first_function;	/* on the screen */
@@ -29,6 +32,9 @@ struct view {
 	uint64_t frequency;	/* of the samples, or 0 for the default */
 	struct functions *functions;
 	struct owner sampled;	/* only its kind and id */
+
+	struct view *opened;		/* a cgroup's processes, which are shown in place of this */
+	struct processes *processes;	/* in that view */
 };
 
 void view_update(struct view *view, const struct reading *reading);
@@ -36,10 +42,17 @@ void view_update(struct view *view, const struct reading *reading);
 void view_moved(struct view *view, const char *problem);
 /* Shows the functions of the selected row. If it cannot, the message says why. */
 bool view_enter(struct view *view);
-/* Samples the whole of -p or -t, to show it below the threads. */
+/* Likewise the processes of the selected cgroup. */
+bool view_open(struct view *view);
+/* Samples the whole of -p, -t or an opened cgroup, to show it below the tasks. */
 void view_sample_tasks(struct view *view);
 /* Takes a key of ncurses; false means quit. */
 bool view_key(struct view *view, int key);
 void view_free(struct view *view);
+
+static inline bool view_lists_tasks(const struct view *view)
+{
+	return view->target->nr_pids || view->processes;
+}
 
 #endif
