@@ -55,10 +55,11 @@ start_and_stop()
 	figure "start and stop: cgperf's share of perf's" "$(calc "$ours / $theirs" 3)" '' '<=' 0.2
 }
 
+# The first scrape of a cgroup reads all of its files, as does any while its parent stalls.
 # read_and_scrape NR [OPERATOR TARGET]: sets $read and $scraped, for NR cgroups that have all run
 read_and_scrape()
 {
-	local names before metric open
+	local names before metric calm open
 
 	mapfile -t names < <(seq -f many/%.0f "$1")
 	count_start --cgroup many --tree -e "$events"
@@ -75,11 +76,16 @@ read_and_scrape()
 	for metric in cpu user subtree_memory_stall subtree_io_stall; do
 		(($(grep -c "^cgperf_${metric}_seconds_total{id=\"/many/" "$TMP/page") == $1)) || exit
 	done
+	visit "${names[@]}"
+	before=$(ran "$exporter")
+	curl -so "$TMP/page" "$url"
+	calm=$(calc "($(ran "$exporter") - $before) / 1e6" 1)
 	open=("/proc/$exporter/fd"/*)
 	kill -KILL "$counter" "$exporter"
 	wait 2>/dev/null
 	figure "a read of $1 cgroups" "$read" 'M instr.'
 	figure "a scrape of $1 cgroups" "$scraped" 'M instr.' "${@:2}"
+	figure "a later one, with no stall on memory or I/O since" "$calm" 'M instr.'
 	figure "descriptors that the exporter keeps, of 32 allowed" "${#open[@]}" ''
 }
 

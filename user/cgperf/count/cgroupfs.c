@@ -19,6 +19,7 @@
 struct record {
 	uint64_t value[NR_FIGURES];
 	uint32_t unknown;	/* figures that could not be read */
+	uint32_t unchanged;	/* those that had not grown at the last collect */
 	struct owner *owner;	/* or NULL if it is not shown */
 };
 
@@ -67,11 +68,12 @@ static void read_record(struct cgroupfs *cgroupfs, const char *path, uint32_t wa
 			struct record *record)
 {
 	struct counts *step = cgroupfs->totals->step;
-	const int fd = open_directory(cgroupfs, path);
+	const int fd = wanted ? open_directory(cgroupfs, path) : -1;
 	const char *file = "";
 	char text[1024];
 
 	memset(step, 0, counts_size(cgroupfs->totals->reading.nr_events));
+	record->unchanged = ~wanted;
 	for (enum figure f = 0; f < NR_FIGURES; f++) {
 		uint64_t usec;
 
@@ -88,6 +90,8 @@ static void read_record(struct cgroupfs *cgroupfs, const char *path, uint32_t wa
 		}
 		if (!(record->unknown & FIGURE_BIT(f)) && usec > record->value[f])
 			step->figure[f] = (usec - record->value[f]) * 1000;
+		else if (!(record->unknown & FIGURE_BIT(f)))
+			record->unchanged |= FIGURE_BIT(f);
 		record->value[f] = usec;
 		record->unknown &= ~FIGURE_BIT(f);
 	}
@@ -111,6 +115,26 @@ static void add_throttling(struct totals *totals, struct owner *owner, uint64_t 
 		totals_add(totals, owner, NO_CPU, totals->step);
 }
 
+/*
+ * A cgroup can only have stalled if its parent has, and its times only grow while it runs. Since
+ * the files hold totals, what is not read now is not lost.
+ */
+static uint32_t figures_to_read(struct cgroupfs *cgroupfs, const struct owner *owner,
+				const struct record *record)
+{
+	const struct owner *parent = owner->parent;
+	const uint32_t calm = parent ? record_of(cgroupfs, parent->id, parent->group)->unchanged : 0;
+	const bool idle = !(cgroupfs->figures & FIGURE_BIT(FIGURE_TIME)) && !owner_has_news(owner);
+	uint32_t wanted = cgroupfs->figures;
+
+	if (!record->owner || !cgroupfs->totals->enabled)
+		return wanted;
+	for (enum figure f = 0; f < NR_FIGURES; f++)
+		if (figures[f].whole_subtree ? calm & FIGURE_BIT(f) : idle)
+			wanted &= ~FIGURE_BIT(f);
+	return wanted;
+}
+
 static void collect_owner(struct cgroupfs *cgroupfs, struct owner *owner)
 {
 	const bool machine = owner->kind == OWNER_MACHINE;
@@ -125,8 +149,8 @@ static void collect_owner(struct cgroupfs *cgroupfs, struct owner *owner)
 		hash_remove(&cgroupfs->records, record);
 		return;
 	}
-	read_record(cgroupfs, machine ? cgroupfs->root.path : owner->name, cgroupfs->figures,
-		    record);
+	read_record(cgroupfs, machine ? cgroupfs->root.path : owner->name,
+		    figures_to_read(cgroupfs, owner, record), record);
 	record->owner = owner;
 	owner->uncounted = unknown | record->unknown;
 	totals_add(totals, owner, NO_CPU, totals->step);

@@ -189,6 +189,14 @@ void totals_add(struct totals *totals, struct owner *owner, int cpu, const struc
 		counts_move(unscaled_on(totals, owner->parent, cpu)->own, step, -1, nr);
 }
 
+bool owner_has_news(const struct owner *owner)
+{
+	for (unsigned int i = 0; i < owner->nr_unscaled; i++)
+		if (owner->unscaled[i].changed)
+			return true;
+	return false;
+}
+
 void totals_add_waits(const struct totals *totals, struct owner *owner, const struct waits *step,
 		      bool own)
 {

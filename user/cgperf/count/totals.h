@@ -42,7 +42,9 @@ void owner_rename(struct owner *owner, const char *name);
 
 /* Adds raw counts of @owner, its descendants included. @cpu may be NO_CPU. */
 void totals_add(struct totals *totals, struct owner *owner, int cpu, const struct counts *step);
-/* Likewise its waits; unless they are its @own, an owner below it has them too. */
+/* Whether anything was added for it since the last totals_scale(). */
+bool owner_has_news(const struct owner *owner);
+/* Adds an owner's waits; unless they are its @own, an owner below it has them too. */
 void totals_add_waits(const struct totals *totals, struct owner *owner, const struct waits *step,
 		      bool own);
 /* Adds calls of a region that have ended. */
