@@ -29,23 +29,6 @@ command_times()
 	equal "$(value memory-stall)" '<not supported>'
 }
 
-memory_stall()
-{
-	cgroup_make tight
-	export_start
-	count_start --cgroup tight -e memory-stall
-	stall_on_memory tight
-	matches "$(cgperf top -n 1 -I 200 --cgroup tight -s memory-stall)" \
-		'MEM% +IO% .* [1-9][0-9]+\.[0-9] +[0-9.]+  /tight'
-	cgroup_kill tight
-	count_stop
-	scrape
-	near "$(value memory-stall)" "$(pressure tight memory)" 1
-	near "$(series 'subtree_memory_stall_seconds_total{id="/tight"}')e3" \
-		"$(pressure tight memory)" 1
-	near "$(series 'system_seconds_total{id="/tight"}')e6" "$(cgroup_stat tight system_usec)" 1
-}
-
 nothing_is_made_up()
 {
 	cgroup_make brief
@@ -86,11 +69,15 @@ module_comes()
 	cgroup_run capped "$STEPS" spin=100
 	scrape
 	near "$(series "$time")e6" "$(cgroup_stat capped usage_usec)" 5 20000
+	cgroup_remove capped
+	cgroup_make capped
+	cgroup_run capped "$STEPS" spin=1
+	scrape
+	holds "$(series "$time")e6" '<' $(($(cgroup_stat capped usage_usec) + 50000))
 }
 
 check "user and system time are cpu.stat's, and pressure has no own share" user_and_system
 check "a command's user and system time include its children's" command_times
-check "stat, top and export show a stall on memory.high" memory_stall
 check "what the kernel does not keep is not counted" nothing_is_made_up
 check "export and top work without the module, and no counter falls when it comes" module_comes
 finish

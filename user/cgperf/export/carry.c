@@ -6,6 +6,11 @@
 
 #include "export/carry.h"
 
+struct series {
+	double before;	/* what the earlier sources counted */
+	double last;	/* what this one had at the last scrape */
+};
+
 struct line {
 	const char *start, *end;	/* at its newline */
 	const char *value;		/* NULL unless it is a counter's */
@@ -27,27 +32,40 @@ static bool next_line(struct line *line, const char *page)
 	return true;
 }
 
+/* A value that has fallen is that of a new cgroup with the old one's path. */
+static double add_up(struct series *series, double value)
+{
+	if (value < series->last)
+		series->before = 0;
+	series->last = value;
+	return series->before + value;
+}
+
 void carry_take(struct carry *carry, const char *page)
 {
-	carry->series.value_size = sizeof(double);
-	for (struct line line = {}; next_line(&line, page);)
-		if (line.value)
-			*(double *)hash_get(&carry->series, line.start, line.value - line.start) +=
-				strtod(line.value, NULL);
+	carry->series.value_size = sizeof(struct series);
+	for (struct line line = {}; next_line(&line, page);) {
+		struct series *series;
+
+		if (!line.value)
+			continue;
+		series = hash_get(&carry->series, line.start, line.value - line.start);
+		*series = (struct series){ .before = add_up(series, strtod(line.value, NULL)) };
+	}
 }
 
 /* Prometheus reads a value as a double, so that is as exact as a sum need be. */
-void carry_write(const struct carry *carry, FILE *out, const char *page)
+void carry_write(struct carry *carry, FILE *out, const char *page)
 {
 	for (struct line line = {}; next_line(&line, page);) {
-		const double *before = !line.value ? NULL :
+		struct series *series = !line.value ? NULL :
 			hash_find(&carry->series, line.start, line.value - line.start);
 
-		if (!before || !*before)
+		if (!series || !series->before)
 			fwrite(line.start, 1, line.end + 1 - line.start, out);
 		else
 			fprintf(out, "%.*s %.*f\n", (int)(line.value - line.start), line.start,
 				memchr(line.value, '.', line.end - line.value) ? 9 : 0,
-				*before + strtod(line.value, NULL));
+				add_up(series, strtod(line.value, NULL)));
 	}
 }

@@ -15,6 +15,6 @@ struct carry {
 /* Remembers the last @page of a session that ends, as metrics_write() made it. */
 void carry_take(struct carry *carry, const char *page);
 /* Writes a later session's @page, with what was remembered added to its counters. */
-void carry_write(const struct carry *carry, FILE *out, const char *page);
+void carry_write(struct carry *carry, FILE *out, const char *page);
 
 #endif
