@@ -26,7 +26,9 @@ flame_graph()
 	matches "$(<web.svg)" '<svg.*framed_leaf'
 }
 
-check "the guide has these five tasks" equal "$(grep -c '^===' "$GUIDE")" $((2 + 5))
+check "the guide has these seven tasks" equal "$(grep -c '^===' "$GUIDE")" $((2 + 7))
+check "why it is slow" shows "Why a container is slow" '^web .* a neighbour, batch\..*profiled'
+check "which process" shows "Which process it is" 'profiled-[0-9]+ +[1-9]'
 check "CPU by core" shows "One container's CPU, by core" 'web.*[1-9][0-9,]*\.[0-9]'
 check "instructions per cycle, without a PMU" \
 	shows "Every cgroup's instructions per cycle" 'web.*not supported|not supported.*web'

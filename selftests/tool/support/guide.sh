@@ -20,6 +20,7 @@ task()
 	echo "$OUTPUT"
 }
 
+echo +cpu >"$CG/cgroup.subtree_control"
 cgroup_make lxc.payload.web batch
 cgroup_start lxc.payload.web taskset -c 1 "$LOAD/profiled" framed 100000000
 cgroup_start batch taskset -c 1 "$LOAD/profiled" nested 100000000
