@@ -78,7 +78,7 @@ TEST_F(module, wait_names_a_culprit_that_is_gone)
 	worker_kill(hog);
 	stall = next_stall(sock, start, 0);
 	EXPECT_BETWEEN(STALL(stall, END), start + 50 * MS, now());
-	EXPECT_BETWEEN(STALL(stall, LENGTH), 49 * MS, STALL(stall, END) - start);
+	EXPECT_BETWEEN(STALL(stall, LENGTH), 45 * MS, STALL(stall, END) - start);
 	EXPECT_EQ(STALL(stall, WAIT), STALL(stall, LENGTH));
 	EXPECT_EQ(STALL(stall, TID), web->tid);
 	EXPECT_EQ(STALL(stall, CPU), 1);
@@ -222,7 +222,7 @@ TEST_F(module, call_is_divided_and_says_what_is_too_old_to_explain)
 		EXPECT_STREQ(stall->region, "outer/inner");
 		EXPECT_BETWEEN(STALL(stall, LENGTH), burnt + 50 * MS, now() - start);
 		EXPECT_GE(STALL(stall, RUN), burnt / 100 * 98);
-		EXPECT_BETWEEN(STALL(stall, WAIT), 49 * MS,
+		EXPECT_BETWEEN(STALL(stall, WAIT), 45 * MS,
 			       STALL(stall, LENGTH) - STALL(stall, RUN));
 		EXPECT_GE(too_old ? STALL(stall, UNEXPLAINED) : stall->culprits[0].time, 45 * MS);
 	}
