@@ -215,6 +215,16 @@ damage_gives_no_wrong_figure()
 	done
 }
 
+# It was made with: intervals=30 active=2 hog_from=12 hog_to=18. Never make it anew.
+version_1_is_read()
+{
+	local DB=selftests/host/support/history-1.db
+
+	equal "$(stored task-clock) $(stored wait-time)" '36121097 19398532'
+	equal "$(cgperf why web --history $DB -j | jq -r .culprit)" /batch/hog
+	equal "$(cgperf stalls --history $DB --cgroup web -j | jq .msec | uniq -c | xargs)" '6 52'
+}
+
 a_write_fails()
 {
 	fresh
@@ -241,5 +251,6 @@ check "it is private, and a copy needs nothing else" a_copy_is_read_anywhere
 check "foreign and newer files are refused" other_files_are_left_alone
 check "a damaged file is refused" damage_is_refused
 check "a damaged byte gives no wrong figure" damage_gives_no_wrong_figure
+check "the sample of version 1 is read" version_1_is_read
 check "a write that fails is said, and loses nothing older" a_write_fails
 finish

@@ -38,5 +38,4 @@ echo 'this shows that the cut loses what was not synced' >/mnt/unsynced
 cp /tmp/seen "$folder/seen"
 touch "$folder/cut"
 sync "$folder"/{seen,cut}
-echo o >/proc/sysrq-trigger
-sleep infinity
+echo c >/proc/sysrq-trigger
