@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# A guest logs to ext4 and stops dead, so that its page cache is lost. Its disk is a file here.
+# A guest logs to ext4 and is switched off, so that its page cache is lost. Its disk is a file here.
 # timeout: 1200
 . selftests/tap.sh
 
@@ -10,7 +10,7 @@ in_a_guest()
 	local kernel
 
 	kernel=$(scripts/fetch 6.12)
-	scripts/vm -c 2 -t 150 -w "$TMP" env BUILD="$BUILD" KERNEL_MODULES="$kernel/modules" \
+	scripts/vm -c 2 -w "$TMP" env BUILD="$BUILD" KERNEL_MODULES="$kernel/modules" \
 		bash selftests/full/support/power_loss.sh "$TMP" "$1"
 }
 

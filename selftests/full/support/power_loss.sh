@@ -20,8 +20,8 @@ has_more()
 	intervals >/tmp/seen && (($(wc -l </tmp/seen) >= $1 + 10))
 }
 
-for module in crc16 crc32c_generic mbcache jbd2 ext4 loop; do
-	/run/busybox insmod "$(find "$KERNEL_MODULES/kernel" -name "$module.ko*")"
+for module in lib/crc16 crypto/crc32c_generic fs/{mbcache,jbd2/jbd2,ext4/ext4} drivers/block/loop; do
+	/run/busybox insmod "$KERNEL_MODULES/kernel/$module".ko*
 done
 # The file system commits nothing by itself, so only the logger's own syncs save anything.
 mount -o loop,commit=600 "$folder/disk" /mnt
@@ -38,4 +38,5 @@ echo 'this shows that the cut loses what was not synced' >/mnt/unsynced
 cp /tmp/seen "$folder/seen"
 touch "$folder/cut"
 sync "$folder"/{seen,cut}
-echo c >/proc/sysrq-trigger
+echo o >/proc/sysrq-trigger
+sleep infinity
