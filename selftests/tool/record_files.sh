@@ -93,7 +93,23 @@ replaced_after()
 
 # On some kernels, an event with attr.build_id spoils the mappings of every other profiler.
 # shellcheck disable=SC2016
-build_ids_without_the_kernel()
+probe_opened_events()
+{
+	echo 'p:opened perf_event_alloc mmap2=+40($arg1):b1@23/64 build_id=+40($arg1):b1@34/64' \
+		>"$TRACING/kprobe_events"
+}
+
+kernel_is_not_asked_for_build_ids()
+{
+	trap 'echo 0 >$TRACING/events/kprobes/enable; : >$TRACING/kprobe_events' EXIT
+	echo 1 >"$TRACING/events/kprobes/enable"
+	record "${USER_CLOCK[@]}" -- true
+	matches "$(<"$TRACING/trace")" 'mmap2=1 build_id=0'
+	lacks "$(<"$TRACING/trace")" 'build_id=1'
+}
+
+# shellcheck disable=SC2016
+mappings_get_build_ids()
 {
 	local id
 
@@ -101,10 +117,6 @@ build_ids_without_the_kernel()
 	mkdir "$TMP/box"
 	copy_load "$TMP/brief"
 	rm -f "$DATA"
-	echo 'p:opened perf_event_alloc mmap2=+40($arg1):b1@23/64 build_id=+40($arg1):b1@34/64' \
-		>"$TRACING/kprobe_events"
-	trap 'echo 0 >$TRACING/events/kprobes/enable; : >$TRACING/kprobe_events' EXIT
-	echo 1 >"$TRACING/events/kprobes/enable"
 	# The second program is gone before the recorder hears of it, and never was on the host.
 	record "${USER_CLOCK[@]}" -- unshare -m sh -c '
 		heard() { until grep -qas "$1" "$0/perf.data"; do :; done; }
@@ -112,8 +124,6 @@ build_ids_without_the_kernel()
 		"$1" split 1 && heard libc.so &&
 		kill -STOP $PPID && "$0/box/brief" split 1 && kill -CONT $PPID && heard box/brief
 	' "$TMP" "$PROFILED"
-	matches "$(<"$TRACING/trace")" 'mmap2=1 build_id=0'
-	lacks "$(<"$TRACING/trace")" 'build_id=1'
 	perf script -i "$DATA" --show-mmap-events -F comm >"$TMP/maps"
 	grep "<$id>.*/profiled$" "$TMP/maps"
 	grep "<$id>.*/box/brief$" "$TMP/maps"
@@ -185,8 +195,12 @@ check "a program in another mount namespace resolves after it is gone" another_m
 check "so do one without a build id and a JIT's code" stopped_container
 check "a program that was deleted resolves" deleted_before
 check "a program that was replaced resolves, and never from the new file" replaced_after
-check "mappings get their build ids, and the kernel is not asked for them" \
-	build_ids_without_the_kernel
+check "mappings get their build ids" mappings_get_build_ids
+if probe_opened_events; then
+	check "the kernel is not asked for them" kernel_is_not_asked_for_build_ids
+else
+	skip "the kernel is not asked for them" "it allows no kprobe event on perf's own code"
+fi
 check "a killed recording opens" killed
 check "a full disk is reported, and the recording opens" full_disk
 check "a full cache of programs is reported" full_cache

@@ -17,7 +17,7 @@ cat <&6 >&7 &
 shape()
 {
 	sed -E '/^(#.*|Events (en|dis)abled|.*: Terminated|cgperf: .*|)$/d
-		s/, "source" : .*/}/; s|[KMG]/sec|/sec|
+		s/, "source" : .*/}/; s/ "counters" : [0-9]+,//; s|[KMG]/sec|/sec|
 		s/(^|[ ,;"])[0-9]+([.,;]|$)/\1N\2/g; s/(^|[ ,;"])[0-9]+([.,;]|$)/\1N\2/g
 		:digit; s/(N\.d*)[0-9]/\1d/; t digit'
 }
