@@ -89,6 +89,12 @@ a_quota_is_no_neighbor()
 	equal "$(ask "ALERTS{alertname=\"CgroupThrottled\",${limited/=/!=}}")" ''
 }
 
+rate_shows_the_quota()
+{
+	near "$(ask "rate(cgperf_cpu_seconds_total{id=\"/lxc.payload.web/limited\"}[$WINDOW])" |
+		jq -r '.value[1]')" 0.2 25
+}
+
 real_stalls_are_told()
 {
 	cgroup_make system.slice/{cache,db}.service
@@ -137,6 +143,7 @@ start_monitoring
 start_trouble
 check "NoisyNeighbor names a hog of 40 jobs" the_hog_is_named
 check "a throttled cgroup raises CgroupThrottled instead" a_quota_is_no_neighbor
+check "rate() shows what its quota allows" rate_shows_the_quota
 check "stalls on memory and on a disk raise their alerts" real_stalls_are_told
 check "every query of the dashboard has data" dashboard_has_data
 check "so has every query of the docs" docs_have_data

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# promtool feeds made-up series to the alerts on stalls and on health.
+# promtool feeds made-up series to the alerts.
 
 . selftests/tap.sh
 
@@ -30,6 +30,26 @@ names_the_stalled_unit()
 		"$metric"'{id="'{/,/a.slice,/a.slice/db}'"}=30' "$metric"'{id="/a.slice/web"}=3'
 }
 
+# Six seconds of waiting a minute is the threshold; waiting for oneself is no neighbour's fault.
+only_a_noisy_neighbor_alerts()
+{
+	local metric=cgperf_neighbor_wait_seconds_total
+
+	cat >"$TMP/alerts.yml" <<-END
+	rule_files: [ $PWD/Documentation/prometheus/rules.yml ]
+	tests: [ { interval: 1m,
+	  input_series: [
+	    { series: '$metric{id="/web",neighbor="/hog"}', values: 0+30x20 },
+	    { series: '$metric{id="/web",neighbor="/quiet"}', values: 0+3x20 },
+	    { series: '$metric{id="/hog",neighbor="self"}', values: 0+30x20 } ],
+	  alert_rule_test: [ { eval_time: 20m, alertname: NoisyNeighbor, exp_alerts: [ {
+	    exp_labels: { id: /web, neighbor: /hog, severity: warning },
+	    exp_annotations: { summary: /web waits 500ms each second behind /hog } } ] } ] } ]
+	END
+	"$PROMETHEUS/root/usr/bin/promtool" test rules "$TMP/alerts.yml"
+}
+
+check "the alert fires for a noisy neighbour, and no other" only_a_noisy_neighbor_alerts
 check "a memory stall is told of its unit alone" \
 	names_the_stalled_unit CgroupMemoryStalled memory memory
 check "so is an I/O stall" names_the_stalled_unit CgroupIoStalled io I/O

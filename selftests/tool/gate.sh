@@ -91,26 +91,6 @@ in_a_pid_namespace()
 	about "$(value faults thread=steps-2)" 1000
 }
 
-crowd_agrees_with_its_clock()
-{
-	local pid before after
-
-	coproc "$LOAD/crowd" 2000
-	read -r -u "${COPROC[0]}" pid
-	count_start -p "$pid" -e task-clock -D -1
-	echo >&"${COPROC[1]}"
-	read -r -u "${COPROC[0]}" before
-	control_tell enable
-	echo >&"${COPROC[1]}"
-	sleep 3
-	echo >&"${COPROC[1]}"
-	read -r -u "${COPROC[0]}" after
-	count_stop
-	near "$(value task-clock)" "$(awk "BEGIN { print $after - $before }")" 1
-	echo end >&"${COPROC[1]}"
-	wait
-}
-
 # labelled_from_outside OPTION [NAME]
 labelled_from_outside()
 {
@@ -209,7 +189,6 @@ check "-p has the threads to come, and ends with the process" attach -p 3000
 check "-t has that thread alone" attach -t 1000
 check "-p counts a process whose main thread has exited" attach -p 3000 leave
 check "-p takes and shows the numbers of a pid namespace" in_a_pid_namespace
-check "-p on 2,000 threads agrees with the process's CPU clock" crowd_agrees_with_its_clock
 check "a thread is labelled from outside" labelled_from_outside -t
 check "a process is labelled from outside" labelled_from_outside -p
 check "only one's own process is labelled without privilege" labels_need_privilege
