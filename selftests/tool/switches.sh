@@ -71,8 +71,9 @@ top_tells_a_sleeper()
 	cgroup_start sleeper "$STEPS" pin=2 naps=1000000
 	frame=$(cgperf top -n 1 --cgroup sleeper --sort voluntary-switches)
 	cgroup_kill sleeper
-	matches "$frame" 'VOL/s INVOL/s  CGROUP'
-	awk '$NF == "/sleeper" { found = $(NF - 2) > $(NF - 1) } END { exit !found }' <<<"$frame" ||
+	matches "$frame" ' VOL/s INVOL/s '
+	awk '$NF == "CGROUP" { while ($(++at) != "VOL/s"); }
+	     $NF == "/sleeper" { found = $at > $(at + 1) } END { exit !found }' <<<"$frame" ||
 		fail "$frame"
 }
 
