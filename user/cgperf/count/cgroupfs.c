@@ -4,6 +4,7 @@
  * one that is met later counts from 0. No file stays open: there may be tens of thousands.
  */
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -54,13 +55,17 @@ bool cgroupfs_field(const char *text, const char *field, uint64_t *value)
 	return at;
 }
 
-static int open_directory(const struct cgroupfs *cgroupfs, const char *path)
+static void read_file(const struct cgroupfs *cgroupfs, const char *path, const char *file,
+		      char *text, size_t size)
 {
 	const char *below = path_below(path, cgroupfs->root.path);
+	char whole[PATH_MAX];
 
-	if (!below)
-		return -1;
-	return openat(cgroupfs->root.fd, *below && below[1] ? below + 1 : ".", O_PATH | O_CLOEXEC);
+	*text = '\0';
+	if (!below || strlen(below) + strlen(file) + sizeof("/") > sizeof(whole))
+		return;
+	stpcpy(stpcpy(stpcpy(whole, below), "/"), file);
+	cgroupfs_read(cgroupfs->root.fd, whole + strspn(whole, "/"), text, size);
 }
 
 /* Brings @record up to date for the figures in @wanted, and puts what is new in totals->step. */
@@ -68,7 +73,6 @@ static void read_record(struct cgroupfs *cgroupfs, const char *path, uint32_t wa
 			struct record *record)
 {
 	struct counts *step = cgroupfs->totals->step;
-	const int fd = wanted ? open_directory(cgroupfs, path) : -1;
 	const char *file = "";
 	char text[1024];
 
@@ -80,7 +84,7 @@ static void read_record(struct cgroupfs *cgroupfs, const char *path, uint32_t wa
 		if (!(wanted & FIGURE_BIT(f)))
 			continue;
 		if (strcmp(file, figures[f].file))
-			cgroupfs_read(fd, figures[f].file, text, sizeof(text));
+			read_file(cgroupfs, path, figures[f].file, text, sizeof(text));
 		file = figures[f].file;
 		/* Without the cpu controller there is no such field, and no throttling. */
 		if (!cgroupfs_field(text, figures[f].field, &usec) &&
@@ -95,8 +99,6 @@ static void read_record(struct cgroupfs *cgroupfs, const char *path, uint32_t wa
 		record->value[f] = usec;
 		record->unknown &= ~FIGURE_BIT(f);
 	}
-	if (fd >= 0)
-		close(fd);
 }
 
 static struct record *record_of(struct cgroupfs *cgroupfs, uint64_t id, unsigned int group)

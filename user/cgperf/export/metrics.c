@@ -36,7 +36,7 @@ struct scrape {
 	const struct metrics_options *options;
 	struct series *series;
 	size_t nr_series;
-	const char *family;	/* the one being written */
+	char family[64];	/* the name of the one being written */
 	unsigned int index;	/* its figure, cause or percentile, or which part it shows */
 };
 
@@ -108,17 +108,18 @@ static char *make_labels(const struct owner *subject)
 static void begin_family(struct scrape *scrape, const char *name, const char *type,
 			 const char *help)
 {
-	scrape->family = name;
-	fprintf(scrape->out, "# HELP cgperf_%s %s\n# TYPE cgperf_%s %s\n", name, help, name, type);
+	snprintf(scrape->family, sizeof(scrape->family), "cgperf_%s", name);
+	fprintf(scrape->out, "# HELP %1$s %2$s\n# TYPE %1$s %3$s\n", scrape->family, help, type);
 }
 
 /* More labels may follow, until one of the end_ functions. */
 static void begin_line(const struct scrape *scrape, const struct series *series, const char *suffix)
 {
-	const char *const parts[] = { "cgperf_", scrape->family, suffix, "{", series->labels };
-
-	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
-		fputs_unlocked(parts[i], scrape->out);
+	fputs_unlocked(scrape->family, scrape->out);
+	if (*suffix)
+		fputs_unlocked(suffix, scrape->out);
+	putc_unlocked('{', scrape->out);
+	fputs_unlocked(series->labels, scrape->out);
 	if (series->cpu != NO_CPU)
 		fprintf(scrape->out, ",cpu=\"%d\"", series->cpu);
 }
@@ -358,11 +359,11 @@ static void put_health(struct scrape *scrape)
 
 	begin_family(scrape, "degradations_total", "counter",
 		     "Times that the module lacked room or lost a counter, which costs exactness.");
-	fprintf(scrape->out, "cgperf_%s %" PRIu64 "\n", scrape->family, reading->degradations);
+	fprintf(scrape->out, "%s %" PRIu64 "\n", scrape->family, reading->degradations);
 	if (reading->nr_events)
 		begin_family(scrape, "event_supported", "gauge", "Whether the event can be counted.");
 	for (unsigned int i = 0; i < reading->nr_events; i++) {
-		fprintf(scrape->out, "cgperf_%s", scrape->family);
+		fputs(scrape->family, scrape->out);
 		put_label(scrape->out, "{event", reading->events[i].name);
 		end_count(scrape, !reading->unsupported[i]);
 	}
@@ -373,7 +374,7 @@ void metrics_write(FILE *out, const struct reading *reading, const struct metric
 	struct scrape scrape = { .out = out, .reading = reading, .options = options };
 
 	begin_family(&scrape, "module_up", "gauge", "Whether the cgperf module is being read.");
-	fprintf(out, "cgperf_%s %d\n", scrape.family, reading && !reading->fallback);
+	fprintf(out, "%s %d\n", scrape.family, reading && !reading->fallback);
 	if (!reading)
 		return;
 	put_health(&scrape);
