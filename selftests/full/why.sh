@@ -177,6 +177,22 @@ command_sets_the_time()
 	tells 'nothing that could be measured.*removed meanwhile' brief -- rmdir "$CG/brief"
 }
 
+pressure_is_off()
+{
+	cgroup_make web
+	echo 0 >"$CG/web/cgroup.pressure"
+	WATCH_MS=100 tells 'nothing that could be measured.*write 1 to its cgroup.pressure' web
+}
+
+real_time_neighbor()
+{
+	spin web 1 server
+	chrt -f 1 taskset -c 1 "$LOAD/bursts" 30 50 &
+	disown
+	trap 'kill $!' EXIT
+	tells 'a neighbour, the root cgroup\..*was bursts .*real-time process' web
+}
+
 unnamed_neighbor()
 {
 	spin web 1 server
@@ -199,6 +215,8 @@ scene "to read back evicted pages is a stall on memory" thrashing
 scene "a quota and a neighbour at once" two_causes
 scene "with no name, the worst comes first" ranking
 scene "a command sets the time and the status" command_sets_the_time
+scene "no weight is advised against a real-time process in the root" real_time_neighbor
+scene "a cgroup whose pressure is off is not called healthy" pressure_is_off
 module_unload
 scene "without the module, a neighbour has no name" unnamed_neighbor
 scene "without the module, a shared quota" shared_quota

@@ -85,6 +85,8 @@ static void print_diagnosis(FILE *out, const struct diagnosis *d)
 			percent(d->unexplained, d->wanted));
 	if (d->owner->removed && d->owner->uncounted)
 		fputs("  It was removed meanwhile, and what its files had is not counted.\n", out);
+	else if (d->owner->uncounted && !d->reading->is_past)
+		fputs("  Its stalls were not counted: write 1 to its cgroup.pressure.\n", out);
 }
 
 static void print_ranking(FILE *out, const struct diagnosis *all, size_t count)

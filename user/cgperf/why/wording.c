@@ -31,7 +31,7 @@ char *word_cgroup(const char *path)
 {
 	if (!path)
 		return xstrdup(UNKNOWN_CGROUP_NAME);
-	return container_long_label(path, path[1] ? path + 1 : path);
+	return container_long_label(path, path[1] ? path + 1 : "the root cgroup");
 }
 
 /* Keeps each sentence on its line, whatever bytes a name has. */
