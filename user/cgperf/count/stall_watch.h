@@ -28,8 +28,8 @@ struct stall_watch *stall_watch_open(const struct stall_watch_options *options);
 /* It polls readable when there is something to read. */
 int stall_watch_fd(const struct stall_watch *watch);
 /*
- * Visits the stalls that have ended, in that order, and sets @dropped to what was dropped since the
- * last call. It does not wait, and leaves out the stalls of this process. Returns 0 or -errno.
+ * Sets @dropped to what was dropped since the last call, then visits the stalls that have ended, in
+ * that order. It does not wait, and leaves out the stalls of this process. Returns 0 or -errno.
  */
 int stall_watch_read(struct stall_watch *watch, stall_fn *visit, void *context,
 		     struct stalls_dropped *dropped);

@@ -26,6 +26,7 @@ struct stalls_run {
 	FILE *out;
 	int out_error;			/* the first errno */
 	struct summary summary;
+	struct stalls_dropped dropped;	/* with the read at hand; not in the summary yet */
 	struct timeline *timeline;	/* or NULL */
 };
 
@@ -50,20 +51,23 @@ static void flush(struct stalls_run *run)
 static void take_stall(const struct stall *stall, void *context)
 {
 	struct stalls_run *run = context;
+	const uint64_t dropped = run->summary.dropped.count + run->dropped.count;
 
 	summary_add(&run->summary, stall);
 	if (run->timeline)
-		timeline_add(run->timeline, stall, run->summary.dropped.count);
+		timeline_add(run->timeline, stall, dropped);
 	if (run->options.json) {
-		stall_print_json(run->out, stall, run->summary.dropped.count);
+		stall_print_json(run->out, stall, dropped);
 		putc('\n', run->out);
 	} else if (!run->options.only_summary) {
 		stall_print_text(run->out, stall);
 	}
 }
 
-static void take_dropped(struct stalls_run *run, const struct stalls_dropped *dropped)
+static void take_dropped(struct stalls_run *run)
 {
+	const struct stalls_dropped *dropped = &run->dropped;
+
 	run->summary.dropped.count += dropped->count;
 	run->summary.dropped.time += dropped->time;
 	if (dropped->count && !run->options.json && !run->options.only_summary)
@@ -111,19 +115,18 @@ static bool follow(struct stalls_run *run, struct stall_watch *watch, struct wor
 		struct pollfd fds[] = { { .fd = stall_watch_fd(watch), .events = POLLIN },
 					{ .fd = signals_open(), .events = POLLIN } };
 		const int64_t left_ms = MIN(end_ms - monotonic_ms(), longest_ms);
-		struct stalls_dropped dropped;
 
 		if (poll(fds, ARRAY_SIZE(fds), MAX(left_ms, 0)) < 0 && errno != EINTR)
 			die("cannot wait: %m");
 		over = is_over(run, workload, end_ms);
 		if (!over && !fds[0].revents && monotonic_ms() - read_ms < STALL_WATCH_READ_MS)
 			continue;
-		if (stall_watch_read(watch, take_stall, run, &dropped)) {
+		if (stall_watch_read(watch, take_stall, run, &run->dropped)) {
 			warning("%s", cgperf_reason());
 			return false;
 		}
 		read_ms = monotonic_ms();
-		take_dropped(run, &dropped);
+		take_dropped(run);
 		flush(run);
 		over |= run->out_error;
 	}
@@ -133,7 +136,7 @@ static bool follow(struct stalls_run *run, struct stall_watch *watch, struct wor
 static void announce(const struct stalls_options *o)
 {
 	if (isatty(STDERR_FILENO) && !o->target.command && !o->timeout_ms)
-		warning("watching for %s over %g ms; Ctrl-C ends it with a summary",
+		warning("watching for %s over %.10g ms; Ctrl-C ends it with a summary",
 			o->region ? "calls" : "waits", o->over / 1e6);
 }
 

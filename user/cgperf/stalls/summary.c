@@ -201,11 +201,11 @@ void summary_print(struct summary *summary, FILE *out)
 	const char *const kind = summary->calls ? "call" : "wait";
 
 	if (summary->count)
-		fprintf(out, "%" PRIu64 " %s%s over %g ms took %.3f ms in all; the longest %.3f ms\n",
+		fprintf(out, "%" PRIu64 " %s%s over %.10g ms took %.3f ms in all; the longest %.3f ms\n",
 			summary->count, kind, summary->count > 1 ? "s" : "", summary->over / 1e6,
 			summary->length / 1e6, summary->longest / 1e6);
 	else if (!summary->dropped.count)
-		fprintf(out, "No %s took over %g ms\n", kind, summary->over / 1e6);
+		fprintf(out, "No %s took over %.10g ms\n", kind, summary->over / 1e6);
 	if (summary->dropped.count)
 		fprintf(out, "%" PRIu64 " more, of %.3f ms in all, %s\n", summary->dropped.count,
 			summary->dropped.time / 1e6,
