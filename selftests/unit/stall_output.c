@@ -36,8 +36,7 @@ TEST(text_has_every_part)
 
 	setenv("TZ", "UTC", 1);
 	text = PRINTED(stall_print_text(out, &call));
-	EXPECT_STREQ("2026-12-26 03:00:15.482  ng\"\\x1bx[812] in web took 100.000 ms on CPU 2"
-		     " for GET %2F\n"
+	EXPECT_STREQ("2026-12-26 03:00:15.482  ng\"\\x1bx[812] in web took 100.000 ms on CPU 2 for GET %2F\n"
 		     "       10.000 ms   10%  running\n"
 		     "       20.000 ms   20%  asleep\n"
 		     "       30.000 ms   30%  behind tar[9] in batch/a\n"
