@@ -20,19 +20,28 @@ section()
 	lacks "$OUTPUT" ' (disabled|unlabelled)'$'\n'
 }
 
+slow_request()
+{
+	printf '#!/bin/sh\nexec taskset -c 1 %s tail 40\n' "$LOAD/requests" >"$TMP/server"
+	chmod +x "$TMP/server"
+	shows "One slow request" 'p99.*GET %2Forders.* for GET %2Forders.*asleep.*behind .* in batch'
+	jq -e '.traceEvents | any(.cat == "stall")' slow.json
+}
+
 flame_graph()
 {
 	task "A flame graph"
 	matches "$(<web.svg)" '<svg.*framed_leaf'
 }
 
-check "the guide has these seven tasks" equal "$(grep -c '^===' "$GUIDE")" $((2 + 7))
+check "the guide has these eight tasks" equal "$(grep -c '^===' "$GUIDE")" $((2 + 8))
 check "why it is slow" shows "Why a container is slow" '^web .* a neighbour, batch\..*profiled'
 check "which process" shows "Which process it is" 'profiled-[0-9]+ +[1-9]'
 check "CPU by core" shows "One container's CPU, by core" 'web.*[1-9][0-9,]*\.[0-9]'
 check "instructions per cycle, without a PMU" \
 	shows "Every cgroup's instructions per cycle" 'web.*not supported|not supported.*web'
 check "a noisy neighbour" shows "A noisy neighbour" 'web.*batch.*WAIT%'
+check "a slow request" slow_request
 cgroup_kill batch
 check "a flame graph" flame_graph
 cgroup_kill lxc.payload.web
