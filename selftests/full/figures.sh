@@ -99,7 +99,7 @@ faulty_clock_is_named()
 	text=$(cgperf stat -j -o "$TMP/counts" -e cpu-clock,task-clock "$STEPS" spin=200 2>&1)
 	[[ $text != *'cpu-clock loses time'* ]] || warned=1
 	echo "Linux $(uname -r): $(value cpu-clock) of $(value task-clock) ms; $text"
-	equal $warned "$(awk "BEGIN { print $(value cpu-clock) < $(value task-clock) / 2 }")"
+	equal "$warned" "$(awk "BEGIN { print $(value cpu-clock) < $(value task-clock) / 2 }")"
 }
 
 check "task-clock of -a leaves out idle time, whatever is counted beside it" idle_time_is_no_tasks

@@ -43,14 +43,14 @@ threads_of_two_cgroups()
 	cgroup_start other "$STEPS" name=sleeper "meet=$TMP/ready" "meet=$TMP/go"
 	sleeper=$!
 	meet ready
-	wait_for sleeps $sleeper
+	wait_for sleeps "$sleeper"
 	count_start --cgroup pod,other --per-thread -e page-faults,wait-time
 	cgroup_run pod "$STEPS" thread name=worker faults=700 join
 	count_stop
 	near "$(grep 'worker-.*"page-faults", "cgroup" : "pod"' "$TMP/counts" |
 		jq -r '.["counter-value"]')" 700 0 20
 	equal "$(value page-faults "thread=sleeper-$sleeper" cgroup=other)" 0.000000
-	matches "$(cgperf stat -x, --log-fd 1 --per-thread -e task-clock -p $sleeper true)" \
+	matches "$(cgperf stat -x, --log-fd 1 --per-thread -e task-clock -p "$sleeper" true)" \
 		"^sleeper-$sleeper,0.00,msec,task-clock"
 	meet go
 }
@@ -63,12 +63,12 @@ neighbors_of_tasks()
 	"$STEPS" pin=1 "${pause[@]}" spin=200 "${pause[@]}" &
 	load=$!
 	meet ready
-	wait_for sleeps $load
-	count_start --neighbors -p $load
+	wait_for sleeps "$load"
+	count_start --neighbors -p "$load"
 	read -r _ before _ <"/proc/$load/schedstat"
 	meet go
 	meet ready
-	wait_for sleeps $load
+	wait_for sleeps "$load"
 	read -r _ after _ <"/proc/$load/schedstat"
 	count_stop
 	meet go

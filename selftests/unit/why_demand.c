@@ -5,6 +5,8 @@
 #include "kselftest_harness.h"
 #include "why/demand.h"
 
+#define LENGTH 5000
+
 /* Times are in milliseconds. A burst is for each CPU, and adds to what is left of the last. */
 struct load {
 	int burst, every, cpus, quota;
@@ -13,11 +15,11 @@ struct load {
 
 static struct demand simulate(struct load load, int phase)
 {
-	struct usage_sample samples[500];
+	struct usage_sample samples[LENGTH / 10];
 	int64_t used = 0, throttled = 0, pending = 0;
 	int backlog = 0, left = load.quota;
 
-	for (int now = 0; now < 10 * ARRAY_SIZE(samples); now++) {
+	for (int now = 0; now < LENGTH; now++) {
 		if ((now + 37) % 100 == 0) {
 			left = load.quota;
 			throttled += pending;
@@ -25,7 +27,8 @@ static struct demand simulate(struct load load, int phase)
 		}
 		if (now % 10 == 0)
 			samples[now / 10] = (struct usage_sample){
-				now * NSEC_PER_MSEC, used * NSEC_PER_MSEC, throttled * NSEC_PER_MSEC,
+				.time = now * NSEC_PER_MSEC, .used = used * NSEC_PER_MSEC,
+				.throttled = throttled * NSEC_PER_MSEC,
 			};
 		backlog += (now % load.every == phase) * load.burst + (now % 10 == 3) * load.steady;
 		if (backlog && left <= 0) {

@@ -24,6 +24,8 @@ FIXTURE(why) {
 	char *text;
 };
 
+typedef FIXTURE_DATA(why) scene;
+
 FIXTURE_SETUP(why)
 {
 	for (int i = 0; i < NR_CGROUPS; i++) {
@@ -54,14 +56,14 @@ FIXTURE_TEARDOWN(why)
 	free(self->text);
 }
 
-static void add(FIXTURE_DATA(why) *self, int cgroup, enum figure figure, double ms)
+static void add(scene *self, int cgroup, enum figure figure, double ms)
 {
 	self->owners[cgroup].own[SPAN_RUN].sum->figure[figure] += ms * NSEC_PER_MSEC;
 	for (; cgroup >= 0; cgroup = parents[cgroup])
 		self->owners[cgroup].total[SPAN_RUN].sum->figure[figure] += ms * NSEC_PER_MSEC;
 }
 
-static void web_waits(FIXTURE_DATA(why) *self, enum cause cause, int culprit, double ms)
+static void web_waits(scene *self, enum cause cause, int culprit, double ms)
 {
 	add(self, WEB, FIGURE_WAIT, ms);
 	add(self, WEB, FIGURE_THROTTLED, cause == CAUSE_QUOTA ? ms : 0);
@@ -70,7 +72,7 @@ static void web_waits(FIXTURE_DATA(why) *self, enum cause cause, int culprit, do
 			  ms * NSEC_PER_MSEC);
 }
 
-static struct disk_use *reads(FIXTURE_DATA(why) *self, int cgroup, uint64_t bytes)
+static struct disk_use *reads(scene *self, int cgroup, uint64_t bytes)
 {
 	struct cgroup_facts *facts = evidence_add(&self->evidence, paths[cgroup]);
 	struct disk_use *disk = array_push(facts->disks, facts->nr_disks);
@@ -79,7 +81,7 @@ static struct disk_use *reads(FIXTURE_DATA(why) *self, int cgroup, uint64_t byte
 	return disk;
 }
 
-static enum verdict ask(FIXTURE_DATA(why) *self)
+static enum verdict ask(scene *self)
 {
 	struct cgroup web = { .path = (char *)paths[WEB] };
 	const struct target target = { .cgroups = &web, .nr_cgroups = 1 };
@@ -94,7 +96,7 @@ static enum verdict ask(FIXTURE_DATA(why) *self)
 	return diagnosis_verdict(&self->web);
 }
 
-#define EXPECT_SAYS(words) EXPECT_NE(strstr(self->text, words), NULL) TH_LOG("%s", self->text)
+#define EXPECT_SAYS(words) EXPECT_STREQ(words, strstr(self->text, words) ? words : self->text)
 
 TEST_F(why, the_wakeups_of_an_idle_cgroup_are_no_cause)
 {
