@@ -51,6 +51,8 @@ struct cgperf_stall_watch {
 
 u64 cgperf_stall_threshold __read_mostly = U64_MAX;
 static LIST_HEAD(watches);		/* read under RCU */
+/* Too large for the stack of a task that is inside the scheduler. */
+static DEFINE_PER_CPU(struct cgperf_span_list, spans_of_wait);
 
 static void drop(const struct cgperf_stall_watch *watch, u64 length)
 {
@@ -146,8 +148,8 @@ static void note(struct cgperf_stall_watch *watch, struct task_struct *task,
 void cgperf_stalls_note_wait(struct task_struct *task, struct cgperf_wait wait, u64 now)
 {
 	struct cgperf_elapsed elapsed = { .end = now, .wall = wait.length, .wait = wait.length };
+	struct cgperf_span_list *waits = this_cpu_ptr(&spans_of_wait);
 	struct cgperf_stall_watch *watch;
-	struct cgperf_span_list waits;
 	bool is_split = false;
 
 	list_for_each_entry_rcu(watch, &watches, list) {
@@ -155,13 +157,13 @@ void cgperf_stalls_note_wait(struct task_struct *task, struct cgperf_wait wait, 
 		    !covers(&watch->filter, task) || !admits(watch, wait.length))
 			continue;
 		if (!is_split) {
-			waits.nr = 0;
-			waits.throttled = 0;
-			cgperf_wait_visit(task, wait, now, cgperf_span_keep, &waits);
-			elapsed.throttled = waits.throttled;
+			waits->nr = 0;
+			waits->throttled = 0;
+			cgperf_wait_visit(task, wait, now, cgperf_span_keep, waits);
+			elapsed.throttled = waits->throttled;
 			is_split = true;
 		}
-		note(watch, task, &elapsed, &waits);
+		note(watch, task, &elapsed, waits);
 	}
 }
 
