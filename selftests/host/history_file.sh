@@ -221,8 +221,8 @@ version_1_is_read()
 	local DB=selftests/host/support/history-1.db
 
 	equal "$(stored task-clock) $(stored wait-time)" '36121097 19398532'
-	equal "$(cgperf why web --history $DB -j | jq -r .culprit)" /batch/hog
-	equal "$(cgperf stalls --history $DB --cgroup web -j | jq .msec | uniq -c | xargs)" '6 52'
+	equal "$(cgperf why web --history "$DB" -j | jq -r .culprit)" /batch/hog
+	equal "$(cgperf stalls --history "$DB" --cgroup web -j | jq .msec | uniq -c | xargs)" '6 52'
 }
 
 a_write_fails()

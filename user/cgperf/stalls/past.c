@@ -106,7 +106,7 @@ static int64_t visit_some(struct search *search, int64_t first, int64_t last)
 }
 
 uint64_t stalls_recall(const struct stalls_options *o, struct stalls_dropped *dropped,
-		       stall_fn *visit, void *context)
+		       stall_fn visit, void *context)
 {
 	struct search search = { o, visit, context, dropped, .over = o->over };
 	struct store *store = &o->past->store;

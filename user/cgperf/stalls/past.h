@@ -11,6 +11,6 @@
  * Says what the history lacks, and exits if that is everything. Returns the threshold that held.
  */
 uint64_t stalls_recall(const struct stalls_options *options, struct stalls_dropped *dropped,
-		       stall_fn *visit, void *context);
+		       stall_fn visit, void *context);
 
 #endif
