@@ -62,8 +62,16 @@ the_unit_keeps_all()
 	sed 's|@BINDIR@|/usr/local/bin|' scripts/package/cgperf-log.service \
 		>/etc/systemd/system/cgperf-log.service
 	echo 'OPTIONS="-I 1000 -e page-faults"' >/etc/default/cgperf-log
+	mkdir /etc/systemd/system/cgperf-log.service.d
+	printf '[Service]\nStandardError=append:/run/log.txt\n' \
+		>/etc/systemd/system/cgperf-log.service.d/test.conf
+	trap 'cat /run/log.txt' EXIT
+	echo 3 >/proc/sys/kernel/perf_event_paranoid
 	start_systemd
 	with_systemd systemctl start cgperf-log
+	wait_for grep -qs perf_event_paranoid /run/log.txt
+	echo 2 >/proc/sys/kernel/perf_event_paranoid
+	with_systemd systemctl restart cgperf-log
 	cgroup_make victim hog
 	spin hog 1
 	spin victim 1

@@ -90,7 +90,7 @@ a_gap_is_not_counted()
 
 an_idle_cgroup_is_zero()
 {
-	equal "$(past --cgroup many/job-5.service -e task-clock | jq '."counter-value" | tonumber')" 0
+	equal "$(past --cgroup many/spare-5.service -e task-clock | jq '."counter-value" | tonumber')" 0
 }
 
 against_matches_containers()

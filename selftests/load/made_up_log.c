@@ -78,7 +78,8 @@ static void make_nodes(void)
 	set_node(HOG, BATCH, xstrdup("/batch/hog"));
 	set_node(MANY, ROOT, xstrdup("/many"));
 	for (long i = FURTHER; i < nr_nodes; i++)
-		set_node(i, MANY, xasprintf("/many/job-%ld.service", i - FURTHER));
+		set_node(i, MANY, xasprintf("/many/%s-%ld.service",
+					    i < FURTHER + set.active ? "job" : "spare", i - FURTHER));
 }
 
 /* Spread evenly over the orders of magnitude. */
