@@ -34,6 +34,9 @@
 #define HELPER_CPU	0
 #define VICTIM_CPU	1
 
+/* Shared. A burst begins once its victim spins, which therefore cannot sleep through it. */
+static volatile enum { VICTIM_STARTS, VICTIM_SPINS, BURST_IS_OVER } *stage;
+
 static double read_clock(clockid_t clock)
 {
 	struct timespec time;
@@ -133,10 +136,13 @@ static pid_t start_burst(const char *cgroup)
 	prctl(PR_SET_NAME, "burst");
 	if (cgroup)
 		write_to(cgroup, "cgroup.procs", "0");
+	while (*stage == VICTIM_STARTS)
+		usleep(1000);
 	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }))
 		err(1, "SCHED_FIFO");
 	pin(VICTIM_CPU);
 	spin(CLOCK_MONOTONIC, 50);
+	*stage = BURST_IS_OVER;
 	_exit(0);
 }
 
@@ -145,9 +151,11 @@ static void mixed_call(const char *cgroup)
 	pid_t burst;
 
 	usleep(40000);
+	*stage = VICTIM_STARTS;
 	burst = start_burst(NULL);
-	while (!waitpid(burst, NULL, WNOHANG))
+	for (*stage = VICTIM_SPINS; *stage != BURST_IS_OVER;)
 		;
+	waitpid(burst, NULL, 0);
 	write_to(cgroup, "cpu.max", "10000 40000");
 	spin(CLOCK_THREAD_CPUTIME_ID, 30);
 	write_to(cgroup, "cpu.max", "max");
@@ -198,6 +206,7 @@ static void bursts(int nr, const char *folder)
 			spin(CLOCK_THREAD_CPUTIME_ID, 10);
 	}
 	printf("%d", victim);
+	*stage = VICTIM_SPINS;
 	for (int i = 0; i < nr; i++) {
 		char cgroup[256];
 		pid_t burst;
@@ -221,6 +230,7 @@ int main(int argc, char **argv)
 {
 	const int nr = argc > 2 ? atoi(argv[2]) : 0;
 
+	stage = mmap(NULL, sizeof(*stage), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (nr > 0 && argc == 3 && !strcmp(argv[1], "tail"))
 		tail(nr);
 	else if (nr > 0 && argc == 4 && !strcmp(argv[1], "mixed"))
