@@ -145,9 +145,12 @@ static void move_tasks(void)
 
 static void set_quotas(void)
 {
+	/* A kernel too slow for the period says so under the quota's lock, which lockdep reports. */
+	const char *quota = setting("PATIENCE", 1) > 1 ? "50000 200000" : "5000 20000";
+
 	file_write("+cpu", CGROUPS "cgroup.subtree_control");
 	file_write("+cpu", CGROUPS "%ld/cgroup.subtree_control", below(2));
-	file_write(below(2) ? "max" : "5000 20000", CGROUPS "%s/cpu.max", some_cgroup());
+	file_write(below(2) ? "max" : quota, CGROUPS "%s/cpu.max", some_cgroup());
 	rest(1000);
 }
 
