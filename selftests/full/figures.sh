@@ -76,7 +76,7 @@ stock_modifiers()
 short_waits_have_units()
 {
 	matches "$(cgperf stat --neighbors -e cs chrt -f 1 "$STEPS" naps=200 2>&1)" \
-		'p50.* [1-9][0-9.]* us '
+		'behind'$'\n''( +[1-9][0-9.]* [num]?s){3} '
 }
 
 # has_keys_of PERF
