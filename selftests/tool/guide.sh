@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 . selftests/tap.sh
 . selftests/tool/support/guide.sh
+. selftests/tool/support/logger.sh
 
 export PERF_BUILDID_DIR=$TMP/cache
 
@@ -28,14 +29,29 @@ slow_request()
 	jq -e '.traceEvents | any(.cat == "stall")' slow.json
 }
 
+has_an_interval()
+{
+	cgperf stat --since -10min -o /dev/null 2>/dev/null
+}
+
+last_night()
+{
+	DB=/var/lib/cgperf/history.db log_start -I 1000 --over 1
+	wait_for has_an_interval
+	log_stop
+	shows "What happened last night" 'web .* a neighbour, batch\..*wait-time.* in web waited'
+	rm -r /var/lib/cgperf
+}
+
 flame_graph()
 {
 	task "A flame graph"
 	matches "$(<web.svg)" '<svg.*framed_leaf'
 }
 
-check "the guide has these eight tasks" equal "$(grep -c '^===' "$GUIDE")" $((2 + 8))
+check "the guide has these nine tasks" equal "$(grep -c '^===' "$GUIDE")" $((2 + 9))
 check "why it is slow" shows "Why a container is slow" '^web .* a neighbour, batch\..*profiled'
+check "last night" last_night
 check "which process" shows "Which process it is" 'profiled-[0-9]+ +[1-9]'
 check "CPU by core" shows "One container's CPU, by core" 'web.*[1-9][0-9,]*\.[0-9]'
 check "instructions per cycle, without a PMU" \
