@@ -69,7 +69,7 @@ a_week()
 	made_up active=196 start=$((END - 7 * DAY)) seconds=60 intervals=$((6 * 1440))
 	made_up active=196 start=$((END - DAY)) intervals=$((DAY / 5))
 	figure "a week of 200 cgroups" "$(calc "$(stat -c %s "$DB") / 2^20")" MiB
-	figure "the writer's heap from hour 2 to hour 24 grew by" \
+	figure "the writer's memory from hour 2 to hour 24 grew by" \
 		"$(awk 'NR <= 1440 && $6 > early { early = $6 } $6 > late { late = $6 }
 			END { printf "%.2f", late / early }' "$TMP/truth")" times '<=' 1.1
 	query "stat --tree --neighbors of a minute" stat --tree --neighbors "${MINUTE[@]}"

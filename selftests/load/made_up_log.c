@@ -7,11 +7,11 @@
  * Once an interval is stored, it prints: its end in seconds since 1970; web's time, its wait and
  * the hog's part in that, in microseconds; the bytes of the files; and its own memory in KiB.
  */
-#include <malloc.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "cli/date.h"
 #include "cli/message.h"
@@ -207,16 +207,26 @@ static long bytes_of(const char *path)
 	return bytes;
 }
 
+static long anonymous_kib(void)
+{
+	FILE *statm = fopen("/proc/self/statm", "re");
+	long resident, shared;
+
+	if (!statm || fscanf(statm, "%*d %ld %ld", &resident, &shared) != 2)
+		die("cannot read /proc/self/statm");
+	fclose(statm);
+	return (resident - shared) * getpagesize() >> 10;
+}
+
 static void report(const char *path, struct moment now, bool hog)
 {
 	const struct owner *web = nodes[WEB].data;
 	const uint64_t *figure = web->total[SPAN_INTERVAL].sum->figure;
-	const struct mallinfo2 memory = mallinfo2();
 	const uint64_t wait = figure[FIGURE_WAIT] / NSEC_PER_USEC;
 
-	printf("%lld %llu %llu %llu %ld %zu\n", (long long)(now.wall / NSEC_PER_SEC),
+	printf("%lld %llu %llu %llu %ld %ld\n", (long long)(now.wall / NSEC_PER_SEC),
 	       (unsigned long long)figure[FIGURE_TIME] / NSEC_PER_USEC, (unsigned long long)wait,
-	       hog ? wait * 900ULL / 1000 : 0, bytes_of(path), (memory.arena + memory.hblkhd) >> 10);
+	       hog ? wait * 900ULL / 1000 : 0, bytes_of(path), anonymous_kib());
 	fflush(stdout);
 }
 

@@ -6,6 +6,7 @@
  * once a reader keeps more than one there. As much again is kept free in the file, so that there
  * is always room for an interval, and for the parent that lets its children be dropped.
  */
+#include <malloc.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -132,6 +133,8 @@ static void write_parent(struct upkeep *upkeep, struct row_list *children)
 	free(data);
 	interval_free(&sum);
 	catalog_free(&catalog);
+	/* The sum had every cgroup of up to an hour, and malloc would keep that much for good. */
+	malloc_trim(0);
 }
 
 /* Gives a parent to the oldest rows of @level that lack one. Unless @early, all must be there. */
