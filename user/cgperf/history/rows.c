@@ -50,7 +50,8 @@ static void search_level(const struct search *search, int level, int64_t first, 
 	struct row_list list = {};
 
 	rows_list(search->store, &list, level, first, last, -1);
-	for (const struct row *row = list.row; row < list.row + list.nr; row++) {
+	for (size_t i = 0; i < list.nr; i++) {
+		const struct row *row = &list.row[i];
 		const bool fits = row->since >= search->since && row->until <= search->until &&
 				  row->until - row->since <= search->longest;
 

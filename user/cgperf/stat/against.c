@@ -185,15 +185,16 @@ static void print_table(const struct comparison *c, struct table *table, struct 
 	for (enum side side = 0; side < NR_SIDES; side++)
 		fprintf(table->columns.out, "%s %s to %s\n", side == ASKED ? "  since  " : "\n  against",
 			date_plain(c->side[side].since).text, date_plain(c->side[side].until).text);
-	for (struct line **line = lines; line < lines + count; line++) {
+	for (size_t n = 0; n < count; n++) {
+		const struct line *line = lines[n];
 		const bool both = c->side[AGAINST].seconds && c->side[ASKED].seconds;
 
 		columns_start_line(&table->columns);
 		columns_add(&table->columns, "cgroup", STYLE_KEY | STYLE_NAME | STYLE_LEFT, "%s%s",
-			    (*line)->name, both && !(*line)->there[AGAINST] ? " (new)" :
-					   both && !(*line)->there[ASKED] ? " (gone)" : "");
+			    line->name, both && !line->there[AGAINST] ? " (new)" :
+					   both && !line->there[ASKED] ? " (gone)" : "");
 		for (unsigned int i = 0; i < c->reading->nr_events; i++)
-			add_columns(c, table, *line, i);
+			add_columns(c, table, line, i);
 	}
 	columns_print(&table->columns);
 	putc('\n', table->columns.out);
