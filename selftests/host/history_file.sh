@@ -53,7 +53,7 @@ rest_is_exact()
 {
 	local since
 
-	since=$(sql 'SELECT min(since) / 1000000 FROM intervals')
+	since=$(sql 'SELECT min(since) / 1000000 FROM intervals WHERE level < 4')
 	is_exact "$since" "$(tail -1 "$TRUTH" | cut -d' ' -f1)"
 	equal "$(sql 'PRAGMA integrity_check')" ok
 }
@@ -104,7 +104,7 @@ sigkill_loses_nothing_stored()
 		wait_for has_lines $(($(wc -l <"$TRUTH") + 1))
 		sleep "0.0$RANDOM"
 		kill -KILL $!
-		wait $! || :
+		wait $! 2>/dev/null || :
 		last=$(tail -1 "$TRUTH" | cut -d' ' -f1)
 		is_exact $((last - 5)) "$last"
 		# One more may have been stored, and not yet reported.

@@ -7,9 +7,10 @@
 
 DB=$TMP/history.db
 
+# It sleeps in poll() or ppoll(), by their numbers on x86 and arm64. Linux 5.10 has no wchan.
 is_polling()
 {
-	[[ $(<"/proc/$1/wchan") == *poll* ]]
+	[[ $(<"/proc/$1/syscall") =~ ^(7|271|73)' ' ]]
 }
 
 # log_start OPTION...: as $LOGGER; it is counting when this returns
