@@ -2,6 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # The history's file: its limits, and what it survives.
+
+# The writer syncs thousands of times, which would take minutes on a busy disk.
+export TMPDIR=/dev/shm
 . selftests/tap.sh
 . selftests/host/support/history.sh
 
