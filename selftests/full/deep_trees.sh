@@ -41,7 +41,7 @@ commands_go_on()
 	ulimit -n 256
 	cgperf stat --tree -e task-clock --timeout 1 -o "$TMP/tree"
 	matches "$(<"$TMP/tree")" " web.service .*below $last .*$NOTE"
-	matches "$(cgperf top --batch -n 1 -d 0.1)" 'web.service'
+	matches "$(cgperf top --batch -n 1 -I 100)" 'web.service'
 	matches "$(cgperf stat -x, --log-fd 1 -e task-clock --timeout 1 --cgroup web.service)" \
 		,/system.slice/web.service,
 }

@@ -82,7 +82,7 @@ other_commands_work_there()
 {
 	matches "$(crun exec "$OWN_ID" /usr/bin/cgperf stat --strict -x, --log-fd 1 -e task-clock \
 		   --timeout 1 --cgroup shop/cart/app)" ",$APP,"
-	matches "$(crun exec "$OWN_ID" /usr/bin/cgperf top --batch -n 1 -d 0.1)" shop/cart/app
+	matches "$(crun exec "$OWN_ID" /usr/bin/cgperf top --batch -n 1 -I 100)" shop/cart/app
 }
 
 ends_at_sigterm()
