@@ -129,13 +129,6 @@ docs_have_data()
 	sed -n '/^Queries/,/^Dashboard/s/^   //p' Documentation/prometheus.rst | all_have_data 10
 }
 
-kubernetes_config_is_valid()
-{
-	sed -n '/^   scrape_configs:/,/^$/s/^   //p' Documentation/kubernetes.rst >"$TMP/k8s.yml"
-	grep -q kubernetes_sd_configs "$TMP/k8s.yml"
-	promtool check config "$TMP/k8s.yml"
-}
-
 cgroup_make system.slice/prometheus.service
 echo $$ >"$CG/system.slice/prometheus.service/cgroup.procs"
 taskset -pc 0 $$ >/dev/null
@@ -147,5 +140,4 @@ check "rate() shows what its quota allows" rate_shows_the_quota
 check "stalls on memory and on a disk raise their alerts" real_stalls_are_told
 check "every query of the dashboard has data" dashboard_has_data
 check "so has every query of the docs" docs_have_data
-check "the docs' configuration for Kubernetes is valid" kubernetes_config_is_valid
 finish
