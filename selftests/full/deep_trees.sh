@@ -27,7 +27,7 @@ at_bottom()
 {
 	perl -e '($name, $levels) = splice @ARGV, 0, 2;
 		 chdir "/sys/fs/cgroup/user" or die;
-		 mkdir $name, chdir $name or die for 1 .. $levels;
+		 mkdir($name), chdir($name) or die for 1 .. $levels;
 		 open $procs, ">cgroup.procs" and syswrite $procs, 0 or die;
 		 chdir "/"; exec @ARGV' "$@"
 }
@@ -39,7 +39,8 @@ commands_go_on()
 	last=/user$(chain a 63)
 	at_bottom a 1100 true
 	ulimit -n 256
-	cgperf stat --tree -e task-clock --timeout 1 -o "$TMP/tree"
+	export -f at_bottom
+	cgperf stat --tree -e task-clock -o "$TMP/tree" -- bash -c 'at_bottom "$@"' - a 1100 true
 	matches "$(<"$TMP/tree")" " web.service .*below $last .*$NOTE"
 	matches "$(cgperf top --batch -n 1 -I 100)" 'web.service'
 	matches "$(cgperf stat -x, --log-fd 1 -e task-clock --timeout 1 --cgroup web.service)" \
