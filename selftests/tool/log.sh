@@ -14,13 +14,15 @@ crowd_a_cpu()
 	local watcher
 
 	cgroup_make web batch/hog
+	echo +cpu >"$CG/cgroup.subtree_control"
+	echo 4 >"$CG/web/cpu.weight"
 	log_start -I 200 -e page-faults --over 40
 	cgperf stalls --cgroup web --over 40 -j -o "$TMP/stalls" &
 	watcher=$!
 	wait_for is_polling "$watcher"
 	stat_start "${QUESTION[@]}"
 	spin batch/hog "$LAST_CPU"
-	cgroup_run web nice -n 12 taskset -c "$LAST_CPU" "$LOAD/steps" faults=500 begin=get spin=50 end
+	cgroup_run web taskset -c "$LAST_CPU" "$LOAD/steps" faults=500 begin=get spin=50 end
 	cgroup_remove batch
 	stat_stop
 	kill "$watcher"
@@ -29,7 +31,14 @@ crowd_a_cpu()
 	log_stop
 }
 
-# Each interval rounds its times to microseconds.
+# total FILE EVENT
+total()
+{
+	awk -F'"' -v event="$2" '$12 == event { sum += $4 } END { printf "%f", sum }' "$1"
+}
+
+# Each interval rounds its times to microseconds. stat reads at its end, when the hog's cgroup is
+# gone and its share has fallen to an ancestor, so only the sum of the shares is the same.
 past_equals_live()
 {
 	local live past event
@@ -37,10 +46,9 @@ past_equals_live()
 	cgperf stat --history "$DB" "${QUESTION[@]}" -o "$TMP/past"
 	cat "$OUT" "$TMP/past"
 	for event in ${EVENTS//,/ } neighbor-wait; do
-		live=$(grep -m1 "\"$event\"" "$OUT") past=$(grep -m1 "\"$event\"" "$TMP/past")
-		live=${live#*: \"} past=${past#*: \"}
-		holds "${live%%\"*}" '>' 0
-		near "${past%%\"*}" "${live%%\"*}" 0 0.1
+		live=$(total "$OUT" "$event") past=$(total "$TMP/past" "$event")
+		holds "$live" '>' 0
+		near "$past" "$live" 0 0.1
 	done
 	matches "$(grep -m1 neighbor-wait "$TMP/past")" '"neighbor" : "/?batch/hog"'
 }
