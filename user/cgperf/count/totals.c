@@ -211,7 +211,8 @@ void totals_add_waits(const struct totals *totals, struct owner *owner, const st
 void totals_add_calls(struct owner *region, const struct call_times *step)
 {
 	for (enum span span = 0; span < NR_SPANS; span++)
-		call_times_add(region->total[span].calls, step);
+		if (region->total[span].calls)
+			call_times_add(region->total[span].calls, step);
 }
 
 void totals_pass_on_blame(const struct totals *totals)
