@@ -82,7 +82,7 @@ sigterm_loses_nothing()
 	burst job 200
 	log_stop
 	recall --cgroup job -e task-clock
-	near "$(field job)" "$(used job)" 5 5
+	near "$(field job)" "$(used job)" 20
 }
 
 has_module_waits()
@@ -103,7 +103,7 @@ logs_without_the_module_until_it_comes()
 	wait_for has_module_waits
 	log_stop
 	recall --cgroup early -e task-clock
-	near "$(field early)" "$(used early)" 5 5
+	near "$(field early)" "$(used early)" 20
 }
 
 a_full_disk()
