@@ -24,7 +24,8 @@
 DEFINE_RAW_SPINLOCK(cgperf_tags_lock);
 struct hlist_head *cgperf_tags __read_mostly;
 u32 cgperf_tags_mask __read_mostly;
-unsigned int cgperf_nr_task_tags __cacheline_aligned, cgperf_nr_watched_threads;
+unsigned int __cacheline_aligned cgperf_nr_task_tags;
+unsigned int cgperf_nr_watched_threads;
 atomic_long_t cgperf_tags_lost;
 
 static struct cgperf_pool pool;

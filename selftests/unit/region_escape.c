@@ -6,7 +6,7 @@
 #include <kselftest_harness.h>
 
 #define TEN "0123456789"
-#define FIFTY TEN TEN TEN TEN TEN
+#define FIFTY "01234567890123456789012345678901234567890123456789"
 
 static char name[CGPERF_NAME_MAX + 1], other[CGPERF_NAME_MAX + 1];
 

@@ -31,7 +31,9 @@ FIXTURE_SETUP(frame)
 		self->owners[i] = (struct owner){
 			.kind = OWNER_CGROUP, .id = i + 1, .name = (char *)paths[i],
 			.parent = i ? &self->owners[i - 1] : NULL,
-			.total[SPAN_INTERVAL] = { self->cpus[0].counts, 2, self->cpus, NULL },
+			.total[SPAN_INTERVAL] = {
+				.sum = self->cpus[0].counts, .nr_cpus = 2, .cpus = self->cpus
+			},
 		};
 		self->owner_list[i] = &self->owners[i];
 	}
