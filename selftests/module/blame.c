@@ -170,11 +170,10 @@ TEST_F(module, wait_is_divided_between_neighbors_and_the_quota_of_a_parent)
 	dump(&self->reply, sock);
 	total = sum(&self->reply, id);
 	/* Such a kernel stops b only after one more turn, which can come any time later. */
-	if (kernel_throttles_tasks()) {
+	if (kernel_throttles_tasks())
 		EXPECT_BETWEEN(total.throttled, 1, cgroup_throttled("pod") / 10 * 13);
-	} else {
+	else
 		EXPECT_NEAR(total.throttled, cgroup_throttled("pod"), 10, 0);
-	}
 	EXPECT_EQ(quota_of(&self->reply, id, pod), total.throttled);
 	EXPECT_NEAR(share_of(&self->reply, id, 0), total.wait - total.throttled, 5, 0);
 	EXPECT_GT(share_of(&self->reply, id, cgroup_id("hog")), total.wait / 5);
