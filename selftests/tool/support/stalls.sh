@@ -140,7 +140,8 @@ ten_stalls()
 		all(.cgroup == \"/web\" and .comm == \"victim\" and .cpu == 1 and .dropped == 0) and
 		all(now - .time | . > 0 and . < 3600 * ${PATIENCE:-1}) and $ADDS_UP and
 		(map(select((.errors | map(fabs) | max) < .msec * 0.02)) | length) >= $1"
-	matches "$(sed -n 4p "$TMP/summary")" ' burst +batch/'
+	# The load also waits for the kernel's workers, while they read its files from the host.
+	matches "$(tail -n +4 "$TMP/summary" | grep -m1 -v kworker)" ' burst +batch/'
 	jq -e "[.traceEvents[] | select(.ph == \"X\" and .name == \"burst\" and .dur > 30000) |
 		.args.tid] | sort == ([${bursts// /,}] | sort)" "$TMP/timeline"
 }
