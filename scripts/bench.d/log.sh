@@ -67,8 +67,9 @@ disown -a
 compare "an interval with six spinners on the CPU" 3
 cgroup_remove crowd many theirs
 
-early=$(churn 26) late=$(churn 52)
-figure "the logger's memory after 5,200 cgroups came and went" "$early" KiB
-figure "the logger's memory after 15,600" "$late" KiB
+# The logger keeps the paths of the last 8,192 removed cgroups, so begin when it has that many.
+early=$(churn 52) late=$(churn 53)
+figure "the logger's memory after 10,400 cgroups came and went" "$early" KiB
+figure "the logger's memory after 21,000" "$late" KiB
 figure "the logger's memory grew by" "$(calc "$late / $early" 2)" times '<=' 1.1
 finish
