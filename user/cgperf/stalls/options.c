@@ -70,8 +70,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		target_add_cgroups(&options->target, arg);
 		break;
 	case ARGP_KEY_ARG:
-		options->target.command = state->argv + state->next - 1;
-		state->next = state->argc;
+		target_take_command(&options->target, state);
 		break;
 	default:
 		return ARGP_ERR_UNKNOWN;

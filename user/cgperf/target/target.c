@@ -149,6 +149,12 @@ static const struct argp_option target_options[] = {
 
 const struct argp target_argp = { .options = target_options, .parser = parse_target };
 
+void target_take_command(struct target *target, struct argp_state *state)
+{
+	target->command = state->argv + state->next - 1;
+	state->next = state->argc;
+}
+
 static error_t parse_command(int key, char *arg, struct argp_state *state)
 {
 	static const char *const scopes[] = { "thread", "process", NULL };
@@ -172,8 +178,7 @@ static error_t parse_command(int key, char *arg, struct argp_state *state)
 		target->gate_process = option_choice("--gate-scope", arg, scopes);
 		break;
 	case ARGP_KEY_ARG:
-		target->command = state->argv + state->next - 1;
-		state->next = state->argc;
+		target_take_command(target, state);
 		break;
 	default:
 		return ARGP_ERR_UNKNOWN;

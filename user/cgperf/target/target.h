@@ -59,6 +59,8 @@ char *target_next_name(const char **list);
 /* Opens a cgroup by any of its names, unless it is there already, and returns its index. */
 size_t target_add_cgroup(struct target *target, const char *name);
 void target_add_cgroups(struct target *target, const char *list);
+/* At ARGP_KEY_ARG: this argument and all that follow are the command. */
+void target_take_command(struct target *target, struct argp_state *state);
 /* Sets the kind and the gate; exits if options conflict or a task does not exist. */
 void target_resolve(struct target *target);
 void target_free(struct target *target);

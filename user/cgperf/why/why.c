@@ -58,12 +58,10 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		options->target.enter = true;
 		break;
 	case ARGP_KEY_ARG:
-		if (!state->quoted || state->next <= state->quoted) {
+		if (!state->quoted || state->next <= state->quoted)
 			target_add_cgroups(&options->target, arg);
-			break;
-		}
-		options->target.command = state->argv + state->next - 1;
-		state->next = state->argc;
+		else
+			target_take_command(&options->target, state);
 		break;
 	default:
 		return ARGP_ERR_UNKNOWN;
