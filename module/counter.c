@@ -23,6 +23,8 @@ static bool is_perf_event(const struct file *file)
 static int classify(const struct perf_event *event, unsigned int cpu,
 		    struct netlink_ext_ack *extack)
 {
+	/* A departing PMU marks the event, takes this mutex, and only then clears event->pmu. */
+	lockdep_assert_held(&event->mmap_mutex);
 	if (cgperf_event_is_revoked(event))
 		return refuse(extack, "the event's PMU is gone");
 	if (event->attach_state & PERF_ATTACH_TASK)
@@ -76,7 +78,9 @@ static int borrow(struct cgperf_counter *counter, int fd, unsigned int cpu,
 	if (!is_perf_event(counter->file))
 		return refuse(extack, "the descriptor is not a perf event");
 	counter->event = counter->file->private_data;
+	mutex_lock(&counter->event->mmap_mutex);
 	reading = classify(counter->event, cpu, extack);
+	mutex_unlock(&counter->event->mmap_mutex);
 	if (reading < 0)
 		return reading;
 	counter->reading = reading;

@@ -367,7 +367,7 @@ void cgperf_stalls_stop(struct cgperf_stall_watch *watch)
 	update_threshold();
 	synchronize_rcu();
 	irq_work_sync(&watch->wake);
-	/* On PREEMPT_RT the interrupt reads the work once more after that. */
+	/* Two CPUs can run the work at once, and that waited only for the first to finish. */
 	synchronize_rcu();
 	cancel_delayed_work_sync(&watch->work);
 	if (list_empty(&watches))

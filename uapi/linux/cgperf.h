@@ -75,7 +75,7 @@
  * above. From then on it counts every thread, present or future, while that is in
  * the subtree of such a cgroup, and no other. The moment between a thread's move
  * there and the module's hearing of it goes to CGPERF_TASKS_ID's own rows. Following
- * may have begun in part if this ends in ENOMEM or EINTR; close the socket then.
+ * may have begun in part after ENOMEM, EINTR or ENOENT; close the socket then.
  *
  * ENOTCONN; ENOENT (no such cgroup); EBADF; ESRCH; EINVAL; ENOMEM.
  *
