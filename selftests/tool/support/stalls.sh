@@ -142,6 +142,10 @@ ten_stalls()
 		(map(select((.errors | map(fabs) | max) < .msec * 0.02)) | length) >= $1"
 	# The load also waits for the kernel's workers, while they read its files from the host.
 	matches "$(tail -n +4 "$TMP/summary" | grep -m1 -v kworker)" ' burst +batch/'
-	jq -e "[.traceEvents[] | select(.ph == \"X\" and .name == \"burst\" and .dur > 30000) |
-		.args.tid] | sort == ([${bursts// /,}] | sort)" "$TMP/timeline"
+	# A burst starts on another CPU, and a kernel thread can cut its turn in two.
+	jq -c '.traceEvents | (.[] | select(.args.name == "CPU 1") | .tid) as $track |
+	       map(select(.ph == "X" and .tid == $track and .name == "burst")) |
+	       group_by(.args.tid)[] | [.[0].args.tid, map(.dur)]' "$TMP/timeline" |
+		tee "$TMP/turns"
+	jq -es "map(select(.[1] | add > 45000)[0]) == ([${bursts// /,}] | sort)" "$TMP/turns"
 }
