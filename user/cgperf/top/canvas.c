@@ -2,6 +2,8 @@
 /* Writes a frame into memory, line by line. */
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
 #include "cli/alloc.h"
 #include "cli/message.h"
@@ -57,6 +59,20 @@ void canvas_field(struct canvas *canvas, const char *text, int width)
 	if (canvas->column < end)
 		canvas_print(canvas, "%*s", end - canvas->column, "");
 	free(fitted);
+}
+
+void canvas_cell(struct canvas *canvas, const char *text, int width)
+{
+	const int length = strlen(text), end = canvas->column + MAX(width, length + 1);
+
+	if (canvas->width && end > canvas->width) {
+		canvas_print(canvas, " %*s", width - 1, text);
+		return;
+	}
+	for (; canvas->column < end - length; canvas->column++)
+		putc_unlocked(' ', canvas->out);
+	fputs_unlocked(text, canvas->out);
+	canvas->column = end;
 }
 
 void canvas_end_line(struct canvas *canvas)

@@ -36,6 +36,8 @@ void canvas_print(struct canvas *canvas, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 /* Exactly @width columns. */
 void canvas_field(struct canvas *canvas, const char *text, int width);
+/* At the right of @width columns, after at least one space. @text is ASCII, and not a user's. */
+void canvas_cell(struct canvas *canvas, const char *text, int width);
 void canvas_end_line(struct canvas *canvas);
 
 #define canvas_line(canvas, pen, ...) ({		\

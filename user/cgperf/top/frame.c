@@ -151,7 +151,7 @@ static void draw_row(struct canvas *canvas, const struct view *view, const struc
 		const struct listing_column *column = &list->columns[layout->column[i]];
 		const double value = column_value(column, list->reading, row->owner);
 
-		canvas_print(canvas, " %*s", column->width - 1, column_text(column, value, text));
+		canvas_cell(canvas, column_text(column, value, text), column->width);
 	}
 	if (heat)
 		heat_draw_row(canvas, heat, row->owner);

@@ -142,13 +142,25 @@ double column_value(const struct listing_column *column, const struct reading *r
 	}
 }
 
+/* A refresh prints thousands of these, and printf takes several times as long over a double. */
+static void put_number(char *text, double value, bool with_tenths, const char *unit)
+{
+	if (with_tenths) {
+		const unsigned int tenths = value * 10 + 0.5;
+
+		snprintf(text, COLUMN_TEXT_SIZE, "%u.%u%s", tenths / 10, tenths % 10, unit);
+	} else {
+		snprintf(text, COLUMN_TEXT_SIZE, "%lld%s", (long long)MIN(value + 0.5, 1e18), unit);
+	}
+}
+
 static void put_scaled(char *text, double value, const char *const *units)
 {
 	const char *const *unit = units;
 
 	for (; value >= 999.5 && unit[1]; unit++)
 		value /= 1000;
-	snprintf(text, COLUMN_TEXT_SIZE, "%.*f%s", unit > units && value < 99.95, value, *unit);
+	put_number(text, value, unit > units && value < 99.95, *unit);
 }
 
 const char *column_text(const struct listing_column *column, double value,
@@ -162,7 +174,7 @@ const char *column_text(const struct listing_column *column, double value,
 	if (column->kind == COLUMN_IPC)
 		snprintf(text, COLUMN_TEXT_SIZE, "%.2f", value);
 	else if (column->kind == COLUMN_FIGURE && figures[column->index].is_time)
-		snprintf(text, COLUMN_TEXT_SIZE, "%.*f", value < 9999.95, value);
+		put_number(text, value, value < 9999.95, "");
 	else
 		put_scaled(text, value, column->kind == COLUMN_P99 ? times : counts);
 	return text;
