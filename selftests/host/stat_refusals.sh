@@ -34,6 +34,7 @@ tells_its_version()
 	equal "$(cgperf --version)" "cgperf $(<VERSION)"
 	matches "$(cgperf --help)" 'stat +count'
 	refuses "no command 'stats'" cgperf stats
+	refuses 'no command .\\x1b' cgperf $'\e[2J'
 }
 
 touch "$TMP/plain"

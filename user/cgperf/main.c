@@ -82,6 +82,5 @@ int main(int argc, char **argv)
 		if (!strcmp(argv[1], c->name))
 			return c->run(argc - 1, argv + 1);
 	refuse_perf_command(argv[1]);
-	fprintf(stderr, "cgperf: no command '%s'; 'cgperf --help' lists them\n", argv[1]);
-	return EXIT_FAILURE;
+	die("no command '%s'; 'cgperf --help' lists them", argv[1]);
 }
