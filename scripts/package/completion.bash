@@ -36,7 +36,8 @@ _cgperf_cgroups()
 _cgperf_sort_keys()
 {
 	if [[ $1 == top ]]; then
-		echo name cpu wait p99 throttled switches memory-stall io-stall ipc
+		echo name cpu wait p99 throttled {,voluntary-,involuntary-}switches \
+			{user,system}_time {cpu,memory,io}-stall ipc
 	else
 		echo cgroup comm pid tid cpu region dso symbol parent
 	fi
@@ -58,7 +59,7 @@ _cgperf_argument()
 	--weight=*)	_cgperf_item < <(printf '%s\n' samples period) ;;
 	--percentage=*)	_cgperf_item < <(printf '%s\n' absolute relative) ;;
 	--call-graph=*)	_cgperf_item < <(printf '%s\n' fp dwarf) ;;
-	--view=*)	_cgperf_item < <(printf '%s\n' tree cpus functions) ;;
+	--view=*)	_cgperf_item < <(printf '%s\n' tree cpus processes functions) ;;
 	--since=* | --until=* | --against=*)
 		_cgperf_item < <(printf '%s\n' now today yesterday) ;;
 	-s=KEY | --sort=KEY)
