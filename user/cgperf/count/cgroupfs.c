@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The files hold totals since each cgroup was made, so all cgroups are read once at the start, and
- * one that is met later counts from 0. No file stays open: there may be tens of thousands.
+ * Reads figures from each cgroup's files. The files hold totals since each cgroup was made, so all
+ * cgroups are read once at the start, and one that is met later counts from 0. No file stays open:
+ * there may be tens of thousands.
  */
 #include <fcntl.h>
 #include <limits.h>

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The module names a stall's cgroups by id. Their paths come from an observer of cgroups, which is
- * read when an id is new. That cannot be done while stalls arrive, so those are first copied.
+ * Reads stalls from the module. The module names a stall's cgroups by id. Their paths come from an
+ * observer of cgroups, which is read when an id is new. That cannot be done while stalls arrive, so
+ * those are first copied.
  */
 #include <errno.h>
 #include <stdlib.h>

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* As in perf, they come from /proc and, for a command that has ended, from its resource usage. */
+/*
+ * User and system time of tasks. As in perf, they come from /proc and, for a command that has
+ * ended, from its resource usage.
+ */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>

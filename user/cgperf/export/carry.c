@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* It works on the text of a page, where every kind of counter looks the same. */
+/*
+ * Keeps counters from falling when their source changes. It works on the text of a page, where
+ * every kind of counter looks the same.
+ */
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>

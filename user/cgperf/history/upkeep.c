@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * All is decided from what the file holds, so work that a crash cut short is simply found again.
+ * Coarsens and expires a history. All is decided from what the file holds, so work that a crash cut
+ * short is simply found again.
  *
- * The size limit is shared out as follows. The WAL has room for three transactions: writing pauses
- * once a reader keeps more than one there. As much again is kept free in the file, so that there
- * is always room for an interval, and for the parent that lets its children be dropped.
+ * * The size limit is shared out as follows. The WAL has room for three transactions: writing
+ * pauses once a reader keeps more than one there. As much again is kept free in the file, so that
+ * there is always room for an interval, and for the parent that lets its children be dropped.
  */
 #include <malloc.h>
 #include <stdlib.h>

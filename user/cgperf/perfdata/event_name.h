@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Names are at the end of a file, so one that was cut short has only its events' numbers. */
+/*
+ * Names a recording's events. Names are at the end of a file, so one that was cut short has only
+ * its events' numbers.
+ */
 #ifndef CGPERF_PERFDATA_EVENT_NAME_H
 #define CGPERF_PERFDATA_EVENT_NAME_H
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Naming a container reads its runtime's files, so the names are kept for a few seconds. */
+/*
+ * Names cgroups for people. Naming a container reads its runtime's files, so the names are kept for
+ * a few seconds.
+ */
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A file is missing where its controller is off, and then its facts stay 0. */
+/*
+ * Reads cgroups' settings and counters. A file is missing where its controller is off, and then its
+ * facts stay 0.
+ */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>

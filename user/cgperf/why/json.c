@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What was not measured is null. */
+/* Prints a diagnosis as JSON. What was not measured is null. */
 #include <inttypes.h>
 #include <stdlib.h>
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* All cgroups are sampled together, as often as the shortest period asks for. */
+/*
+ * Watches how cgroups spend their quotas. All cgroups are sampled together, as often as the
+ * shortest period asks for.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
