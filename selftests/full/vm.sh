@@ -46,6 +46,8 @@ check "the command's status and words come back" \
 	ends_with 3 "a 'b" sh -c "sleep 1000 & echo \"\$0\" >&2; exit 3" "a 'b"
 check "a crash is 122" ends_with 122 'sysrq triggered crash' sh -c 'echo c >/proc/sysrq-trigger'
 check "a warning is 123" ends_with 123 'WARNING: test' sh -c 'echo "<4>WARNING: test" >/dev/kmsg'
+check "the first warning is shown, however much follows" ends_with 123 'WARNING: 1[^0-9]' \
+	sh -c "seq 300 | xargs -I % sh -c 'echo \"<4>WARNING: %\" >/dev/kmsg'"
 check "a hang is 124" ends_with 124 hung -t 10 sleep 1000
 check "an unknown kernel is 125" ends_with 125 'neither a known name' -k nonesuch true
 check "the guest writes only where it is allowed to" writes_only_where_allowed
