@@ -55,8 +55,8 @@ if [[ -z ${PERFETTO_UI-} ]]; then
 fi
 check "a guest writes timelines" write_timelines
 check "ten bursts lie on their CPU's track" view waits '
-	([$turns[] | select(.track == "CPU 1" and .name == "burst" and .msec > 30).tid] |
-	 unique | length) == 10'
+	([$turns[] | select(.track == "CPU 1" and .name == "burst")] | group_by(.tid) |
+	 map(select(map(.msec) | add > 30)) | length) == 10'
 check "a call holds its waits and its throttling" view calls '
 	([.slices[] | select(.parent)] | group_by(.parent) | length == 3 and
 	 all(map(.name) | contains(["waiting for CPU 1", "throttled by web on CPU 1"])))'
