@@ -31,8 +31,6 @@ builds_released_packages()
 	mkdir "$TMP/released"
 	git archive "$released_commit" | tar -x -C "$TMP/released"
 	DEBEMAIL=root@localhost make -s -C "$TMP/released" deb
-	make -s -C "$TMP/released" KDIR="$(scripts/fetch 6.1)/build" module
-	cp "$TMP"/released/build/{cgperf.ko,deb/}
 }
 
 builds_a_clone()
@@ -42,9 +40,28 @@ builds_a_clone()
 	equal "$(git -C "$TMP/clone" status --porcelain)" ''
 }
 
-# installs_in_guest KERNEL deb|clone FOLDER [OLD_FOLDER]: each build by DKMS takes ten minutes there
+# compile_for_dkms KERNEL FOLDER: the package's source, by DKMS's command, into FOLDER/cgperf.ko.
+# An emulated guest would take half an hour over it.
+compile_for_dkms()
+{
+	local root source
+
+	root=$(mktemp -dp "$TMP")
+	dpkg-deb -x "$2"/cgperf-dkms_*.deb "$root"
+	source=$(echo "$root"/usr/src/cgperf-*)
+	lacks "$(<"$source/dkms.conf")" 'MAKE\['
+	make -s -C "$(scripts/fetch "$1")/build" M="$source"
+	cp "$source/cgperf.ko" "$2/"
+}
+
+# installs_in_guest KERNEL deb|clone FOLDER [OLD_FOLDER]
 installs_in_guest()
 {
+	local folder
+
+	for folder in "${@:3}"; do
+		[[ $2 != deb ]] || compile_for_dkms "$1" "$folder"
+	done
 	scripts/vm -k "$1" -c 1 -t 3000 env BUILD=/nonexistent VERBOSE="${VERBOSE-}" \
 		bash selftests/full/support/installed.sh "$(scripts/fetch "$1")/build" "${@:2}"
 }

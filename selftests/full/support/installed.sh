@@ -10,12 +10,18 @@ need_guest
 
 kdir=$1 way=$2 from=$3 old=${4-} version=$(<VERSION)
 
-# The old folder has its module ready built, which spares the guest ten minutes.
+# Puts a folder's packages where systemd sees them too. DKMS copies its module, ready built.
+offer()
+{
+	rm -f /run/*cgperf*.deb
+	cp "$1"/{cgperf,cgperf-dkms,libcgperf0,libcgperf-dev}_*.deb "$1/cgperf.ko" /run/
+	echo "MAKE[0]='cp /run/cgperf.ko .'" >/etc/dkms/cgperf.conf
+}
+
 install_deb()
 {
-	[[ -z $old ]] || echo "MAKE[0]='cp $old/cgperf.ko .'" >/etc/dkms/cgperf.conf
-	dpkg -i "${old:-$from}"/{cgperf,cgperf-dkms,libcgperf0,libcgperf-dev}_*.deb
-	rm -f /etc/dkms/cgperf.conf
+	offer "${old:-$from}"
+	dpkg -i /run/*cgperf*.deb
 	matches "$(dkms status -k "$(uname -r)")" 'cgperf/.*: installed'
 }
 
@@ -27,6 +33,7 @@ install_clone()
 remove_deb()
 {
 	dpkg --purge cgperf cgperf-dkms libcgperf0 libcgperf-dev
+	rm /etc/dkms/cgperf.conf
 	test ! -d /sys/module/cgperf
 	test ! -e /var/lib/cgperf
 }
@@ -89,7 +96,7 @@ unit_runs_the_exporter()
 upgrade_reloads()
 {
 	[[ $(</sys/module/cgperf/version) != "$version" ]]
-	cp "$from"/{cgperf,cgperf-dkms,libcgperf0,libcgperf-dev}_*.deb /run/
+	offer "$from"
 	with_systemd sh -c 'dpkg -i /run/*cgperf*.deb'
 	equal "$(</sys/module/cgperf/version)" "$version"
 	equal "$(dkms status | cut -d, -f1)" "cgperf/$version"
