@@ -41,7 +41,7 @@ builds_a_clone()
 }
 
 # compile_for_dkms KERNEL FOLDER: the package's source, by DKMS's command, into FOLDER/cgperf.ko.
-# An emulated guest would take half an hour over it.
+# An emulated guest would take many minutes over it.
 compile_for_dkms()
 {
 	local root source

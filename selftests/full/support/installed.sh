@@ -160,6 +160,8 @@ cp user/examples/self.c "$TMP/"
 mount -t tmpfs checkout "$PWD"
 cd / || exit
 rm -f /usr/sbin/policy-rc.d /etc/dpkg/dpkg.cfg.d/*
+# Or dpkg would have all of the host's man pages indexed anew.
+rm -f /var/lib/man-db/auto-update
 mkdir -p "/lib/modules/$(uname -r)"
 ln -sfn "$kdir" "/lib/modules/$(uname -r)/build"
 WAIT_SECONDS=300
