@@ -147,5 +147,5 @@ ten_stalls()
 	       map(select(.ph == "X" and .tid == $track and .name == "burst")) |
 	       group_by(.args.tid)[] | [.[0].args.tid, map(.dur)]' "$TMP/timeline" |
 		tee "$TMP/turns"
-	jq -es "map(select(.[1] | add > 45000)[0]) == ([${bursts// /,}] | sort)" "$TMP/turns"
+	jq -es "map(select(.[1] | add > 30000)[0]) == ([${bursts// /,}] | sort)" "$TMP/turns"
 }
