@@ -86,6 +86,10 @@ _cgperf()
 	done
 	[[ ${words[1]} != diff || $cur == -* ]] || { _filedir; return; }
 	[[ ${words[1]} != why || $cur == -* ]] || { _cgperf_cgroups; return; }
+	if [[ ${words[1]} == list && $cur != -* ]]; then
+		_cgperf_item < <(printf '%s\n' hardware software cache pmu tracepoint vendor)
+		return
+	fi
 	for option in "${options[@]%%=*}"; do
 		[[ $option != "$cur"* ]] || COMPREPLY+=("$option")
 	done

@@ -59,6 +59,7 @@ completes_arguments()
 	equal "$(completions report -i VERSI)" VERSION
 	equal "$(completions diff -s cgroup,sy)" cgroup,symbol
 	equal "$(completions top --sort w)" wait
+	equal "$(completions list tr)" tracepoint
 	equal "$(completions stat --since y)" yesterday
 	equal "$(completions log --history VERSI)" VERSION
 }
