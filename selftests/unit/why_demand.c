@@ -5,7 +5,8 @@
 #include "kselftest_harness.h"
 #include "why/demand.h"
 
-#define LENGTH 5000
+#define LENGTH	5000
+#define TICK	4	/* a running task's time is booked this often */
 
 /* Times are in milliseconds. A burst is for each CPU, and adds to what is left of the last. */
 struct load {
@@ -13,24 +14,28 @@ struct load {
 	int steady;	/* of each 10 */
 };
 
+/* The watch begins at time 0, and the first burst at @phase. */
 static struct demand simulate(struct load load, int phase)
 {
 	struct usage_sample samples[LENGTH / 10];
-	int64_t used = 0, throttled = 0, pending = 0;
+	int64_t used = 0, booked = 0, throttled = 0, pending = 0;
 	int backlog = 0, left = load.quota;
 
-	for (int now = 0; now < LENGTH; now++) {
-		if ((now + 37) % 100 == 0) {
+	for (int now = phase < 0 ? phase : 0; now < LENGTH; now++) {
+		if (now % TICK == 0 || !backlog || left <= 0)
+			booked = used;
+		if ((now + 87) % 100 == 0) {
 			left = load.quota;
 			throttled += pending;
 			pending = 0;
 		}
-		if (now % 10 == 0)
+		if (now >= 0 && now % 10 == 0)
 			samples[now / 10] = (struct usage_sample){
-				.time = now * NSEC_PER_MSEC, .used = used * NSEC_PER_MSEC,
+				.time = now * NSEC_PER_MSEC, .used = booked * NSEC_PER_MSEC,
 				.throttled = throttled * NSEC_PER_MSEC,
 			};
-		backlog += (now % load.every == phase) * load.burst + (now % 10 == 3) * load.steady;
+		backlog += ((now - phase) % load.every == 0) * load.burst;
+		backlog += (now % 10 == 3) * load.steady;
 		if (backlog && left <= 0) {
 			pending += load.cpus;
 		} else if (backlog) {
@@ -73,12 +78,20 @@ TEST(bursts_are_put_back_together)
 	}
 }
 
+TEST(a_throttle_from_before_the_watch_adds_no_cpus)
+{
+	for (int phase = -300; phase < 0; phase++) {
+		EXPECT_EQ(simulate((struct load){ 80, 900, 3, 90, 0 }, phase).further_cpus, 2)
+			TH_LOG("phase %d", phase);
+	}
+}
+
 TEST(work_that_never_catches_up_gives_a_lower_bound)
 {
 	const struct demand demand = simulate((struct load){ 9000, 9000, 2, 50, 0 }, 0);
 
 	EXPECT_TRUE(demand.at_least);
-	EXPECT_LE(demand.time, 200 * NSEC_PER_MSEC);
+	EXPECT_LE(demand.time, 205 * NSEC_PER_MSEC);
 	EXPECT_GE(demand.time, 190 * NSEC_PER_MSEC);
 }
 

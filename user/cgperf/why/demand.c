@@ -89,7 +89,9 @@ static void add_backlog(struct replay *replay, const struct usage_sample *first,
 	if (!work)
 		return;
 	rate = MIN(cpus, peak);
-	replay->most_cpus = MAX(replay->most_cpus, rate);
+	/* A throttle from before the watch looks like more CPUs, unless the backlog is long. */
+	if (first != replay->samples || last - first > 10 * SAMPLES_PER_PERIOD)
+		replay->most_cpus = MAX(replay->most_cpus, rate);
 	start = MAX(first->time, first[1].time - (first[1].used - first->used) / rate);
 	add_block(replay, start, MIN(start + work / rate, last->time), work);
 	/* A throttle that has not ended yet looks like a sleep. */
