@@ -39,7 +39,8 @@ advises()
 
 check "a burst of four times the quota" advises '10000 100000' 40 40 730
 check "a burst a little over the quota" advises '25000 100000' 30 30 310
-check "two processes, and a shorter period" advises '20000 50000' 44 22 370 2
+# The guest's CPUs take turns, so a burst on two of them overshoots by up to 9 ms.
+check "two processes, and a longer period" advises '100000 200000' 240 120 1130 2
 module_unload
 check "without the module" advises '20000 100000' 50 50 570
 finish

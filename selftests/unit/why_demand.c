@@ -86,6 +86,13 @@ TEST(a_throttle_from_before_the_watch_adds_no_cpus)
 	}
 }
 
+TEST(each_further_cpu_may_hold_a_slice)
+{
+	const struct demand demand = { .time = 40 * NSEC_PER_MSEC, .further_cpus = 2 };
+
+	EXPECT_EQ(demand_quota(&demand), 50 * NSEC_PER_MSEC);
+}
+
 TEST(work_that_never_catches_up_gives_a_lower_bound)
 {
 	const struct demand demand = simulate((struct load){ 9000, 9000, 2, 50, 0 }, 0);
