@@ -1,12 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# What the tool costs as cgroups get many. A figure is the CPU time of the tool's own process, in
-# the kernel too; what either tool leaves to kernel threads is not in it.
+# What the tool costs as cgroups get many. A figure is the CPU time of the tool's process, in the
+# kernel too, and of the kernel's unbound workers meanwhile.
 #
 # guest: -k 6.1 -i -c 1
 
 . scripts/figure.sh
+. scripts/bench.d/support/meter.sh
 . selftests/tool/support/counting.sh
 . selftests/tool/support/exporter.sh
 
@@ -23,20 +24,15 @@ visit()
 	echo 0 >"$CG/cgroup.procs"
 }
 
-# ran PID: instructions so far
-ran()
-{
-	cut -d' ' -f1 "/proc/$1/schedstat"
-}
-
 # millions COMMAND...
 millions()
 {
 	local before
 
 	before=$(cgroup_stat meter usage_usec)
+	meter_start
 	cgroup_run meter "$@" || return
-	calc "($(cgroup_stat meter usage_usec) - $before) / 1000" 1
+	calc "($(cgroup_stat meter usage_usec) - $before) / 1000 + $(meter_read)" 1
 }
 
 start_and_stop()
@@ -59,7 +55,7 @@ start_and_stop()
 # read_and_scrape NR [OPERATOR TARGET]: sets $read and $scraped, for NR cgroups that have all run
 read_and_scrape()
 {
-	local names before metric calm open
+	local names metric calm open
 
 	mapfile -t names < <(seq -f many/%.0f "$1")
 	count_start --cgroup many --tree -e "$events"
@@ -67,19 +63,19 @@ read_and_scrape()
 	# With so few, a scrape that holds a descriptor for each cgroup loses series.
 	prlimit --pid "$exporter" --nofile=32:32
 	visit "${names[@]}"
-	before=$(ran "$counter")
+	meter_start "$counter"
 	control_tell disable
-	read=$(calc "($(ran "$counter") - $before) / 1e6" 1)
-	before=$(ran "$exporter")
+	read=$(meter_read)
+	meter_start "$exporter"
 	curl -so "$TMP/page" "$url"
-	scraped=$(calc "($(ran "$exporter") - $before) / 1e6" 1)
+	scraped=$(meter_read)
 	for metric in cpu user subtree_memory_stall subtree_io_stall; do
 		(($(grep -c "^cgperf_${metric}_seconds_total{id=\"/many/" "$TMP/page") == $1)) || exit
 	done
 	visit "${names[@]}"
-	before=$(ran "$exporter")
+	meter_start "$exporter"
 	curl -so "$TMP/page" "$url"
-	calm=$(calc "($(ran "$exporter") - $before) / 1e6" 1)
+	calm=$(meter_read)
 	open=("/proc/$exporter/fd"/*)
 	kill -KILL "$counter" "$exporter"
 	wait 2>/dev/null
