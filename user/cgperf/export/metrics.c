@@ -24,7 +24,7 @@
 /* One cgroup, on one CPU or all; or one region of a cgroup. */
 struct series {
 	const struct owner *owner;
-	char *labels;
+	const char *labels;
 	const struct counts *counts;
 	const struct waits *waits;
 	int cpu;
@@ -84,13 +84,10 @@ static void put_region(FILE *out, const char *path)
 	free(printable);
 }
 
-static char *make_labels(const struct owner *subject)
+static void put_labels(FILE *out, const struct owner *subject)
 {
 	const struct owner *owner = subject->kind == OWNER_REGION ? subject->parent : subject;
 	struct container container;
-	char *labels;
-	size_t size;
-	FILE *out = xopen_memstream(&labels, &size);
 
 	container_enclosing(&container, owner->name);
 	put_path(out, "id", owner->name, owner->id);
@@ -101,8 +98,24 @@ static char *make_labels(const struct owner *subject)
 	if (subject != owner)
 		put_region(out, subject->name);
 	container_free(&container);
+}
+
+/* Gives each series its labels. They share the text returned, as opening a stream is costly. */
+static char *make_labels(struct scrape *scrape)
+{
+	char *text, *next;
+	size_t size;
+	FILE *out = xopen_memstream(&text, &size);
+
+	for (size_t i = 0; i < scrape->nr_series; i++) {
+		put_labels(out, scrape->series[i].owner);
+		putc('\0', out);
+	}
 	xclose_memstream(out);
-	return labels;
+	next = text;
+	for (size_t i = 0; i < scrape->nr_series; i++, next += strlen(next) + 1)
+		scrape->series[i].labels = next;
+	return text;
 }
 
 static void begin_family(struct scrape *scrape, const char *name, const char *type,
@@ -372,6 +385,7 @@ static void put_health(struct scrape *scrape)
 void metrics_write(FILE *out, const struct reading *reading, const struct metrics_options *options)
 {
 	struct scrape scrape = { .out = out, .reading = reading, .options = options };
+	char *labels;
 
 	begin_family(&scrape, "module_up", "gauge", "Whether the cgperf module is being read.");
 	fprintf(out, "%s %d\n", scrape.family, reading && !reading->fallback);
@@ -385,9 +399,10 @@ void metrics_write(FILE *out, const struct reading *reading, const struct metric
 
 		if (!owner->removed)
 			*array_push(scrape.series, scrape.nr_series) = (struct series){
-				owner, make_labels(owner), owner->own[SPAN_RUN].sum,
-				owner->own[SPAN_RUN].waits, NO_CPU };
+				.owner = owner, .counts = owner->own[SPAN_RUN].sum,
+				.waits = owner->own[SPAN_RUN].waits, .cpu = NO_CPU };
 	}
+	labels = make_labels(&scrape);
 	for (enum figure f = 0; f < NR_FIGURES; f++)
 		if (figures[f].metric && reading->counted[f])
 			put_family(&scrape, &(struct family){
@@ -395,7 +410,6 @@ void metrics_write(FILE *out, const struct reading *reading, const struct metric
 				figures[f].no_cpu_label ? 0 : BY_CPU, figures[f].metric_help, f });
 	for (size_t i = 0; i < ARRAY_SIZE(families); i++)
 		put_family(&scrape, &families[i]);
-	for (size_t i = 0; i < scrape.nr_series; i++)
-		free(scrape.series[i].labels);
+	free(labels);
 	free(scrape.series);
 }
