@@ -32,21 +32,22 @@ compare()
 	figure "$1: atop" "$(calc "(${after[3]} - ${before[3]}) / $2")" bytes
 }
 
-# churn ROUNDS: prints the logger's memory in KiB, after 200 cgroups came and went in each
+# churn FIRST LAST: in each of those rounds 200 cgroups come and go. Prints the median of the
+# logger's memory in KiB, which rises for each sum of intervals and falls after it.
 churn()
 {
 	local round name
 
-	for ((round = 0; round < $1; round++)); do
-		cgroup_make "churn/$1-$round-"{1..200}
-		for name in "$CG/churn/$1-$round-"{1..200}; do
+	for ((round = $1; round <= $2; round++)); do
+		cgroup_make "churn/$round-"{1..200}
+		for name in "$CG/churn/$round-"{1..200}; do
 			echo 0 >"$name/cgroup.procs"
 		done
 		echo 0 >"$CG/cgroup.procs"
 		sleep 5
-		rmdir "$CG/churn/$1-$round-"{1..200}
-	done
-	awk '$1 == "RssAnon:" { print $2 }' "/proc/$logger/status"
+		rmdir "$CG/churn/$round-"{1..200}
+		awk '$1 == "RssAnon:" { print $2 }' "/proc/$logger/status"
+	done | sort -n | sed -n "$((($2 - $1) / 2 + 1))p"
 }
 
 module_load
@@ -68,8 +69,9 @@ compare "an interval with six spinners on the CPU" 3
 cgroup_remove crowd many theirs
 
 # The logger keeps the paths of the last 8,192 removed cgroups, so begin when it has that many.
-early=$(churn 52) late=$(churn 53)
-figure "the logger's memory after 10,400 cgroups came and went" "$early" KiB
-figure "the logger's memory after 21,000" "$late" KiB
+churn 1 50 >/dev/null
+early=$(churn 51 100) late=$(churn 101 150)
+figure "the logger's memory after 10,000 to 20,000 cgroups" "$early" KiB
+figure "the logger's memory after 20,000 to 30,000" "$late" KiB
 figure "the logger's memory grew by" "$(calc "$late / $early" 2)" times '<=' 1.1
 finish
