@@ -96,14 +96,17 @@ start_writer()
 	trap 'kill -KILL $! 2>/dev/null' EXIT
 }
 
-# The file is full, so a kill may also meet the adding up and the dropping of rows.
+# The file is full, so a kill may also meet the adding up and the dropping of rows. The cgroups
+# are few enough that it still has room for the single intervals of the last minute.
 sigkill_loses_nothing_stored()
 {
-	local start=$T0 last
+	local start=$((T0 + 3000)) last
 
 	fresh
+	made_up intervals=600 size=1 active=25
+	holds "$(sql 'SELECT count(*) FROM intervals WHERE level = 0')" '<' 600
 	for _ in {1..30}; do
-		start_writer start="$start" size=1 active=100
+		start_writer start="$start" size=1 active=25
 		wait_for has_lines $(($(wc -l <"$TRUTH") + 1))
 		sleep "0.0$RANDOM"
 		kill -KILL $!
