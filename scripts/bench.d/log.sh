@@ -8,6 +8,7 @@
 # guest: -k 6.12 -i -c 1
 
 . scripts/figure.sh
+. scripts/bench.d/support/visit.sh
 
 DB=$TMP/history.db
 
@@ -36,14 +37,11 @@ compare()
 # logger's memory in KiB, which rises for each sum of intervals and falls after it.
 churn()
 {
-	local round name
+	local round
 
 	for ((round = $1; round <= $2; round++)); do
 		cgroup_make "churn/$round-"{1..200}
-		for name in "$CG/churn/$round-"{1..200}; do
-			echo 0 >"$name/cgroup.procs"
-		done
-		echo 0 >"$CG/cgroup.procs"
+		visit "churn/$round-"{1..200}
 		sleep 5
 		rmdir "$CG/churn/$round-"{1..200}
 		awk '$1 == "RssAnon:" { print $2 }' "/proc/$logger/status"

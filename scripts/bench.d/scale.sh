@@ -8,21 +8,11 @@
 
 . scripts/figure.sh
 . scripts/bench.d/support/meter.sh
+. scripts/bench.d/support/visit.sh
 . selftests/tool/support/counting.sh
 . selftests/tool/support/exporter.sh
 
 events=cpu-clock,page-faults,minor-faults,major-faults
-
-# visit CGROUP...: runs in each for a moment, so that it has rows
-visit()
-{
-	local name
-
-	for name; do
-		echo 0 >"$CG/$name/cgroup.procs"
-	done
-	echo 0 >"$CG/cgroup.procs"
-}
 
 # millions COMMAND...
 millions()

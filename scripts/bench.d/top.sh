@@ -5,6 +5,7 @@
 # guest: -k 6.1 -i -c 1
 . scripts/figure.sh
 . scripts/bench.d/support/meter.sh
+. scripts/bench.d/support/visit.sh
 
 frames()
 {
@@ -23,18 +24,16 @@ await_frame()
 # refresh CGROUPS: in millions of instructions. The first round makes the cgroups' rows.
 refresh()
 {
-	local top frame i cost
+	local names top frame cost
 
+	mapfile -t names < <(seq -f many/%.0f "$1")
 	seq -f "$CG/many/%.0f" "$1" | xargs mkdir -p
 	: >"$TMP/frames"
 	cgperf top --batch -I 60000 >"$TMP/frames" &
 	top=$!
 	await_frame 1
 	for frame in 2 3; do
-		for ((i = 1; i <= $1; i++)); do
-			echo 0 >"$CG/many/$i/cgroup.procs"
-		done
-		echo 0 >"$CG/cgroup.procs"
+		visit "${names[@]}"
 		meter_start "$top"
 		(($(frames) == frame - 1)) || exit
 		await_frame "$frame"
