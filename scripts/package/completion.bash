@@ -84,12 +84,12 @@ _cgperf()
 	for option in "${options[@]}"; do
 		[[ $option != "$prev="* ]] || { _cgperf_argument "$1" "$option"; return; }
 	done
-	[[ ${words[1]} != diff || $cur == -* ]] || { _filedir; return; }
-	[[ ${words[1]} != why || $cur == -* ]] || { _cgperf_cgroups; return; }
-	if [[ ${words[1]} == list && $cur != -* ]]; then
-		_cgperf_item < <(printf '%s\n' hardware software cache pmu tracepoint vendor)
-		return
-	fi
+	[[ $cur == -* ]] || case ${words[1]} in
+	diff)	_filedir; return ;;
+	why)	_cgperf_cgroups; return ;;
+	list)	_cgperf_item < <(printf '%s\n' hardware software cache pmu tracepoint vendor)
+		return ;;
+	esac
 	for option in "${options[@]%%=*}"; do
 		[[ $option != "$cur"* ]] || COMPREPLY+=("$option")
 	done
