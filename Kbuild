@@ -6,9 +6,9 @@ ccflags-y += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11)
 
 obj-m := cgperf.o
 cgperf-y := $(addprefix module/, assign.o blame.o buffer.o counter.o drain.o dump.o explain.o \
-	hook.o inherit.o ioctl.o label.o main.o memory.o netlink.o observer.o owner.o pool.o \
-	region.o reply.o slice.o span.o stall.o stall_reply.o stopwatch.o switch.o tag.o throttle.o \
-	totals.o turn.o wait.o worker.o)
+	hook.o inherit.o irq.o label.o main.o memory.o netlink.o observer.o owner.o peer.o region.o \
+	reply.o request.o sample.o sleep.o slice.o socket.o span.o stall.o stopwatch.o switch.o tag.o \
+	throttle.o totals.o wait.o worker.o)
 
 # kernel_has.h defines CGPERF_HAS_X for each part TRY_X of kernel_has.c that compiles.
 quiet_cmd_kernel_has = GEN     $@

@@ -12,13 +12,13 @@
 #include "compat.h"
 #include "drain.h"
 #include "memory.h"
-#include "pool.h"
 #include "switch.h"
 
 struct pass {
 	const struct cgperf_assignment *what;
 	pid_t nr;
 	struct cgroup *cgroup;
+	cgperf_tagged_fn *tagged;
 	struct llist_head stock;
 	unsigned long lacking;
 };
@@ -109,6 +109,27 @@ static int assign_one_cgroup(struct pass *pass)
 	return 0;
 }
 
+static int tag_all_threads(struct pass *pass)
+{
+	struct task_struct *process, *thread;
+	struct cgperf_tag *tag;
+
+	/* Pairs with on_newtask(). */
+	smp_mb();
+	for_each_process(process) {
+		cgperf_for_each_thread(process, thread) {
+			raw_spin_lock_irq(&cgperf_tags_lock);
+			tag = cgperf_tag_make(thread, false, &pass->stock);
+			raw_spin_unlock_irq(&cgperf_tags_lock);
+			if (tag)
+				pass->tagged(thread, tag);
+			else
+				pass->lacking++;
+		}
+	}
+	return 0;
+}
+
 /* The kernel does not export its list of a cgroup's threads. */
 static int assign_members(struct pass *pass)
 {
@@ -150,7 +171,7 @@ static int run(struct pass *pass, int (*walk)(struct pass *pass))
 
 	while (!llist_empty(&pass->stock))
 		cgperf_free(cgperf_stock_pop(&pass->stock), sizeof(struct cgperf_tag));
-	cgperf_drain_note_growth();
+	cgperf_buffers_note_growth();
 	return err;
 }
 
@@ -162,6 +183,12 @@ int cgperf_assign_thread(pid_t nr, const struct cgperf_assignment *what)
 int cgperf_assign_process(pid_t nr, const struct cgperf_assignment *what)
 {
 	return run(&(struct pass){ .what = what, .nr = nr }, assign_process);
+}
+
+/* Gives every thread a tag, and calls @tagged for each at least once, under RCU. */
+int cgperf_assign_all_threads(cgperf_tagged_fn *tagged)
+{
+	return run(&(struct pass){ .tagged = tagged }, tag_all_threads);
 }
 
 int cgperf_assign_cgroup(struct cgroup *cgroup, const struct cgperf_assignment *what)

@@ -4,7 +4,8 @@
 #define _CGPERF_ASSIGN_H
 
 #include <linux/cgperf.h>
-#include <linux/cgroup.h>
+
+#include "tag.h"
 
 /* A word or a watch that is given from outside. */
 struct cgperf_assignment {
@@ -14,9 +15,12 @@ struct cgperf_assignment {
 	bool only_own_process;	/* the caller has no privilege */
 };
 
+typedef void cgperf_tagged_fn(struct task_struct *thread, struct cgperf_tag *tag);
+
 /* @nr is in the caller's pid namespace; 0 is the calling thread. */
 int cgperf_assign_thread(pid_t nr, const struct cgperf_assignment *what);
 int cgperf_assign_process(pid_t nr, const struct cgperf_assignment *what);
+int cgperf_assign_all_threads(cgperf_tagged_fn *tagged);
 int cgperf_assign_cgroup(struct cgroup *cgroup, const struct cgperf_assignment *what);
 int cgperf_assign_cgroup_watch(struct cgroup *cgroup, u64 observer);
 int cgperf_assign_members_watch(struct cgroup *cgroup, u64 observer);

@@ -9,9 +9,40 @@
 #include "blame.h"
 #include "compat.h"
 #include "memory.h"
-#include "turn.h"
 
-#define MERGE_BITS 5
+#define MERGE_BITS	5
+#define REMOVALS	4096
+/* Cgroups may be removed during a search, which stays this far ahead of that. */
+#define MARGIN		64
+
+/* A sample holds only the id of its cgroup, so the parents of the last removed ones are kept. */
+static struct {
+	u64 id, parent;
+} removals[REMOVALS];
+static unsigned long nr_removals;
+
+/* From the rmdir probe, which cgroup_mutex lets only one task into. */
+void cgperf_blame_note_rmdir(struct cgroup *cgroup)
+{
+	const unsigned long count = nr_removals;
+
+	WRITE_ONCE(removals[count % REMOVALS].id, cgroup_id(cgroup));
+	WRITE_ONCE(removals[count % REMOVALS].parent, cgroup_id(cgroup_parent(cgroup)));
+	/* Pairs with parent_of_removed(). */
+	smp_store_release(&nr_removals, count + 1);
+}
+
+/* 0 if the cgroup was not removed, or too long ago. */
+static u64 parent_of_removed(u64 id)
+{
+	/* Pairs with cgperf_blame_note_rmdir(). */
+	const unsigned long count = smp_load_acquire(&nr_removals);
+
+	for (unsigned long i = count; i && count - i < REMOVALS - MARGIN; i--)
+		if (READ_ONCE(removals[(i - 1) % REMOVALS].id) == id)
+			return READ_ONCE(removals[(i - 1) % REMOVALS].parent);
+	return 0;
+}
 
 /* Makes the times of @samples add up to no more than @total, and merges most repeats. */
 void cgperf_samples_scale(struct cgperf_sample **samples, u64 total)
@@ -37,9 +68,9 @@ void cgperf_samples_scale(struct cgperf_sample **samples, u64 total)
 }
 
 /* The owner of the cgroup @id or of an ancestor; NULL if that cannot be told any more. */
-static struct cgperf_owner *find_culprit(struct rb_root *owners, u64 id)
+struct cgperf_owner *cgperf_blame_find_owner(struct rb_root *owners, u64 id)
 {
-	for (; id; id = cgperf_parent_of_removed(id)) {
+	for (; id; id = parent_of_removed(id)) {
 		struct cgperf_owner *owner = cgperf_owner_find(owners, id);
 		struct cgroup *cgroup;
 
@@ -137,7 +168,7 @@ int cgperf_shares_book(struct cgperf_shares *shares, struct rb_root *owners,
 	int err = 0;
 
 	for (; samples; samples = samples->next) {
-		struct cgperf_owner *culprit = find_culprit(owners, samples->id);
+		struct cgperf_owner *culprit = cgperf_blame_find_owner(owners, samples->id);
 
 		if (!culprit || !samples->time)
 			continue;
@@ -166,11 +197,15 @@ void cgperf_shares_clear(struct cgperf_shares *shares)
 	*shares = (struct cgperf_shares){};
 }
 
-/* Gives the shares of removed cgroups to their living ancestors. Some may be left empty. */
-void cgperf_shares_settle(struct cgperf_shares *shares)
+/*
+ * Gives the shares of removed cgroups to their living ancestors, but with @keep_unshown only if a
+ * dump has told of the removal. Some may be left empty.
+ */
+void cgperf_shares_settle(struct cgperf_shares *shares, bool keep_unshown)
 {
 	for (struct cgperf_share *share = shares->share; share != shares->share + shares->nr; share++) {
-		while (share->time && cgperf_owner_removed(share->culprit)) {
+		while (share->time && cgperf_owner_removed(share->culprit) &&
+		       (!keep_unshown || share->culprit->shown)) {
 			struct cgperf_share *heir = find_share(shares, share->culprit->parent);
 
 			if (!heir) {
@@ -183,60 +218,4 @@ void cgperf_shares_settle(struct cgperf_shares *shares)
 			share = min(share, heir);
 		}
 	}
-}
-
-static struct cgperf_neighbor *find_neighbor(const struct cgperf_neighbors *neighbors, u64 id)
-{
-	for (unsigned int i = 0; i < neighbors->nr; i++)
-		if (neighbors->neighbor[i].id == id)
-			return &neighbors->neighbor[i];
-	return NULL;
-}
-
-/*
- * Empties @shares into the totals, for a dump. Where those are full, a newcomer takes the
- * place of one that has gained nothing, all of whose time the reader has seen already.
- */
-int cgperf_neighbors_update(struct cgperf_neighbors *neighbors, struct cgperf_shares *shares)
-{
-	unsigned long gained = 0;
-	struct cgperf_neighbor *slot;
-	int err = 0;
-
-	for (unsigned int i = 0; i < shares->nr; i++) {
-		slot = find_neighbor(neighbors, shares->share[i].culprit->id);
-		if (slot) {
-			slot->time += shares->share[i].time;
-			shares->share[i].time = 0;
-			__set_bit(slot - neighbors->neighbor, &gained);
-		}
-	}
-	for (unsigned int i = 0; i < shares->nr; i++) {
-		const struct cgperf_share *share = &shares->share[i];
-		unsigned int place = neighbors->nr;
-
-		if (!share->time)
-			continue;
-		if (place == CGPERF_MAX_BLAMED) {
-			place = ffz(gained);
-		} else {
-			slot = cgperf_make_room(neighbors->neighbor, place, sizeof(*slot));
-			if (!slot) {
-				err = -ENOMEM;
-				break;
-			}
-			neighbors->neighbor = slot;
-			neighbors->nr++;
-		}
-		neighbors->neighbor[place] = (struct cgperf_neighbor){ share->culprit->id, share->time };
-		__set_bit(place, &gained);
-	}
-	cgperf_shares_clear(shares);
-	return err;
-}
-
-void cgperf_neighbors_clear(struct cgperf_neighbors *neighbors)
-{
-	cgperf_free_array(neighbors->neighbor, neighbors->nr, sizeof(*neighbors->neighbor));
-	*neighbors = (struct cgperf_neighbors){};
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Who caused a row's waits. Only the worker touches this. */
+/* Who caused a row's waits. Only the worker touches shares. */
 #ifndef _CGPERF_BLAME_H
 #define _CGPERF_BLAME_H
 
@@ -18,19 +18,13 @@ struct cgperf_shares {
 	u64 least;	/* once it is full: a newcomer with no more than this gets no place */
 };
 
-/* What dumps have shown, for observers who get totals (CGPERF_A_ROW_NEIGHBORS). */
-struct cgperf_neighbors {
-	struct cgperf_neighbor *neighbor;
-	unsigned int nr;
-};
-
+void cgperf_blame_note_rmdir(struct cgroup *cgroup);
+struct cgperf_owner *cgperf_blame_find_owner(struct rb_root *owners, u64 id);
 void cgperf_samples_scale(struct cgperf_sample **samples, u64 total);
 int cgperf_shares_book(struct cgperf_shares *shares, struct rb_root *owners,
 		       const struct cgperf_sample *samples);
 int cgperf_shares_move(struct cgperf_shares *to, struct cgperf_shares *from);
 void cgperf_shares_clear(struct cgperf_shares *shares);
-void cgperf_shares_settle(struct cgperf_shares *shares);
-int cgperf_neighbors_update(struct cgperf_neighbors *neighbors, struct cgperf_shares *shares);
-void cgperf_neighbors_clear(struct cgperf_neighbors *neighbors);
+void cgperf_shares_settle(struct cgperf_shares *shares, bool keep_unshown);
 
 #endif

@@ -17,8 +17,8 @@
 #include "kernel_has.h"
 
 #if !defined(CONFIG_64BIT) || !defined(CONFIG_SMP) || !defined(CONFIG_CGROUPS) || \
-	!defined(CONFIG_PERF_EVENTS) || !defined(CONFIG_TRACEPOINTS)
-#error "cgperf needs CONFIG_64BIT, SMP, CGROUPS, PERF_EVENTS and TRACEPOINTS"
+	!defined(CONFIG_PERF_EVENTS) || !defined(CONFIG_TRACEPOINTS) || !defined(CONFIG_INET)
+#error "cgperf needs CONFIG_64BIT, SMP, CGROUPS, PERF_EVENTS, TRACEPOINTS and INET"
 #endif
 
 /* First, stand-ins for what older kernels lack, under the names that later ones use. */
@@ -36,8 +36,15 @@
 	((struct irq_work){ .flags = ATOMIC_INIT(IRQ_WORK_HARD_IRQ), .func = (function) })
 #endif
 
+#ifndef TASK_RTLOCK_WAIT
+#define TASK_RTLOCK_WAIT 0
+#endif
+
 #ifndef task_is_running
 #define task_is_running(task) (READ_ONCE((task)->state) == TASK_RUNNING)
+#define cgperf_task_state(task) ((unsigned int)READ_ONCE((task)->state))
+#else
+#define cgperf_task_state(task) READ_ONCE((task)->__state)
 #endif
 
 #ifndef try_cmpxchg64
@@ -180,11 +187,37 @@ static inline bool cgperf_event_is_topdown(const struct perf_event *event)
 #endif
 }
 
-#ifdef CONFIG_SCHED_INFO
-#define cgperf_sched_info(task, member) ((task)->sched_info.member)
+/* task_dfl_cgroup(), for a caller who has interrupts off or is an RCU reader. */
+static __always_inline struct cgroup *cgperf_task_cgroup(const struct task_struct *task)
+{
+	return task_css_set_check(task, irqs_disabled())->dfl_cgrp;
+}
+
+static inline bool cgperf_task_in_memstall(const struct task_struct *task)
+{
+#ifdef CONFIG_PSI
+	return task->in_memstall;
 #else
-#define cgperf_sched_info(task, ...) ((void)(task), 0ULL)
+	return false;
 #endif
+}
+
+/* It is in a runqueue, and not marked as migrating. The scheduler's name for 1 is private. */
+static inline bool cgperf_task_is_queued(const struct task_struct *task)
+{
+	/* Pairs with the end of a migration, which sets the task's CPU first. */
+	return smp_load_acquire(&task->on_rq) == 1;
+}
+
+/* From Linux 6.12 on, a task that has gone to sleep may stay in its queue for a while. */
+static inline bool cgperf_task_dequeue_is_delayed(const struct task_struct *task)
+{
+#ifdef CGPERF_HAS_SCHED_DELAYED
+	return READ_ONCE(task->se.sched_delayed);
+#else
+	return false;
+#endif
+}
 
 static inline const struct sched_entity *cgperf_parent_entity(const struct sched_entity *se)
 {
@@ -205,7 +238,7 @@ static inline u64 cgperf_entity_queue(const struct sched_entity *group)
 #endif
 }
 
-/* It and its ancestors go with the entities above the task's. Under the runqueue lock. */
+/* It and its ancestors go with the entities above the task's. Interrupts are off. */
 static inline const struct cgroup_subsys_state *cgperf_cpu_css(const struct task_struct *task)
 {
 #ifdef CONFIG_CFS_BANDWIDTH
@@ -215,25 +248,33 @@ static inline const struct cgroup_subsys_state *cgperf_cpu_css(const struct task
 #endif
 }
 
-/*
- * The group above a runnable task that cpu.max has taken off the queue, or NULL. From
- * Linux 6.18 on the task's own entity is taken off instead, and its nearest group is named.
- */
-static inline const struct sched_entity *cgperf_dequeued_group(const struct task_struct *task)
+/* Whether cpu.max applies to it. It does not to real-time tasks, or under sched_ext. */
+static inline bool cgperf_task_has_quotas(const struct task_struct *task)
 {
-	const struct sched_entity *se = &task->se;
-
 #ifdef CONFIG_SCHED_CLASS_EXT
 	if (task->scx.flags & SCX_TASK_QUEUED)
-		return NULL;
+		return false;
 #endif
-	if (!READ_ONCE(task->on_rq) || task->prio < MAX_RT_PRIO)
-		return NULL;
-	if (!se->on_rq)
-		return cgperf_parent_entity(se);
-	while ((se = cgperf_parent_entity(se)) && se->on_rq)
-		;
-	return se;
+	return READ_ONCE(task->prio) >= MAX_RT_PRIO;
+}
+
+/* From Linux 6.18 on a throttle takes each task off the queue, and before that the group. */
+#ifdef CGPERF_HAS_TASK_THROTTLED
+#define CGPERF_THROTTLES_TASKS true
+#define cgperf_task_is_throttled(task) READ_ONCE((task)->throttled)
+#else
+#define CGPERF_THROTTLES_TASKS false
+#define cgperf_task_is_throttled(task) ((void)(task), false)
+#endif
+
+/* Whether a throttle of @group, which is above the waiting @task, can be what holds that now. */
+static inline bool cgperf_group_may_hold(const struct sched_entity *group,
+					 const struct task_struct *task)
+{
+	if (CGPERF_THROTTLES_TASKS)
+		return cgperf_task_is_throttled(task);
+	/* A group is also off its queue while it is empty, as when its only task is being moved. */
+	return cgperf_task_is_queued(task) && !READ_ONCE(group->on_rq) && READ_ONCE(task->se.on_rq);
 }
 
 static inline unsigned long cgperf_first_argument(struct pt_regs *regs)
@@ -244,6 +285,19 @@ static inline unsigned long cgperf_first_argument(struct pt_regs *regs)
 	return 0;
 #endif
 }
+
+/* The cgroup in which a struct sock was made. */
+#ifdef CONFIG_SOCK_CGROUP_DATA
+#define cgperf_sock_cgroup(sk) sock_cgroup_ptr(&(sk)->sk_cgrp_data)
+#else
+#define cgperf_sock_cgroup(sk) ((void)(sk), &cgrp_dfl_root.cgrp)
+#endif
+
+/* The last argument of tcp_probe is const in later kernels. */
+#define cgperf_probed_skb								\
+	typeof(__builtin_choose_expr(__same_type(check_trace_callback_type_tcp_probe,	\
+		void (void (*)(void *, struct sock *, struct sk_buff *))),		\
+		(struct sk_buff *)NULL, (const struct sk_buff *)NULL))
 
 /* @level is at most that of @cgroup. Where there are ids, cgroup_ancestor() climbs the tree. */
 static inline u64 cgperf_ancestor_id(struct cgroup *cgroup, int level)

@@ -1,32 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A drain gives some CPUs empty buffers, and adds their last ones into the totals of
+ * A drain gives some CPUs zeroed buffers, and adds their last ones into the totals of
  * every observer that they were filled for. It runs in the worker:
  *
  *  - at a read, on the reader's CPUs;
- *  - when an observer comes, goes or lends counters, as the new buffers' layout is how
- *    the CPUs learn of that;
- *  - when the stock of chunks runs low, on the CPUs that took some;
- *  - when a cgroup's word changes;
- *  - soon after a cgroup or a watched thread is gone, since entries pin those.
+ *  - when an observer comes, goes or lends counters, or a cgroup's word changes. Then all
+ *    entries are made anew, which is how the CPUs learn of it;
+ *  - on a CPU that asks for it, for want of memory;
+ *  - soon after a cgroup or a watched thread is gone, on the CPUs whose entries pin it.
  *
- * There is no timer, and no drain interrupts a CPU that nobody observes.
+ * The load decides how often the last two are needed, so they have a budget.
  */
 
 #include <linux/cpu.h>
+#include <linux/kernel_stat.h>
 #include <linux/timekeeping.h>
 
 #include "drain.h"
+#include "request.h"
+#include "sleep.h"
 #include "switch.h"
+#include "wait.h"
 #include "worker.h"
 
-/* Removals are gathered for this long, since each round interrupts the CPUs. */
-#define FOLD_DELAY (HZ / 10)
+/* Removals are gathered for this long, since each round looks at all entries. */
+#define FOLD_DELAY	(HZ / 10)
+/* Work that nobody asked for takes at most 1/200 of the machine's time, and 1/5 of one CPU's. */
+#define MACHINE_SHARE	200U
+#define MIN_REST_FACTOR	4U
+#define MAX_REST	(10UL * HZ)
 
 static LIST_HEAD(observers);		/* of struct cgperf_totals */
 static struct cpumask observed;
 static DEFINE_PER_CPU(struct cgperf_cpu_buffers, cpu_buffers);
 static int removal_pending;
+static unsigned long rest_until;	/* in jiffies */
 
 /* The result is good until the next call. */
 static const struct cgperf_layout *layout_for(unsigned int cpu)
@@ -59,18 +67,46 @@ static const struct cgperf_layout *layout_for(unsigned int cpu)
 	return &layout;
 }
 
-static void book(struct cgperf_buffer *buffer, unsigned int cpu)
+/* Scales an entry's samples, and gives those of kernel threads to the root cgroup. */
+static void finish_samples(struct cgperf_entry_waits *waits)
+{
+	cgperf_samples_scale(&waits->blame, waits->time - waits->throttled);
+	for (struct cgperf_sample *sample = waits->blame; sample; sample = sample->next) {
+		if (sample->id < CGPERF_ID_KERNEL_THREAD)
+			continue;
+		waits->items[sample->id == CGPERF_ID_IRQ_THREAD ? CGPERF_ITEM_BEHIND_IRQ :
+								  CGPERF_ITEM_BEHIND_KERNEL] += sample->time;
+		sample->id = cgroup_id(&cgrp_dfl_root.cgrp);
+	}
+}
+
+/* The kernel knows steal time only for a CPU and a tick, so all who ran share it by their time. */
+static void share_steal(const struct cgperf_buffer *buffer, u64 steal)
+{
+	const struct cgperf_entry *entry;
+	u64 busy = 0;
+
+	for (entry = buffer->entries; entry; entry = entry->next)
+		busy += entry->waits ? entry->time : 0;
+	for (entry = buffer->entries; busy && entry; entry = entry->next)
+		if (entry->waits)
+			entry->waits->items[CGPERF_ITEM_STEAL] =
+				mul_u64_u64_div_u64(entry->time, min(steal, busy), busy);
+}
+
+static void book(struct cgperf_buffer *buffer, unsigned int cpu, u64 steal)
 {
 	struct cgperf_totals *totals;
 
+	cgperf_buffer_close(buffer);
+	if (steal)
+		share_steal(buffer, steal);
 	for (const struct cgperf_entry *entry = buffer->entries; entry; entry = entry->next)
 		if (entry->waits && entry->waits->blame)
-			cgperf_samples_scale(&entry->waits->blame,
-					     entry->waits->time - entry->waits->throttled);
+			finish_samples(entry->waits);
 	list_for_each_entry(totals, &observers, list)
 		if (buffer->layout.observers & totals->config.bit)
 			cgperf_totals_book(totals, buffer, cpu);
-	cgperf_buffer_empty(buffer);
 }
 
 static void destroy(struct cgperf_buffer **buffer)
@@ -88,35 +124,45 @@ static void restock(void)
 	for_each_cpu(cpu, &observed) {
 		const struct cgperf_buffer *buffer = per_cpu(cpu_buffers, cpu).filling;
 
-		largest = max(largest, cgperf_buffer_need(buffer));
+		largest = max(largest, buffer->entry_size);
 		want_regions |= buffer->layout.want_regions;
 	}
 	cgperf_buffers_restock(largest, want_regions);
 }
 
-/* Returns CLOCK_MONOTONIC as it was when the CPUs had answered. */
-static u64 drain(const struct cpumask *cpus, bool announce)
+/* Returns CLOCK_MONOTONIC as it was when the buffers were exchanged. */
+static u64 drain(const struct cpumask *cpus, struct cgperf_exchange how)
 {
 	unsigned int cpu;
-	u64 answered;
+	u64 time;
 
 	for_each_cpu(cpu, cpus) {
 		struct cgperf_cpu_buffers *buffers = per_cpu_ptr(&cpu_buffers, cpu);
 		const struct cgperf_layout *layout = layout_for(cpu);
 
+		if (how.renew && buffers->spare)
+			cgperf_buffer_empty(buffers->spare);
 		if (layout->observers)
 			cgperf_buffer_start(buffers->spare, layout);
 		else
 			destroy(&buffers->spare);
 		__assign_bit(cpu, cpumask_bits(&observed), layout->observers);
 	}
-	cgperf_switch_exchange(cpus, &cpu_buffers, announce);
-	answered = ktime_get_ns();
+	time = cgperf_switch_exchange(cpus, &cpu_buffers, how);
 	for_each_cpu(cpu, cpus) {
 		struct cgperf_cpu_buffers *buffers = per_cpu_ptr(&cpu_buffers, cpu);
+		const u64 steal = READ_ONCE(kcpustat_cpu(cpu).cpustat[CPUTIME_STEAL]);
 
-		if (buffers->spare)
-			book(buffers->spare, cpu);
+		cgperf_sleeps_settle(cpu);
+		cgperf_waits_settle(cpu);
+		if (buffers->spare) {
+			book(buffers->spare, cpu, steal - buffers->steal);
+			if (how.renew)
+				cgperf_buffer_empty(buffers->spare);
+			else
+				cgperf_buffer_clear(buffers->spare);
+		}
+		buffers->steal = steal;
 		if (buffers->replacement) {
 			swap(buffers->spare, buffers->replacement);
 			destroy(&buffers->replacement);
@@ -125,13 +171,31 @@ static u64 drain(const struct cpumask *cpus, bool announce)
 			destroy(&buffers->spare);
 	}
 	restock();
-	return answered;
+	return time;
+}
+
+static bool book_unanswered(u64 client, const struct cgperf_peer *server)
+{
+	struct cgperf_totals *totals;
+	bool goes_on = true;
+
+	list_for_each_entry(totals, &observers, list)
+		goes_on &= cgperf_totals_book_unanswered(totals, client, server);
+	return goes_on;
 }
 
 /* Afterwards all that has happened so far is in the observer's rows. */
 void cgperf_drain_read(struct cgperf_totals *totals)
 {
-	totals->drained = drain(&totals->cpus, true);
+	totals->drained = drain(&totals->cpus, (struct cgperf_exchange){
+		.counts_for = totals->config.bit,
+		.renew = totals->has_new_watches,
+		.announce = true,
+	});
+	totals->has_new_watches = false;
+	if (totals->config.flags & CGPERF_F_DEPENDENCIES)
+		cgperf_requests_visit(book_unanswered);
+	cgperf_waits_adopt_lost();
 }
 
 /* Sees to it that the buffers of @cpus suit their layout from the next drain on. */
@@ -147,8 +211,8 @@ static int make_buffers(const struct cpumask *cpus)
 		if (cgperf_buffer_suits(buffers->spare, entry_size) &&
 		    cgperf_buffer_suits(buffers->filling, entry_size))
 			continue;
-		first = cgperf_buffer_create(entry_size);
-		second = first ? cgperf_buffer_create(entry_size) : NULL;
+		first = cgperf_buffer_create(entry_size, cpu);
+		second = first ? cgperf_buffer_create(entry_size, cpu) : NULL;
 		if (!second) {
 			cgperf_buffer_destroy(first);
 			return -ENOMEM;
@@ -163,7 +227,7 @@ static int make_buffers(const struct cpumask *cpus)
 void cgperf_drain_remove(struct cgperf_totals *totals)
 {
 	list_del(&totals->list);
-	drain(&totals->cpus, false);
+	drain(&totals->cpus, (struct cgperf_exchange){ .renew = true });
 }
 
 /* The observer counts from now on. The buffers that the CPUs have had are not for it. */
@@ -171,12 +235,14 @@ int cgperf_drain_add(struct cgperf_totals *totals)
 {
 	int err;
 
+	if (totals->config.flags & CGPERF_F_DEPENDENCIES)
+		cgperf_requests_visit(book_unanswered);
 	list_add_tail(&totals->list, &observers);
 	err = make_buffers(&totals->cpus);
 	if (err)
 		cgperf_drain_remove(totals);
 	else
-		drain(&totals->cpus, true);
+		drain(&totals->cpus, (struct cgperf_exchange){ .renew = true, .announce = true });
 	return err;
 }
 
@@ -191,28 +257,46 @@ int cgperf_drain_lend(struct cgperf_totals *totals, unsigned int cpu,
 		swap(totals->counters[cpu], *counters);
 		return -ENOMEM;
 	}
-	drain(cpumask_of(cpu), false);
+	drain(cpumask_of(cpu), (struct cgperf_exchange){ .renew = true });
 	if (*counters)
 		totals->rebased += (*counters)->rebased;
 	return 0;
 }
 
-static int drain_observed(void *unused)
+static int renew_observed(void *unused)
 {
 	static struct cpumask all;
 
 	cpumask_copy(&all, &observed);
-	drain(&all, false);
+	drain(&all, (struct cgperf_exchange){ .renew = true });
 	return 0;
 }
 
 void cgperf_drain_all(void)
 {
-	cgperf_call(cgperf_worker, drain_observed, NULL);
+	cgperf_call(cgperf_worker, renew_observed, NULL);
+}
+
+/* After work that nobody asked for, and that began at @start. */
+static void rest_after(u64 start)
+{
+	const u64 rest = (ktime_get_ns() - start) *
+			 max(MACHINE_SHARE / num_online_cpus(), MIN_REST_FACTOR);
+
+	WRITE_ONCE(rest_until, jiffies + min(nsecs_to_jiffies(rest), MAX_REST));
+}
+
+/* Queues such @work for when the worker has rested, and at least for after @delay. */
+static void queue_after_rest(struct delayed_work *work, long delay)
+{
+	const long rest = READ_ONCE(rest_until) - jiffies;
+
+	queue_delayed_work(cgperf_worker, work, max(rest, delay));
 }
 
 static void drain_full_buffers(struct work_struct *work)
 {
+	const u64 start = ktime_get_ns();
 	static struct cpumask full;
 	unsigned int cpu;
 
@@ -220,38 +304,53 @@ static void drain_full_buffers(struct work_struct *work)
 	for_each_cpu(cpu, &observed)
 		if (READ_ONCE(per_cpu(cpu_buffers, cpu).filling->wants_drain))
 			cpumask_set_cpu(cpu, &full);
-	drain(&full, false);
+	drain(&full, (struct cgperf_exchange){});
+	rest_after(start);
 }
 
-static DECLARE_WORK(full_work, drain_full_buffers);
+static DECLARE_DELAYED_WORK(full_work, drain_full_buffers);
 
 static void on_drain_wanted(struct irq_work *work)
 {
-	queue_work(cgperf_worker, &full_work);
+	queue_after_rest(&full_work, 0);
 }
 
-/* After a cgroup or region is made or a thread watched, which may call for a larger stock. */
-void cgperf_drain_note_growth(void)
+/* Afterwards no entry is left of a cgroup or a thread that was gone before. */
+static void let_go_of_removed(void)
 {
-	if (cgperf_buffers_understocked())
-		queue_work(cgperf_worker, &full_work);
+	static struct cpumask holders;
+	unsigned int cpu;
+
+	cpumask_clear(&holders);
+	for_each_cpu(cpu, &observed) {
+		struct cgperf_buffer *spare = per_cpu(cpu_buffers, cpu).spare;
+
+		if (cgperf_entries_hold_removed(spare->entries))
+			cgperf_buffer_clear(spare);
+		if (cgperf_entries_hold_removed(cgperf_switch_entries(cpu)))
+			cpumask_set_cpu(cpu, &holders);
+		cond_resched();
+	}
+	drain(&holders, (struct cgperf_exchange){});
 }
 
 /*
  * No entry is made for a cgroup or a thread that is gone. So an owner that was seen to be
- * gone before a drain of all CPUs gains nothing after it, and can be folded.
+ * gone before its entries were drained and let go gains nothing after that, and can be folded.
  */
 static void fold(struct work_struct *work)
 {
-	bool must_drain = xchg(&removal_pending, false), more = false;
+	bool any_removed = xchg(&removal_pending, false), more = false;
+	const u64 start = ktime_get_ns();
 	struct cgperf_totals *totals;
 
 	list_for_each_entry(totals, &observers, list)
-		must_drain |= cgperf_totals_retire(totals);
-	if (must_drain)
-		drain_observed(NULL);
+		any_removed |= cgperf_totals_retire(totals);
+	if (any_removed)
+		let_go_of_removed();
 	list_for_each_entry(totals, &observers, list)
 		more |= cgperf_totals_fold(totals);
+	rest_after(start);
 	if (more)
 		cgperf_drain_fold_soon();
 }
@@ -260,7 +359,7 @@ static DECLARE_DELAYED_WORK(fold_work, fold);
 
 void cgperf_drain_fold_soon(void)
 {
-	queue_delayed_work(cgperf_worker, &fold_work, FOLD_DELAY);
+	queue_after_rest(&fold_work, FOLD_DELAY);
 }
 
 /* After a cgroup, or the tag of a watched thread, says that it is gone. */
@@ -271,15 +370,16 @@ void cgperf_drain_note_removal(void)
 	cgperf_drain_fold_soon();
 }
 
-void __init cgperf_drain_init(void)
+int __init cgperf_drain_init(void)
 {
-	cgperf_buffers_init(on_drain_wanted);
+	rest_until = jiffies;
+	return cgperf_buffers_init(on_drain_wanted);
 }
 
 /* No observer and no probe is left. */
 void cgperf_drain_exit(void)
 {
-	cgperf_buffers_exit();
-	cancel_work_sync(&full_work);
+	cgperf_buffers_sync();
+	cancel_delayed_work_sync(&full_work);
 	cancel_delayed_work_sync(&fold_work);
 }

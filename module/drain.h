@@ -16,11 +16,10 @@ int cgperf_drain_lend(struct cgperf_totals *totals, unsigned int cpu,
 void cgperf_drain_all(void);
 
 /* In any context that may wake a task. */
-void cgperf_drain_note_growth(void);
 void cgperf_drain_note_removal(void);
 void cgperf_drain_fold_soon(void);
 
-void cgperf_drain_init(void);
+int cgperf_drain_init(void);
 void cgperf_drain_exit(void);
 
 #endif

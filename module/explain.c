@@ -2,26 +2,27 @@
 /*
  * A stall comes with the spans in which its thread was runnable. Each unthrottled span
  * is laid over the slices of the CPU that it waited for, and the overlaps are added up
- * by thread. Unlike blame this is exact, which is affordable because stalls are few.
+ * by thread. Unlike blame this is exact, and costs a step for each slice.
  */
 
 #include <linux/hash.h>
 #include <linux/ktime.h>
 #include <linux/sched/clock.h>
-#include <linux/sort.h>
 
 #include "explain.h"
 #include "slice.h"
 
 #define HASH_BITS_OF_TALLY	10
 #define MAX_TALLIED		768	/* threads; the time of any more goes to "others" */
+/* A reader who asks for slices has asked for work, so copying so many counts as one step. */
+#define COPIES_PER_STEP		16
 
 struct cgperf_explainer {
 	struct pid_namespace *pid_ns;	/* held */
 	const struct cpumask *slice_cpus;	/* NULL unless the reader wants slices */
 	/* The rest is about the stall at hand. */
 	s64 to_monotonic;
-	u64 others, idle;
+	u64 others, idle, steps;
 	unsigned int nr_tallied, nr_slices;
 	u16 places[1 << HASH_BITS_OF_TALLY];	/* open addressing; 1 is tally[0], and 0 is free */
 	struct cgperf_culprit tally[MAX_TALLIED];
@@ -68,64 +69,73 @@ static void tally(struct cgperf_explainer *explainer, const struct cgperf_slice 
 	memcpy(culprit->comm, slice->comm, sizeof(culprit->comm));
 }
 
-/* Returns how much of the span the slices reach. */
-static u64 tally_span(struct cgperf_explainer *explainer, const struct cgperf_span *span,
-		      pid_t waiter)
+/* Tallies up to @limit of the span, from its end. Returns how much the slices reach. */
+static u64 tally_span(struct cgperf_explainer *explainer, const struct cgperf_span *span, u64 limit)
 {
+	const u64 first = span->end - min(span->end - span->start, limit);
 	struct cgperf_slice_cursor cursor;
 	struct cgperf_slice slice;
 	u64 sum = 0, end = span->end;
 
 	cgperf_slice_seek(&cursor, span->cpu, end);
-	while (end > span->start && cgperf_slice_previous(&cursor, &slice)) {
-		const u64 start = max(slice.start, span->start);
+	while (end > first && cgperf_slice_previous(&cursor, &slice)) {
+		const u64 start = max(slice.start, first);
 		const u64 time = max_t(s64, min(slice.end, end) - start, 0);
 
 		if (!slice.tid)
 			explainer->idle += time;
-		else if (slice.tid == waiter)	/* a wait begins before the switch away is over */
-			explainer->others += time;
 		else if (time)
 			tally(explainer, &slice, time);
+		explainer->steps++;
 		sum += time;
 		end = min(end, start);
 	}
 	return sum;
 }
 
-static int longer_first(const void *left, const void *right)
+/* Keeps the culprits sorted, the longest first. Whoever finds no place goes to "others". */
+static void rank(struct cgperf_explanation *result, const struct cgperf_culprit *new)
 {
-	const struct cgperf_culprit *a = left, *b = right;
+	struct cgperf_culprit *place = result->culprits + result->nr_culprits;
 
-	return (a->time < b->time) - (a->time > b->time);
+	if (result->nr_culprits < CGPERF_MAX_CULPRITS) {
+		result->nr_culprits++;
+	} else {
+		place--;
+		result->others += min(place->time, new->time);
+		if (place->time >= new->time)
+			return;
+	}
+	for (; place != result->culprits && place[-1].time < new->time; place--)
+		*place = place[-1];
+	*place = *new;
 }
 
 static void find_culprits(struct cgperf_explainer *explainer, const struct cgperf_span_list *waits,
 			  struct cgperf_explanation *result)
 {
 	const struct cgperf_elapsed *elapsed = &result->stall.elapsed;
-	u64 explained = elapsed->throttled;
+	u64 left = elapsed->wait - elapsed->throttled;
 
 	memset(explainer->places, 0, sizeof(explainer->places));
 	explainer->nr_tallied = 0;
 	explainer->others = 0;
 	explainer->idle = 0;
+	explainer->steps = 0;
 	for (unsigned int i = waits->nr; i--;)
 		if (waits->span[i].kind == CGPERF_SPAN_QUEUED)
-			explained += tally_span(explainer, &waits->span[i], result->stall.tid);
+			left -= tally_span(explainer, &waits->span[i], left);
 
-	sort(explainer->tally, explainer->nr_tallied, sizeof(*explainer->tally), longer_first, NULL);
-	result->nr_culprits = min_t(unsigned int, explainer->nr_tallied, CGPERF_MAX_CULPRITS);
-	for (unsigned int i = 0; i < result->nr_culprits; i++) {
-		result->culprits[i] = explainer->tally[i];
-		result->culprits[i].pid = reader_id(explainer, explainer->tally[i].pid);
-		result->culprits[i].tid = reader_id(explainer, explainer->tally[i].tid);
-	}
-	for (unsigned int i = result->nr_culprits; i < explainer->nr_tallied; i++)
-		explainer->others += explainer->tally[i].time;
 	result->others = explainer->others;
 	result->idle = explainer->idle;
-	result->unexplained = elapsed->wait - min(explained, elapsed->wait);
+	result->unexplained = left;
+	for (unsigned int i = 0; i < explainer->nr_tallied; i++)
+		rank(result, &explainer->tally[i]);
+	for (unsigned int i = 0; i < result->nr_culprits; i++) {
+		result->culprits[i].pid = reader_id(explainer, result->culprits[i].pid);
+		result->culprits[i].tid = reader_id(explainer, result->culprits[i].tid);
+	}
+	result->steps = explainer->steps + result->nr_slices / COPIES_PER_STEP;
 }
 
 /* Copies what @cpu ran during the stall, and for a quarter as long on either side of it. */
@@ -140,7 +150,7 @@ static void copy_slices(struct cgperf_explainer *explainer, unsigned int cpu,
 	    !cpumask_test_cpu(cpu, explainer->slice_cpus) ||
 	    cpumask_test_and_set_cpu(cpu, &explainer->copied))
 		return;
-	cgperf_slice_seek(&cursor, cpu, min(local_clock(), elapsed->end + elapsed->wall / 4));
+	cgperf_slice_seek(&cursor, cpu, min(cpu_clock(cpu), elapsed->end + elapsed->wall / 4));
 	while (explainer->nr_slices < CGPERF_MAX_SLICES && cgperf_slice_previous(&cursor, &slice) &&
 	       slice.end > start) {
 		if (!slice.tid || slice.end <= slice.start)

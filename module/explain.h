@@ -8,14 +8,17 @@
 #include "region.h"
 #include "stopwatch.h"
 
-/* What a CPU notes as a stall ends. */
+/* What a CPU notes of a stall. */
 struct cgperf_stall {
 	struct cgperf_elapsed elapsed;
 	u64 cgroup;
 	struct cgperf_region *region;	/* held, or NULL */
 	unsigned int cpu;
 	pid_t pid, tid;
+	bool is_ongoing;		/* the wait goes on, and this is how far it has come */
 	char comm[TASK_COMM_LEN];
+	unsigned int nr_sleeps;		/* of a call */
+	struct cgperf_call_sleep sleeps[CGPERF_MAX_SLEEPS];
 };
 
 /* A stall as its reader gets it: by CLOCK_MONOTONIC, and with the ids of its pid namespace. */
@@ -23,6 +26,7 @@ struct cgperf_explanation {
 	struct list_head list;
 	struct cgperf_stall stall;
 	u64 others, idle, unexplained;
+	u64 steps;		/* what it cost, in slices read */
 	unsigned int nr_stretches, nr_culprits, nr_slices;
 	struct cgperf_stretch stretches[CGPERF_MAX_STRETCHES];
 	struct cgperf_culprit culprits[CGPERF_MAX_CULPRITS];

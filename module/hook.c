@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Probes on the kernel's tracepoints, in arrays that end with an empty entry. */
 
+#include <linux/rcupdate.h>
 #include <linux/string.h>
 
 #include "hook.h"
@@ -46,7 +47,15 @@ int cgperf_hooks_attach(struct cgperf_hook *hooks)
 	return 0;
 }
 
-/* The probes may run until tracepoint_synchronize_unregister(). */
+/* Afterwards no probe sees what was changed before. */
+void cgperf_hooks_synchronize(void)
+{
+	tracepoint_synchronize_unregister();
+	/* Where tracepoints run under SRCU, that has not covered kprobes and interrupts. */
+	synchronize_rcu();
+}
+
+/* The probes may run until cgperf_hooks_synchronize(). */
 void cgperf_hooks_detach(struct cgperf_hook *hooks)
 {
 	struct cgperf_hook *hook = hooks;

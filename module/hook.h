@@ -20,5 +20,6 @@ struct cgperf_hook {
 
 int cgperf_hooks_attach(struct cgperf_hook *hooks);
 void cgperf_hooks_detach(struct cgperf_hook *hooks);
+void cgperf_hooks_synchronize(void);
 
 #endif

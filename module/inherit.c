@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Tags follow their subjects through fork, exec and death, and through mkdir
- * and release; and a thread that is born in a followed cgroup, or moved there, gets
- * one. These probes stay on from load to unload, so that a label holds for an
- * observer who comes later. They also tell the worker when the number of cgroups or
- * watched threads has changed.
+ * and release; and a thread gets one if it is born while waits are counted, or is
+ * born in a followed cgroup or moved there. These probes stay on from load to unload,
+ * so that a label holds for an observer who comes later. They also tell when the
+ * number of cgroups or watched threads has changed.
  */
 
 #include <linux/sched/signal.h>
@@ -14,9 +14,10 @@
 #include "compat.h"
 #include "drain.h"
 #include "hook.h"
-#include "inherit.h"
 #include "observer.h"
+#include "sleep.h"
 #include "switch.h"
+#include "wait.h"
 
 /* Stands in for a subject that has no tag. */
 static const struct cgperf_tag blank;
@@ -59,7 +60,8 @@ static void inherit(struct task_struct *child, u64 watch)
 		watch |= find_or_blank(current->signal)->watch & READ_ONCE(cgperf_observer_bits);
 	else
 		inherit_word(current->signal, child->signal, false);
-	if (!watch && !parent->word && !parent->region && !parent->failed_begins)
+	if (!watch && !parent->word && !parent->region && !parent->failed_begins &&
+	    !cgperf_all_threads_tagged)
 		return;
 
 	tag = cgperf_tag_need(child, false);
@@ -83,11 +85,11 @@ static void on_newtask(void *unused, struct task_struct *child, cgperf_clone_fla
 	smp_mb();
 	rcu_read_lock();
 	followers = followers_of(task_dfl_cgroup(child));
-	if (followers || current_has_tags()) {
+	if (followers || READ_ONCE(cgperf_all_threads_tagged) || current_has_tags()) {
 		raw_spin_lock_irqsave(&cgperf_tags_lock, irq_flags);
 		inherit(child, followers);
 		raw_spin_unlock_irqrestore(&cgperf_tags_lock, irq_flags);
-		cgperf_drain_note_growth();
+		cgperf_buffers_note_growth();
 	}
 	rcu_read_unlock();
 }
@@ -127,7 +129,7 @@ static void on_attach(void *unused, struct cgroup *cgroup, const char *path,
 	}
 	rcu_read_unlock();
 	if (followers)
-		cgperf_drain_note_growth();
+		cgperf_buffers_note_growth();
 }
 
 /* Begins the watches of @subject that waited for an exec, and returns them. */
@@ -186,9 +188,15 @@ static void forget(const void *subject, const char *comm)
 /* A grace period has passed since the task last ran or could be found: no tag is made now. */
 static void on_free(void *unused, struct task_struct *task)
 {
+	struct cgperf_tag *thread;
+
 	rcu_read_lock();
-	if (cgperf_tag_find(task))
+	thread = cgperf_tag_find(task);
+	if (thread) {
+		cgperf_wait_forget(thread);
+		cgperf_sleep_forget(thread);
 		forget(task, task->comm);
+	}
 	if (thread_group_leader(task) && cgperf_tag_find(task->signal))
 		forget(task->signal, NULL);
 	rcu_read_unlock();
@@ -201,14 +209,17 @@ static void on_mkdir(void *unused, struct cgroup *cgroup, const char *path)
 	raw_spin_lock_irqsave(&cgperf_tags_lock, flags);
 	inherit_word(cgroup_parent(cgroup), cgroup, true);
 	raw_spin_unlock_irqrestore(&cgperf_tags_lock, flags);
-	cgperf_drain_note_growth();
+	cgperf_buffers_note_growth();
 }
 
 static void on_rmdir(void *unused, struct cgroup *cgroup, const char *path)
 {
+	if (cgroup->root != &cgrp_dfl_root)
+		return;
+	cgperf_blame_note_rmdir(cgroup);
 	/* Either we see a new observer, or its CPUs see that the cgroup is removed. */
 	smp_mb();
-	if (cgroup->root == &cgrp_dfl_root && READ_ONCE(cgperf_observer_bits))
+	if (READ_ONCE(cgperf_observer_bits))
 		cgperf_drain_note_removal();
 }
 

@@ -34,8 +34,19 @@ void *has = __llist_add;
 void *has = rb_add;
 #endif
 
+#ifdef TRY_SCHED_DELAYED
+#include <linux/sched.h>
+size_t has = offsetof(struct sched_entity, sched_delayed);
+#endif
+
+#ifdef TRY_TASK_THROTTLED
+#include <linux/sched.h>
+size_t has = offsetof(struct task_struct, throttle_node);
+#endif
+
 #ifdef TRY_SWITCH_STATE
 #include <trace/events/sched.h>
 static_assert(!__same_type(check_trace_callback_type_sched_switch,
-			   void (void (*)(void *, bool, struct task_struct *, struct task_struct *))));
+			   void(void (*)(void *, bool, struct task_struct *,
+					 struct task_struct *))));
 #endif

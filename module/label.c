@@ -2,19 +2,25 @@
 /*
  * The label that a thread gives itself, by prctl or by entering a region. This needs no
  * privilege, since a thread is counted under every label.
+ *
+ * Regions also have ioctls, as a netlink message alone costs several times the work. Their
+ * file is in procfs, which containers have too, and which revokes open files on removal, so
+ * no program keeps the module loaded.
  */
 
 #include <linux/irq_work.h>
 #include <linux/kprobes.h>
+#include <linux/proc_fs.h>
 #include <linux/sched/signal.h>
+#include <linux/uaccess.h>
 
 #include "compat.h"
-#include "drain.h"
 #include "label.h"
 #include "stall.h"
 #include "switch.h"
 
 bool cgperf_sees_prctl __ro_after_init;
+static struct proc_dir_entry *region_file;
 
 static noinline struct cgperf_tag *make_permanent(const void *subject)
 {
@@ -57,8 +63,9 @@ static __always_inline void set_word(enum cgperf_word word)
 	before = xchg(&process->word, word);
 	cgperf_switch_renew(!before && word == CGPERF_WORD_ENABLED ? CGPERF_CAUSE_FIRST_ENABLE :
 								    CGPERF_CAUSE_OTHER);
-	if (static_branch_unlikely(&cgperf_process_scope_wanted) && before != word)
-		cgperf_switch_kick_siblings();
+	if (static_branch_unlikely(&cgperf_process_scope_wanted) && before != word &&
+	    !thread_group_empty(current))
+		cgperf_switch_kick_process(current);
 }
 
 /* A kprobe that is a bare int3 counts as an NMI. The interrupt comes as soon as it returns. */
@@ -110,7 +117,43 @@ static struct kprobe disable_probe = {
 	.pre_handler = on_prctl,
 };
 
-static struct kprobe *probes[] = { &enable_probe, &disable_probe };
+/* A file in debugfs switches all kprobes off, and tells nobody. This one finds out. */
+static DEFINE_PER_CPU(bool, canary_was_hit);
+
+static noinline __noclone void cgperf_canary(void)
+{
+	barrier();
+}
+
+static int on_canary(struct kprobe *probe, struct pt_regs *regs)
+{
+	__this_cpu_write(canary_was_hit, true);
+	return 0;
+}
+
+static struct kprobe canary_probe = {
+	.symbol_name = KBUILD_MODNAME ":cgperf_canary",
+	.pre_handler = on_canary,
+};
+
+static struct kprobe *probes[] = { &enable_probe, &disable_probe, &canary_probe };
+
+/* Looks whether kprobes are switched off, and returns how often they have been found so. */
+unsigned long cgperf_kprobes_found_off(void)
+{
+	static atomic_long_t times;
+
+	if (!cgperf_sees_prctl)
+		return 0;
+	preempt_disable();
+	__this_cpu_write(canary_was_hit, false);
+	cgperf_canary();
+	barrier();
+	if (!__this_cpu_read(canary_was_hit))
+		atomic_long_inc(&times);
+	preempt_enable();
+	return atomic_long_read(&times);
+}
 
 static struct cgperf_tag *current_tag(void)
 {
@@ -154,7 +197,7 @@ int cgperf_label_begin(const char *name)
 	}
 	/* Nothing but the cache and this call knows it yet, so it may be new. */
 	if (refcount_read(&region->refs) == 2)
-		cgperf_drain_note_growth();
+		cgperf_buffers_note_growth();
 	enter(tag, region, CGPERF_CAUSE_BEGIN);
 	if (static_branch_unlikely(&cgperf_calls_timed))
 		cgperf_stopwatch_begin(&tag->stopwatch, region->depth);
@@ -168,7 +211,7 @@ static void end_call(const struct cgperf_tag *tag)
 	local_irq_disable();
 	if (cgperf_stopwatch_end(tag->stopwatch, tag->region->depth, &call)) {
 		cgperf_switch_book_call(tag->region, &call);
-		cgperf_stalls_note_call(&call, &tag->stopwatch->waits, tag->region);
+		cgperf_stalls_note_call(tag, &call);
 	}
 	local_irq_enable();
 }
@@ -189,21 +232,51 @@ int cgperf_label_end(void)
 	return 0;
 }
 
-/* Returns whether the prctl is seen. All else works without, and CGPERF_CMD_INFO tells. */
-bool __init cgperf_labels_init(bool use_kprobes)
+static long region_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
+{
+	char name[CGPERF_NAME_MAX + 1];
+	long length;
+
+	switch (cmd) {
+	case CGPERF_IOC_REGION_BEGIN:
+		length = strncpy_from_user(name, (const char __user *)arg, sizeof(name));
+		if (length < 0)
+			return length;
+		return length < sizeof(name) ? cgperf_label_begin(name) : -EINVAL;
+	case CGPERF_IOC_REGION_END:
+		return cgperf_label_end();
+	default:
+		return -ENOTTY;
+	}
+}
+
+static const struct proc_ops region_ops = {
+	.proc_open = nonseekable_open,
+	.proc_ioctl = region_ioctl,
+#ifdef CONFIG_COMPAT
+	.proc_compat_ioctl = region_ioctl,
+#endif
+};
+
+/* All else works without the prctl, and CGPERF_CMD_INFO tells whether it is seen. */
+int __init cgperf_labels_init(bool use_kprobes)
 {
 	unsigned int cpu;
 
+	region_file = proc_create(kbasename(CGPERF_REGION_FILE), 0444, NULL, &region_ops);
+	if (!region_file && IS_ENABLED(CONFIG_PROC_FS))
+		return -ENOMEM;
 	for_each_possible_cpu(cpu)
 		per_cpu(deferred, cpu).work = IRQ_WORK_INIT_HARD(set_word_deferred);
 	cgperf_sees_prctl = use_kprobes && !register_kprobes(probes, ARRAY_SIZE(probes));
-	return cgperf_sees_prctl;
+	return 0;
 }
 
 void cgperf_labels_exit(void)
 {
 	unsigned int cpu;
 
+	proc_remove(region_file);
 	if (cgperf_sees_prctl)
 		unregister_kprobes(probes, ARRAY_SIZE(probes));
 	for_each_possible_cpu(cpu)

@@ -9,7 +9,8 @@ extern bool cgperf_sees_prctl;
 
 int cgperf_label_begin(const char *name);
 int cgperf_label_end(void);
-bool cgperf_labels_init(bool use_kprobes);
+unsigned long cgperf_kprobes_found_off(void);
+int cgperf_labels_init(bool use_kprobes);
 void cgperf_labels_exit(void);
 
 #endif

@@ -10,10 +10,9 @@
 #include "netlink.h"
 #include "observer.h"
 #include "reply.h"
-#include "stall_reply.h"
 #include "throttle.h"
 
-#define ALL_FLAGS (2 * CGPERF_F_CALL_TIMES - 1)
+#define ALL_FLAGS (2 * CGPERF_F_DEPENDENCIES - 1)
 
 #define fail(extack, err, why) ({ NL_SET_ERR_MSG(extack, why); -(err); })
 
@@ -70,6 +69,7 @@ static const struct nla_policy stalls_policy[] = {
 	[CGPERF_A_REGION] = { .type = NLA_NUL_STRING, .len = CGPERF_PATH_MAX },
 	[CGPERF_A_NAME] = { .type = NLA_NUL_STRING, .len = CGPERF_NAME_MAX },
 	[CGPERF_A_WITH_SLICES] = { .type = NLA_FLAG },
+	[CGPERF_A_WITH_ONGOING] = { .type = NLA_FLAG },
 };
 
 static bool may_observe(const struct sk_buff *skb)
@@ -97,7 +97,8 @@ static int explain(struct netlink_ext_ack *extack, int err)
 		return fail(extack, EUSERS, "there are " __stringify(CGPERF_MAX_OBSERVERS)
 					    " observers already; end one");
 	case -EDQUOT:
-		return fail(extack, EDQUOT, "this user has too many regions in use");
+		return fail(extack, EDQUOT,
+			    "this user has too many regions in use in this container");
 	case -ENAMETOOLONG:
 		return fail(extack, ENAMETOOLONG, "the nested regions' path is too long");
 	default:
@@ -168,10 +169,10 @@ static int send_reply(struct genl_info *info, struct sk_buff *reply, void *heade
 
 static u32 features(void)
 {
-	return CGPERF_FEATURE_VOLUNTARY | CGPERF_FEATURE_FOLLOW |
-	       (cgperf_sees_prctl ? CGPERF_FEATURE_PRCTL : 0) |
-	       (IS_ENABLED(CONFIG_SCHED_INFO) ? CGPERF_FEATURE_WAITS | CGPERF_FEATURE_STALLS : 0) |
-	       (static_key_enabled(&cgperf_throttles_guessed) ? 0 : CGPERF_FEATURE_UNTHROTTLE);
+	return CGPERF_FEATURE_VOLUNTARY | CGPERF_FEATURE_FOLLOW | CGPERF_FEATURE_WAITS |
+	       CGPERF_FEATURE_STALLS | (cgperf_sees_prctl ? CGPERF_FEATURE_PRCTL : 0) |
+	       (cgperf_sees_throttles ? CGPERF_FEATURE_UNTHROTTLE : 0) |
+	       (IS_ENABLED(CONFIG_SOCK_CGROUP_DATA) ? CGPERF_FEATURE_REPLIES : 0);
 }
 
 static int put_limits(struct sk_buff *reply)
@@ -242,13 +243,16 @@ static int do_observe(struct sk_buff *skb, struct genl_info *info)
 
 	if (!may_observe(skb))
 		return explain(info->extack, -EPERM);
-	if (config.flags & CGPERF_F_WAITS && !IS_ENABLED(CONFIG_SCHED_INFO))
-		return fail(info->extack, EOPNOTSUPP, "waits need a kernel with CONFIG_SCHED_INFO");
 	if (config.flags & CGPERF_F_BLAME && !(config.flags & CGPERF_F_WAITS))
 		return fail(info->extack, EINVAL, "CGPERF_F_BLAME needs CGPERF_F_WAITS");
-	if (config.flags & CGPERF_F_CALL_TIMES && ~config.flags & (CGPERF_F_REGIONS | CGPERF_F_WAITS))
+	if (config.flags & CGPERF_F_CALL_TIMES &&
+	    ~config.flags & (CGPERF_F_REGIONS | CGPERF_F_WAITS))
 		return fail(info->extack, EINVAL,
 			    "CGPERF_F_CALL_TIMES needs CGPERF_F_REGIONS and CGPERF_F_WAITS");
+	if (config.flags & CGPERF_F_ACCOUNT && !(config.flags & CGPERF_F_WAITS))
+		return fail(info->extack, EINVAL, "CGPERF_F_ACCOUNT needs CGPERF_F_WAITS");
+	if (config.flags & CGPERF_F_DEPENDENCIES && !(config.flags & CGPERF_F_ACCOUNT))
+		return fail(info->extack, EINVAL, "CGPERF_F_DEPENDENCIES needs CGPERF_F_ACCOUNT");
 	if (config.flags & CGPERF_F_CPU_TIMES && !(config.flags & CGPERF_F_SUM_CPUS))
 		return fail(info->extack, EINVAL, "CGPERF_F_CPU_TIMES needs CGPERF_F_SUM_CPUS");
 	if (!zalloc_cpumask_var(&cpus, GFP_KERNEL))
@@ -307,7 +311,7 @@ static int watch_cgroup(struct cgperf_totals *totals, struct genl_info *info)
 	reply = new_reply(info, &header);
 	if (reply)
 		err = nla_put_u64_64bit(reply, CGPERF_A_CGROUP_ID, cgroup_id(cgroup), CGPERF_A_PAD) ?:
-		      cgperf_observer_watch(totals, cgroup);
+			      cgperf_observer_watch(totals, cgroup);
 	cgroup_put(cgroup);
 	return send_reply(info, reply, header, err);
 }
@@ -422,6 +426,7 @@ static int parse_stall_filter(struct nlattr *const *attrs, struct cgperf_stall_f
 	filter->over = nla_get_u64(attrs[CGPERF_A_OVER]);
 	filter->with_slices = attrs[CGPERF_A_WITH_SLICES];
 	filter->of_calls = path || name;
+	filter->with_ongoing = attrs[CGPERF_A_WITH_ONGOING] && !filter->of_calls;
 	if (filter->of_calls) {
 		strscpy(filter->regions[0], nla_data(path ?: name), sizeof(filter->regions[0]));
 		strscpy(filter->regions[1], nla_data(name ?: path), sizeof(filter->regions[1]));
@@ -447,8 +452,6 @@ static int do_watch_stalls(struct sk_buff *skb, struct genl_info *info)
 	struct eventfd_ctx *event;
 	int err;
 
-	if (!IS_ENABLED(CONFIG_SCHED_INFO))
-		return fail(info->extack, EOPNOTSUPP, "stalls need a kernel with CONFIG_SCHED_INFO");
 	err = totals ? parse_stall_filter(info->attrs, &filter, info->extack) : -ENOTCONN;
 	if (err)
 		return explain(info->extack, err);
@@ -461,7 +464,8 @@ static int do_watch_stalls(struct sk_buff *skb, struct genl_info *info)
 	if (err)
 		eventfd_ctx_put(event);
 	if (err == -EALREADY)
-		return fail(info->extack, EALREADY, "the socket watches stalls already; use another");
+		return fail(info->extack, EALREADY,
+			    "the socket watches stalls already; use another");
 	return explain(info->extack, err);
 }
 

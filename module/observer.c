@@ -84,7 +84,7 @@ static int start(struct observer *observer, const struct arguments *request)
 	observer->totals = cgperf_totals_create(&config, request->cpus);
 	if (!observer->totals)
 		return -ENOMEM;
-	err = cgperf_switch_get(&config);
+	err = cgperf_switch_get(config.flags);
 	if (err)
 		goto destroy;
 	/* Removals must be noted from before it has an entry. */
@@ -103,33 +103,32 @@ static int start(struct observer *observer, const struct arguments *request)
 
 put:
 	WRITE_ONCE(cgperf_observer_bits, cgperf_observer_bits & ~config.bit);
-	cgperf_switch_put(&config);
+	cgperf_switch_put(config.flags);
 destroy:
 	cgperf_totals_destroy(observer->totals);
 	return err;
 }
 
 /* A watch for stalls needs the probes of such an observer, but none of its rows. */
-static struct cgperf_config probes_for(const struct cgperf_stall_filter *filter)
+static u32 probes_for(const struct cgperf_stall_filter *filter)
 {
-	return (struct cgperf_config){
-		.flags = CGPERF_F_WAITS | (filter->of_calls ? CGPERF_F_CALL_TIMES : 0)
-	};
+	return CGPERF_F_WAITS |
+	       (filter->of_calls ? CGPERF_F_CALL_TIMES | CGPERF_F_ACCOUNT | CGPERF_F_DEPENDENCIES : 0);
 }
 
 static int start_stalls(const struct stalls_job *job)
 {
-	const struct cgperf_config probes = probes_for(job->filter);
+	const u32 probes = probes_for(job->filter);
 	struct cgperf_stall_watch *watch;
 	int err;
 
 	lockdep_assert_held(&lock);
-	err = job->totals->stalls ? -EALREADY : cgperf_switch_get(&probes);
+	err = job->totals->stalls ? -EALREADY : cgperf_switch_get(probes);
 	if (err)
 		return err;
 	watch = cgperf_stalls_start(job->filter, job->event, job->pid_ns);
 	if (!watch) {
-		cgperf_switch_put(&probes);
+		cgperf_switch_put(probes);
 		return -ENOMEM;
 	}
 	/* Pairs with encode_stalls(), for another thread with the same socket. */
@@ -139,10 +138,10 @@ static int start_stalls(const struct stalls_job *job)
 
 static void stop_stalls(struct cgperf_stall_watch *watch)
 {
-	const struct cgperf_config probes = probes_for(cgperf_stalls_filter(watch));
+	const u32 probes = probes_for(cgperf_stalls_filter(watch));
 
 	cgperf_stalls_stop(watch);
-	cgperf_switch_put(&probes);
+	cgperf_switch_put(probes);
 }
 
 static void stop(struct observer *observer)
@@ -158,7 +157,7 @@ static void stop(struct observer *observer)
 	WRITE_ONCE(cgperf_observer_bits, cgperf_observer_bits & ~config.bit);
 	atomic64_andnot(config.bit, &cgperf_following_bits);
 	WRITE_ONCE(cgperf_inheriting_bits, cgperf_inheriting_bits & ~config.bit);
-	cgperf_switch_put(&config);
+	cgperf_switch_put(config.flags);
 
 	/* Afterwards no request sees the observer, and no fork hands its bit on. */
 	synchronize_rcu();

@@ -18,7 +18,8 @@ static size_t owner_size(const char *name)
 
 static bool is_older(struct rb_node *a, const struct rb_node *b)
 {
-	return rb_entry(a, struct cgperf_owner, node)->id < rb_entry(b, struct cgperf_owner, node)->id;
+	return rb_entry(a, struct cgperf_owner, node)->id <
+	       rb_entry(b, struct cgperf_owner, node)->id;
 }
 
 static struct cgperf_owner *add(struct rb_root *tree, u64 id, struct cgperf_owner *parent,

@@ -3,9 +3,11 @@
  * The names of regions. Each path is stored once for each user, so that a label
  * can be compared as one number. A path that no thread and no row uses stays
  * cached until its user needs the room, many have gathered, or an observer ends.
+ * One user id in two containers counts as two users.
  */
 
 #include <linux/cgperf.h>
+#include <linux/cgroup.h>
 #include <linux/cred.h>
 #include <linux/hashtable.h>
 #include <linux/slab.h>
@@ -17,7 +19,7 @@
 
 struct quota {
 	struct hlist_node hash;
-	kuid_t user;
+	struct cgperf_user user;
 	unsigned int count;
 	atomic_long_t row_bytes;
 	struct list_head regions;	/* inner before outer */
@@ -33,14 +35,37 @@ static atomic_t nr_misses;
 static DEFINE_HASHTABLE(regions, 10);
 static DEFINE_HASHTABLE(quotas, 6);
 
-/* All the ids of a user namespace draw on the quota of its maker, unless that is root. */
-static kuid_t current_payer(void)
+/*
+ * All the ids of a user namespace draw on the quota of its maker, unless that is root. The
+ * container is the root of a cgroup namespace that root has made or, for root outside any, its
+ * own cgroup. Other users could multiply their quota with cgroups that they make themselves.
+ */
+static struct cgperf_user current_payer(void)
 {
-	kuid_t user = current_uid();
+	const struct cgroup_namespace *cgroup_ns = current->nsproxy->cgroup_ns;
+	struct cgperf_user user = { current_uid() };
 
 	for (const struct user_namespace *ns = current_user_ns(); ns->parent; ns = ns->parent)
-		user = ns->owner;
-	return uid_eq(user, GLOBAL_ROOT_UID) ? current_uid() : user;
+		user.uid = ns->owner;
+	if (uid_eq(user.uid, GLOBAL_ROOT_UID))
+		user.uid = current_uid();
+	rcu_read_lock();
+	if (cgroup_ns->user_ns == &init_user_ns && cgroup_parent(cgroup_ns->root_cset->dfl_cgrp))
+		user.container = cgroup_id(cgroup_ns->root_cset->dfl_cgrp);
+	else if (uid_eq(user.uid, GLOBAL_ROOT_UID))
+		user.container = cgroup_id(task_dfl_cgroup(current));
+	rcu_read_unlock();
+	return user;
+}
+
+static bool is_same_user(struct cgperf_user a, struct cgperf_user b)
+{
+	return uid_eq(a.uid, b.uid) && a.container == b.container;
+}
+
+static u32 user_hash(struct cgperf_user user)
+{
+	return __kuid_val(user.uid) + user.container * 31;
 }
 
 /* kmalloc() aligns a power of two to itself, which leaves a label its low bits. */
@@ -49,19 +74,20 @@ static size_t region_size(size_t path_size)
 	return roundup_pow_of_two(offsetof(struct cgperf_region, path) + path_size);
 }
 
-static u32 hash_of(kuid_t user, const struct cgperf_region *outer, const char *name)
+static u32 hash_of(struct cgperf_user user, const struct cgperf_region *outer, const char *name)
 {
-	return full_name_hash(outer, name, strlen(name)) + __kuid_val(user);
+	return full_name_hash(outer, name, strlen(name)) + user_hash(user);
 }
 
-static struct cgperf_region *find(kuid_t user, const struct cgperf_region *outer, const char *name)
+static struct cgperf_region *find(struct cgperf_user user, const struct cgperf_region *outer,
+				  const char *name)
 {
 	const u32 key = hash_of(user, outer, name);
 	struct cgperf_region *region;
 
 	rcu_read_lock();
 	hash_for_each_possible_rcu(regions, region, hash, key)
-		if (region->outer == outer && uid_eq(region->user, user) &&
+		if (region->outer == outer && is_same_user(region->user, user) &&
 		    !strcmp(region->name, name) && refcount_inc_not_zero(&region->refs))
 			break;
 	rcu_read_unlock();
@@ -96,20 +122,20 @@ static void free_regions(const struct list_head *unused)
 }
 
 /* If @user has no quota yet, *@blank becomes that, and is set to NULL. */
-static struct quota *quota_of(kuid_t user, struct quota **blank)
+static struct quota *quota_of(struct cgperf_user user, struct quota **blank)
 {
 	struct quota *quota;
 
 	lockdep_assert_held(&lock);
-	hash_for_each_possible(quotas, quota, hash, __kuid_val(user))
-		if (uid_eq(quota->user, user))
+	hash_for_each_possible(quotas, quota, hash, user_hash(user))
+		if (is_same_user(quota->user, user))
 			return quota;
 
 	quota = *blank;
 	*blank = NULL;
 	quota->user = user;
 	INIT_LIST_HEAD(&quota->regions);
-	hash_add(quotas, &quota->hash, __kuid_val(user));
+	hash_add(quotas, &quota->hash, user_hash(user));
 	return quota;
 }
 
@@ -131,7 +157,8 @@ static struct cgperf_region *insert(struct cgperf_region *region, struct quota *
 	return region;
 }
 
-static struct cgperf_region *create(kuid_t user, struct cgperf_region *outer, const char *name)
+static struct cgperf_region *create(struct cgperf_user user, struct cgperf_region *outer,
+				    const char *name)
 {
 	const size_t prefix = outer ? strlen(outer->path) + 1 : 0;
 	const size_t size = prefix + strlen(name) + 1;
@@ -163,7 +190,7 @@ static struct cgperf_region *create(kuid_t user, struct cgperf_region *outer, co
 /* Returns a reference to the calling user's region @name inside @outer. */
 struct cgperf_region *cgperf_region_open(struct cgperf_region *outer, const char *name)
 {
-	const kuid_t user = current_payer();
+	const struct cgperf_user user = current_payer();
 	struct cgperf_region *region = find(user, outer, name);
 
 	if (region)

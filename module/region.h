@@ -12,12 +12,18 @@
 
 #define CGPERF_REGIONS_PER_USER	1024
 
+/* Whose quota a region draws on. */
+struct cgperf_user {
+	kuid_t uid;
+	u64 container;			/* the id of a cgroup, or 0 */
+};
+
 struct cgperf_region {
 	struct hlist_node hash;
 	struct cgperf_region *outer;	/* holds a reference */
 	const char *name;		/* the last part of the path */
 	unsigned int depth;		/* 0 for an outermost one */
-	kuid_t user;
+	struct cgperf_user user;
 	atomic_long_t *row_bytes;	/* of rows that name one of the user's regions */
 	refcount_t refs;		/* 1 while only the cache knows it */
 	struct list_head of_user;

@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The answers to CGPERF_CMD_READ. The worker makes them. */
+/* The answers to CGPERF_CMD_READ and CGPERF_CMD_READ_STALLS. The worker makes them. */
 
 #include <linux/pid_namespace.h>
 #include <linux/slab.h>
 
 #include "drain.h"
 #include "reply.h"
+#include "throttle.h"
 #include "worker.h"
+
+/* So few that the largest message stays within NLMSG_GOODSIZE. */
+#define SLICES_PER_MESSAGE	32U
+#define CPU_TIMES_PER_MESSAGE	16U
 
 struct reply {
 	struct cgperf_totals *totals;
@@ -70,8 +75,8 @@ static int put_owner(struct sk_buff *skb, const void *data)
 	char comm[TASK_COMM_LEN];
 
 	if (nla_put_u64_64bit(skb, CGPERF_A_OWNER_ID, owner->id, CGPERF_A_OWNER_PAD) ||
-	    (owner->parent &&
-	     nla_put_u64_64bit(skb, CGPERF_A_OWNER_PARENT, owner->parent->id, CGPERF_A_OWNER_PAD)) ||
+	    (owner->parent && nla_put_u64_64bit(skb, CGPERF_A_OWNER_PARENT, owner->parent->id,
+						CGPERF_A_OWNER_PAD)) ||
 	    (owner->removed_in_reply && nla_put_flag(skb, CGPERF_A_OWNER_REMOVED)))
 		return -EMSGSIZE;
 	if (!thread)
@@ -113,11 +118,13 @@ static int put_histogram(struct sk_buff *skb, int type, const u64 *buckets, size
 static int put_waits(struct sk_buff *skb, const struct cgperf_row_waits *waits)
 {
 	return put_array(skb, CGPERF_A_ROW_WAIT, &waits->time, 1) ||
-	       put_array(skb, CGPERF_A_ROW_WAIT_THROTTLED, &waits->throttled, 1) ||
+	       put_array(skb, CGPERF_A_ROW_WAIT_LONGEST, &waits->longest, waits->longest ? 1 : 0) ||
+	       (waits->account &&
+		put_histogram(skb, CGPERF_A_ROW_ITEMS, waits->account->items, CGPERF_NR_ITEMS)) ||
+	       put_array(skb, CGPERF_A_ROW_WAIT_THROTTLED, &waits->throttled,
+			 cgperf_sees_throttles ? 1 : 0) ||
 	       put_histogram(skb, CGPERF_A_ROW_WAIT_HISTOGRAM, waits->histogram,
 			     CGPERF_WAIT_BUCKETS) ||
-	       put_array(skb, CGPERF_A_ROW_NEIGHBORS, waits->neighbors.neighbor,
-			 waits->neighbors.nr) ||
 	       put_shares(skb, CGPERF_A_ROW_BLAME, &waits->blame) ||
 	       put_shares(skb, CGPERF_A_ROW_QUOTAS, &waits->quotas);
 }
@@ -143,7 +150,7 @@ static int put_row(struct sk_buff *skb, const void *data)
 	struct cgperf_row *row = subject->row;
 	const struct cgperf_row_waits *waits = cgperf_row_waits(row, config);
 	const unsigned int nr_times = min(row->nr_cpu_times - subject->first_cpu_time,
-					  (unsigned int)CGPERF_MAX_CPU_TIMES);
+					  CPU_TIMES_PER_MESSAGE);
 
 	if (put_label(skb, subject) ||
 	    put_array(skb, CGPERF_A_ROW_CPU_TIMES, row->cpu_times + subject->first_cpu_time, nr_times))
@@ -156,7 +163,8 @@ static int put_row(struct sk_buff *skb, const void *data)
 	       put_array(skb, CGPERF_A_ROW_VOLUNTARY, &row->total[CGPERF_VOLUNTARY], 1) ||
 	       put_array(skb, CGPERF_A_ROW_CALLS, &row->total[CGPERF_CALLS],
 			 row->total[CGPERF_CALLS] ? 1 : 0) ||
-	       put_array(skb, CGPERF_A_ROW_COUNTS, &row->total[CGPERF_COUNTS], config->nr_counters) ||
+	       put_array(skb, CGPERF_A_ROW_COUNTS, &row->total[CGPERF_COUNTS],
+			 config->nr_counters) ||
 	       (waits && put_waits(skb, waits));
 }
 
@@ -179,6 +187,16 @@ static int put_calls(struct sk_buff *skb, const void *data)
 	       put_array(skb, CGPERF_A_ROW_CALL_LONGEST, &calls->longest, 1) ||
 	       put_histogram(skb, CGPERF_A_ROW_CALL_HISTOGRAM, calls->histogram,
 			     CGPERF_CALL_BUCKETS);
+}
+
+static int put_peers(struct sk_buff *skb, const void *data)
+{
+	const struct subject *subject = data;
+	const struct cgperf_peers *peers =
+		&cgperf_row_waits(subject->row, &subject->reply->totals->config)->account->peers;
+
+	return put_label(skb, subject) ||
+	       put_array(skb, CGPERF_A_ROW_PEERS, peers->peer, peers->nr);
 }
 
 /* Brings the rows up to date, and chooses the owners that the query covers. */
@@ -236,42 +254,34 @@ int cgperf_reply_sum(struct cgperf_totals *totals, const struct cgperf_query *qu
 	return cgperf_call(cgperf_worker, sum_up, &(struct reply){ totals, query, skb });
 }
 
-static void prepare_blame(struct cgperf_totals *totals, struct cgperf_row *row)
-{
-	struct cgperf_row_waits *waits = cgperf_row_waits(row, &totals->config);
-
-	cgperf_shares_settle(&waits->blame);
-	cgperf_shares_settle(&waits->quotas);
-	if (totals->config.flags & CGPERF_F_BLAME)
-		return;
-	if (row->folded) {
-		cgperf_shares_clear(&waits->blame);
-		cgperf_neighbors_clear(&waits->neighbors);
-	} else if (cgperf_neighbors_update(&waits->neighbors, &waits->blame)) {
-		totals->misplaced++;
-	}
-}
-
 static int dump_owner(const struct reply *reply, const struct cgperf_owner *owner)
 {
 	const struct cgperf_config *config = &reply->totals->config;
+	const bool keep =
+		config->flags & CGPERF_F_KEEP_REMOVED && config->kind == CGPERF_OWNER_CGROUP;
 	struct subject subject = { reply, owner };
 	int err = cgperf_dump_message(reply->dump, CGPERF_A_OWNER, put_owner, &subject);
 	struct cgperf_row *row;
 
 	cgperf_for_each_row(row, owner) {
+		struct cgperf_row_waits *waits = cgperf_row_waits(row, config);
+
 		if (!memchr_inv(row->total, 0, cgperf_row_size(config) - sizeof(*row)))
 			continue;
-		if (config->flags & CGPERF_F_WAITS)
-			prepare_blame(reply->totals, row);
+		if (config->flags & CGPERF_F_BLAME) {
+			cgperf_shares_settle(&waits->blame, keep);
+			cgperf_shares_settle(&waits->quotas, keep);
+		}
 		subject = (struct subject){ reply, owner, row };
 		do {
 			err = err ?: cgperf_dump_message(reply->dump, CGPERF_A_ROW, put_row,
 							 &subject);
-			subject.first_cpu_time += CGPERF_MAX_CPU_TIMES;
+			subject.first_cpu_time += CPU_TIMES_PER_MESSAGE;
 		} while (subject.first_cpu_time < row->nr_cpu_times);
 		if (!err && calls_of(reply->totals, row))
 			err = cgperf_dump_message(reply->dump, CGPERF_A_ROW, put_calls, &subject);
+		if (!err && waits && waits->account && waits->account->peers.nr)
+			err = cgperf_dump_message(reply->dump, CGPERF_A_ROW, put_peers, &subject);
 	}
 	return err;
 }
@@ -285,7 +295,8 @@ static void commit_dump(const struct reply *reply)
 
 	cgperf_for_each_owner(owner, &reply->totals->owners) {
 		/* A reader of what it watches has no use for the removed owners outside that. */
-		if (owner->removed_in_reply && !owner->shown && (owner->chosen || !reply->query->id)) {
+		if (owner->removed_in_reply && !owner->shown &&
+		    (owner->chosen || !reply->query->id)) {
 			owner->shown = true;
 			cgperf_drain_fold_soon();
 		}
@@ -294,12 +305,13 @@ static void commit_dump(const struct reply *reply)
 		cgperf_for_each_row(row, owner) {
 			struct cgperf_row_waits *waits = cgperf_row_waits(row, config);
 
+			waits->longest = 0;
+			if (waits->account)
+				cgperf_peers_clear(&waits->account->peers);
 			if (waits->calls)
 				waits->calls->longest = 0;
-			if (config->flags & CGPERF_F_BLAME) {
-				cgperf_shares_clear(&waits->blame);
-				cgperf_shares_clear(&waits->quotas);
-			}
+			cgperf_shares_clear(&waits->blame);
+			cgperf_shares_clear(&waits->quotas);
 		}
 		cond_resched();
 	}
@@ -333,4 +345,101 @@ int cgperf_reply_dump(struct cgperf_totals *totals, const struct cgperf_query *q
 	struct reply reply = { totals, query, .dump = dump, .pid_ns = task_active_pid_ns(current) };
 
 	return cgperf_call(cgperf_worker, dump_all, &reply);
+}
+
+struct stalls_reply {
+	struct cgperf_stall_watch *watch;
+	struct cgperf_dump *dump;
+};
+
+struct slices {
+	const struct cgperf_slice *first;
+	unsigned int nr;
+};
+
+static int put_dropped(struct sk_buff *skb, const void *watch)
+{
+	u64 count, time;
+
+	cgperf_stalls_dropped(watch, &count, &time);
+	return nla_put_u64_64bit(skb, CGPERF_A_DROPPED, count, CGPERF_A_PAD) ?:
+	       nla_put_u64_64bit(skb, CGPERF_A_DROPPED_TIME, time, CGPERF_A_PAD);
+}
+
+static int put_slices(struct sk_buff *skb, const void *subject)
+{
+	const struct slices *slices = subject;
+
+	return nla_put_64bit(skb, CGPERF_A_SLICES, slices->nr * sizeof(*slices->first),
+			     slices->first, CGPERF_A_PAD);
+}
+
+static int put_figure(struct sk_buff *skb, int type, u64 value)
+{
+	return nla_put_u64_64bit(skb, type, value, CGPERF_A_STALL_PAD);
+}
+
+static int put_stall(struct sk_buff *skb, const void *subject)
+{
+	const struct cgperf_explanation *why = subject;
+	const struct cgperf_stall *stall = &why->stall;
+
+	return put_figure(skb, CGPERF_A_STALL_END, stall->elapsed.end) ||
+	       put_figure(skb, CGPERF_A_STALL_LENGTH, stall->elapsed.wall) ||
+	       put_figure(skb, CGPERF_A_STALL_CGROUP, stall->cgroup) ||
+	       nla_put_u32(skb, CGPERF_A_STALL_CPU, stall->cpu) ||
+	       nla_put_u32(skb, CGPERF_A_STALL_PID, stall->pid) ||
+	       nla_put_u32(skb, CGPERF_A_STALL_TID, stall->tid) ||
+	       nla_put_string(skb, CGPERF_A_STALL_COMM, stall->comm) ||
+	       (stall->region && nla_put_string(skb, CGPERF_A_STALL_REGION, stall->region->path)) ||
+	       (stall->is_ongoing && nla_put_flag(skb, CGPERF_A_STALL_ONGOING)) ||
+	       put_figure(skb, CGPERF_A_STALL_RUN, stall->elapsed.run) ||
+	       put_figure(skb, CGPERF_A_STALL_WAIT, stall->elapsed.wait) ||
+	       put_figure(skb, CGPERF_A_STALL_THROTTLED, stall->elapsed.throttled) ||
+	       put_figure(skb, CGPERF_A_STALL_OTHERS, why->others) ||
+	       put_figure(skb, CGPERF_A_STALL_IDLE, why->idle) ||
+	       put_figure(skb, CGPERF_A_STALL_UNEXPLAINED, why->unexplained) ||
+	       (stall->nr_sleeps &&
+		nla_put_64bit(skb, CGPERF_A_STALL_SLEEPS, stall->nr_sleeps * sizeof(*stall->sleeps),
+			      stall->sleeps, CGPERF_A_STALL_PAD)) ||
+	       nla_put_64bit(skb, CGPERF_A_STALL_STRETCHES,
+			     why->nr_stretches * sizeof(*why->stretches), why->stretches,
+			     CGPERF_A_STALL_PAD) ||
+	       nla_put_64bit(skb, CGPERF_A_STALL_CULPRITS,
+			     why->nr_culprits * sizeof(*why->culprits), why->culprits,
+			     CGPERF_A_STALL_PAD);
+}
+
+static int dump_stall(struct cgperf_dump *dump, const struct cgperf_explanation *why)
+{
+	int err = 0;
+
+	for (unsigned int i = 0; !err && i < why->nr_slices; i += SLICES_PER_MESSAGE) {
+		const struct slices some = {
+			why->slices + i, min(why->nr_slices - i, SLICES_PER_MESSAGE)
+		};
+
+		err = cgperf_dump_message(dump, 0, put_slices, &some);
+	}
+	return err ?: cgperf_dump_message(dump, CGPERF_A_STALL, put_stall, why);
+}
+
+static int dump_stalls(void *data)
+{
+	const struct stalls_reply *request = data;
+	const struct cgperf_explanation *why;
+	int err;
+
+	cgperf_stalls_collect(request->watch);
+	err = cgperf_dump_message(request->dump, 0, put_dropped, request->watch);
+	list_for_each_entry(why, cgperf_stalls_kept(request->watch), list)
+		err = err ?: dump_stall(request->dump, why);
+	if (!err)
+		cgperf_stalls_forget(request->watch);
+	return err;
+}
+
+int cgperf_reply_stalls(struct cgperf_stall_watch *watch, struct cgperf_dump *dump)
+{
+	return cgperf_call(cgperf_worker, dump_stalls, &(struct stalls_reply){ watch, dump });
 }

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The answers to CGPERF_CMD_READ. */
+/* The answers to CGPERF_CMD_READ and CGPERF_CMD_READ_STALLS. */
 #ifndef _CGPERF_REPLY_H
 #define _CGPERF_REPLY_H
 
 #include "dump.h"
+#include "stall.h"
 #include "totals.h"
 
 /* What a READ covers. */
@@ -17,5 +18,6 @@ int cgperf_reply_sum(struct cgperf_totals *totals, const struct cgperf_query *qu
 		     struct sk_buff *skb);
 int cgperf_reply_dump(struct cgperf_totals *totals, const struct cgperf_query *query,
 		      struct cgperf_dump *dump);
+int cgperf_reply_stalls(struct cgperf_stall_watch *watch, struct cgperf_dump *dump);
 
 #endif

@@ -1,59 +1,54 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which thread has had each CPU lately. It is kept only while stalls are watched. */
+/* Who has had each CPU lately. It is kept while waits are counted. */
 #ifndef _CGPERF_SLICE_H
 #define _CGPERF_SLICE_H
 
-#include <linux/cgperf.h>
-#include <linux/cgroup.h>
-#include <linux/percpu.h>
+#include "cpu.h"
 
 #define CGPERF_SLICES 8192
 
-/* It began when the one before it ended. */
+/* A thread's stay on a CPU in one cgroup. It ends when the next one starts. */
 struct cgperf_slice_record {
-	u64 end;
+	u64 start;
 	u64 cgroup;
-	pid_t tid, pid;		/* 0 for the idle task */
-	char comm[TASK_COMM_LEN];
-};
-
-/* A CPU's ring. Only that CPU writes it, with interrupts off. */
-struct cgperf_slices {
-	unsigned long latest;
-	struct cgperf_slice_record *ring;
+	pid_t tid, pid;			/* 0 for the idle task */
+	char comm[TASK_COMM_LEN];	/* written at its end, to catch the name from an exec */
 };
 
 /* Goes back through the slices of one CPU. */
 struct cgperf_slice_cursor {
-	unsigned int cpu;
+	const struct cgperf_cpu *cpu;
 	unsigned long position;
 };
 
-DECLARE_PER_CPU(struct cgperf_slices, cgperf_slices);
-DECLARE_STATIC_KEY_FALSE(cgperf_slices_wanted);
-
-/* Ends the running task's slice. Noting it last catches the name that an exec has given it. */
-static __always_inline void cgperf_slice_note(u64 now)
+static __always_inline struct cgperf_slice_record *cgperf_slice(const struct cgperf_cpu *cpu,
+								unsigned long position)
 {
-	struct cgperf_slices *slices = this_cpu_ptr(&cgperf_slices);
-	const unsigned long next = slices->latest + 1;
-	struct cgperf_slice_record *record = &slices->ring[next % CGPERF_SLICES];
-
-	record->end = now;
-	record->cgroup = cgroup_id(task_dfl_cgroup(current));
-	record->tid = current->pid;
-	record->pid = current->tgid;
-	memcpy(record->comm, current->comm, TASK_COMM_LEN);
-	/* Pairs with cgperf_slice_seek(). */
-	smp_store_release(&slices->latest, next);
+	return &cpu->slices[position % CGPERF_SLICES];
 }
 
-/* In process context. */
-void cgperf_slice_seek(struct cgperf_slice_cursor *cursor, unsigned int cpu, u64 time);
-bool cgperf_slice_previous(struct cgperf_slice_cursor *cursor, struct cgperf_slice *slice);
+/* Ends the slice of @prev, and starts that of @next. */
+static __always_inline void cgperf_slice_switch(struct cgperf_cpu *cpu,
+						const struct task_struct *prev,
+						const struct task_struct *next, u64 now)
+{
+	const unsigned long position = cpu->last_slice + 1;
+	struct cgperf_slice_record *record = cgperf_slice(cpu, position);
 
-/* The caller lets only one of these run at a time, and keeps waits on between them. */
-int cgperf_slices_start(void);
-void cgperf_slices_stop(void);
+	lockdep_assert_held(&cpu->lock);
+	memcpy(cgperf_slice(cpu, position - 1)->comm, prev->comm, TASK_COMM_LEN);
+	record->start = now;
+	record->cgroup = cgroup_id(cgperf_task_cgroup(next));
+	record->tid = next->pid;
+	record->pid = next->tgid;
+	/* Pairs with cgperf_slice_previous(). */
+	smp_store_release(&cpu->last_slice, position);
+}
+
+u64 cgperf_slice_cgroup_at(const struct cgperf_cpu *cpu, u64 time);
+
+/* In process context. */
+void cgperf_slice_seek(struct cgperf_slice_cursor *cursor, unsigned int nr, u64 time);
+bool cgperf_slice_previous(struct cgperf_slice_cursor *cursor, struct cgperf_slice *slice);
 
 #endif

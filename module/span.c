@@ -1,20 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The log of spans. A wait is booked when it ends, and must then be told apart into
- * what happened meanwhile: throttles of the task's groups, and stays in the queues of
- * other CPUs. Those are seen elsewhere, on any CPU, and are logged here under a key
- * that stands for the group or the wait.
+ * The log of spans. To divide a wait, one must know what happened meanwhile: throttles of
+ * the task's groups and, to explain a stall, its stays in the queues of other CPUs. Those
+ * are seen on any CPU, and are logged here under a key that stands for the group or the wait.
  *
- * Each CPU writes a ring of its own. A shared hash table chains the records of all
- * rings by key, the newest first. Nothing is ever unlinked, so nothing has a lifetime
- * or a lock: a link names a ring and a position in it, and a reader notices when the
- * ring has come round to that position again.
+ * Each CPU writes rings of its own: one for throttles, and one for stays, which are many
+ * more. A shared hash table chains the records of all CPUs by key, the newest first.
+ * Nothing is ever unlinked, so nothing has a lifetime or a lock: a link names a CPU and a
+ * position, and a reader notices when the ring has come round to that position again.
  */
 
 #include <linux/hash.h>
 #include <linux/log2.h>
 #include <linux/percpu.h>
-#include <linux/sched/clock.h>
 #include <linux/smp.h>
 
 #include "compat.h"
@@ -23,8 +21,6 @@
 
 #define RING_SIZE	2048
 #define LINK_CPU_BITS	16
-/* Interrupts are off, and another key in the same bucket may have many records. */
-#define MAX_STEPS	1024
 
 struct record {
 	u64 older;	/* the link to the next of its bucket, or 0 */
@@ -37,14 +33,20 @@ struct ring {
 	struct record records[RING_SIZE];
 };
 
+/* The lowest bit of a key chooses one of the two rings, and their buckets alternate. */
 static DEFINE_PER_CPU(struct ring *, rings);
 static u64 *buckets __read_mostly;
 static unsigned int bucket_bits __read_mostly;
 
+static u64 *bucket_of(u64 key)
+{
+	return &buckets[hash_64(key, bucket_bits - 1) * 2 + key % 2];
+}
+
 void cgperf_span_log(u64 key, const struct cgperf_span *span, u64 now)
 {
-	struct ring *ring = __this_cpu_read(rings);
-	u64 *bucket = &buckets[hash_64(key, bucket_bits)];
+	struct ring *ring = __this_cpu_read(rings) + key % 2;
+	u64 *bucket = bucket_of(key);
 	const u64 position = ring->latest + 1;
 	struct record *record = &ring->records[position % RING_SIZE];
 
@@ -52,7 +54,8 @@ void cgperf_span_log(u64 key, const struct cgperf_span *span, u64 now)
 	/* Pairs with cgperf_span_next(): who copies any of the new record sees the position. */
 	smp_wmb();
 	*record = (struct record){ READ_ONCE(*bucket), key, now, *span };
-	while (!try_cmpxchg64(bucket, &record->older, position << LINK_CPU_BITS | smp_processor_id()))
+	while (!try_cmpxchg64(bucket, &record->older,
+			      position << LINK_CPU_BITS | smp_processor_id()))
 		;
 }
 
@@ -60,16 +63,18 @@ void cgperf_span_log(u64 key, const struct cgperf_span *span, u64 now)
 void cgperf_span_seek(struct cgperf_span_cursor *cursor, u64 key, u64 since)
 {
 	/* Pairs with the cmpxchg in cgperf_span_log(). */
-	const u64 link = smp_load_acquire(&buckets[hash_64(key, bucket_bits)]);
+	const u64 link = smp_load_acquire(bucket_of(key));
 
 	*cursor = (struct cgperf_span_cursor){ key, since, link };
 }
 
-/* If the log does not reach back far enough, the last span is a forgotten one. */
-bool cgperf_span_next(struct cgperf_span_cursor *cursor, struct cgperf_span *span)
+/* Each record that is read uses one of the @steps. Where those or the log end, the span is unknown. */
+bool cgperf_span_next(struct cgperf_span_cursor *cursor, struct cgperf_span *span,
+		      unsigned int *steps)
 {
 	while (cursor->link) {
-		const struct ring *ring = per_cpu(rings, cursor->link % BIT(LINK_CPU_BITS));
+		const struct ring *ring = per_cpu(rings, cursor->link % BIT(LINK_CPU_BITS)) +
+					  cursor->key % 2;
 		const u64 position = cursor->link >> LINK_CPU_BITS;
 		/* The copy is torn only if the record is found overwritten below. */
 		struct record record = data_race(ring->records[position % RING_SIZE]);
@@ -85,12 +90,12 @@ bool cgperf_span_next(struct cgperf_span_cursor *cursor, struct cgperf_span *spa
 			record.time = READ_ONCE(ring->records[(latest + 1) % RING_SIZE].time);
 		if (record.time <= cursor->since)
 			break;
-		if (overwritten || ++cursor->steps > MAX_STEPS) {
-			*span = (struct cgperf_span){ .end = record.time,
-						      .kind = CGPERF_SPAN_FORGOTTEN };
+		if (overwritten || !*steps) {
+			*span = (struct cgperf_span){ .end = record.time, .kind = CGPERF_SPAN_UNKNOWN };
 			cursor->link = 0;
 			return true;
 		}
+		--*steps;
 		cursor->link = record.older;
 		if (record.key == cursor->key) {
 			*span = record.span;
@@ -107,23 +112,18 @@ static int worth(const struct cgperf_span *span, u64 now)
 	return fls64(span->end - span->start) - fls64(max(now, span->end) - span->start);
 }
 
-/* Offers @span to a struct cgperf_span_list. If that is full, the least worth gives way. */
-void cgperf_span_keep(const struct cgperf_span *span, void *context)
+/* Offers @span to @list. If that is full, the one that is worth least gives way. */
+void cgperf_span_keep(struct cgperf_span_list *list, const struct cgperf_span *span, u64 now)
 {
-	struct cgperf_span_list *list = context;
 	struct cgperf_span *place = NULL;
 	int least = INT_MAX;
-	u64 now;
 
-	if (span->kind == CGPERF_SPAN_FORGOTTEN)
+	if (span->kind == CGPERF_SPAN_UNKNOWN)
 		return;
-	if (span->kind == CGPERF_SPAN_THROTTLED)
-		list->throttled += span->end - span->start;
 	if (list->nr < ARRAY_SIZE(list->span)) {
 		list->span[list->nr++] = *span;
 		return;
 	}
-	now = local_clock();
 	for (unsigned int i = 0; i < list->nr; i++) {
 		if (worth(&list->span[i], now) < least) {
 			place = &list->span[i];
@@ -135,26 +135,26 @@ void cgperf_span_keep(const struct cgperf_span *span, void *context)
 }
 
 /* The caller destroys the log even if this fails. */
-int cgperf_spans_create(void)
+int cgperf_span_log_create(void)
 {
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu) {
-		per_cpu(rings, cpu) = cgperf_alloc(sizeof(struct ring));
+		per_cpu(rings, cpu) = cgperf_alloc_node(2 * sizeof(struct ring), cpu_to_node(cpu));
 		if (!per_cpu(rings, cpu))
 			return -ENOMEM;
 	}
-	bucket_bits = order_base_2(num_possible_cpus() * RING_SIZE / 2);
+	bucket_bits = order_base_2(num_possible_cpus() * RING_SIZE);
 	buckets = cgperf_alloc(sizeof(*buckets) << bucket_bits);
 	return buckets ? 0 : -ENOMEM;
 }
 
-void cgperf_spans_destroy(void)
+void cgperf_span_log_destroy(void)
 {
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu) {
-		cgperf_free(per_cpu(rings, cpu), sizeof(struct ring));
+		cgperf_free(per_cpu(rings, cpu), 2 * sizeof(struct ring));
 		per_cpu(rings, cpu) = NULL;
 	}
 	cgperf_free(buckets, sizeof(*buckets) << bucket_bits);

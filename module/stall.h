@@ -5,8 +5,8 @@
 
 #include <linux/eventfd.h>
 
+#include "cpu.h"
 #include "explain.h"
-#include "wait.h"
 
 /* What a watch asks for. It never changes. */
 struct cgperf_stall_filter {
@@ -15,7 +15,7 @@ struct cgperf_stall_filter {
 	u64 watcher;			/* the observer's bit, if it counts watched threads; or 0 */
 	u64 cgroup;			/* the id of the subtree's top, and its level */
 	int level;
-	bool of_calls, with_slices;
+	bool of_calls, with_slices, with_ongoing;
 	/* For calls: a region's path or last name must be one of these, unless it is empty. */
 	char regions[2][CGPERF_PATH_MAX + 1];
 };
@@ -26,9 +26,8 @@ struct cgperf_stall_watch;
 extern u64 cgperf_stall_threshold;
 
 /* With interrupts off. */
-void cgperf_stalls_note_wait(struct task_struct *task, struct cgperf_wait wait, u64 now);
-void cgperf_stalls_note_call(const struct cgperf_elapsed *call,
-			     const struct cgperf_span_list *waits, const struct cgperf_region *region);
+void cgperf_stalls_note_wait(struct cgperf_cpu *cpu, struct cgperf_tag *thread, u64 now);
+void cgperf_stalls_note_call(const struct cgperf_tag *thread, const struct cgperf_elapsed *call);
 
 /* For the worker. */
 bool cgperf_stalls_collect(struct cgperf_stall_watch *watch);

@@ -22,7 +22,6 @@ atomic_long_t cgperf_calls_missed;
 /* Counts the times that timing began, and is 0 while it is off: older marks missed switches. */
 static unsigned long this_round __read_mostly;
 static atomic_long_t bytes;
-static unsigned int nr_users;
 
 static size_t bytes_of(unsigned int nr_marks)
 {
@@ -73,10 +72,12 @@ void cgperf_stopwatch_begin(struct cgperf_stopwatch **place, unsigned int depth)
 	}
 	stopwatch = *place;
 	preempt_disable();
-	if (!depth)
+	if (!depth) {
 		stopwatch->waits.nr = 0;
+		stopwatch->nr_sleeps = 0;
+	}
 	stopwatch->marks[depth] = (struct cgperf_mark){
-		local_clock(), stopwatch->off_cpu, stopwatch->wait, stopwatch->waits.throttled, round
+		local_clock(), stopwatch->off_cpu, stopwatch->wait, stopwatch->throttled, round
 	};
 	preempt_enable();
 }
@@ -101,8 +102,38 @@ bool cgperf_stopwatch_end(struct cgperf_stopwatch *stopwatch, unsigned int depth
 	call->wall = max_t(s64, call->end - mark->time, off_cpu);
 	call->run = call->wall - off_cpu;
 	call->wait = stopwatch->wait - mark->wait;
-	call->throttled = stopwatch->waits.throttled - mark->throttled;
+	call->throttled = stopwatch->throttled - mark->throttled;
 	return true;
+}
+
+/*
+ * At the wake-up of the thread, which is in a region at @depth. A sleep is added only to others of
+ * the same call, so that an inner call can tell its own. If the list is full, the shortest goes.
+ */
+void cgperf_stopwatch_note_sleep(struct cgperf_stopwatch *stopwatch, unsigned int depth,
+				 enum cgperf_item item, u64 cgroup, u64 now)
+{
+	const struct cgperf_timed_sleep new = {
+		stopwatch->left, { cgroup, max_t(s64, now - stopwatch->left, 0), item }
+	};
+	struct cgperf_timed_sleep *first = stopwatch->sleeps, *shortest = first;
+
+	/* A thread that sleeps to get more marks has none yet for its depth. */
+	if (depth >= stopwatch->nr_marks)
+		return;
+	for (struct cgperf_timed_sleep *old = first; old < first + stopwatch->nr_sleeps; old++) {
+		if (old->sleep.item == item && old->sleep.cgroup == cgroup &&
+		    old->start >= stopwatch->marks[depth].time) {
+			old->sleep.time += new.sleep.time;
+			return;
+		}
+		if (old->sleep.time < shortest->sleep.time)
+			shortest = old;
+	}
+	if (stopwatch->nr_sleeps < CGPERF_MAX_SLEEPS)
+		first[stopwatch->nr_sleeps++] = new;
+	else if (new.sleep.time > shortest->sleep.time)
+		*shortest = new;
 }
 
 /* Takes NULL. */
@@ -115,20 +146,17 @@ void cgperf_stopwatch_destroy(struct cgperf_stopwatch *stopwatch)
 	cgperf_free(stopwatch, sizeof(*stopwatch));
 }
 
-void cgperf_stopwatches_get(void)
+int cgperf_stopwatches_start(void)
 {
 	static unsigned long rounds;
 
-	if (nr_users++)
-		return;
 	static_branch_enable(&cgperf_calls_timed);
 	WRITE_ONCE(this_round, ++rounds);
+	return 0;
 }
 
-void cgperf_stopwatches_put(void)
+void cgperf_stopwatches_stop(void)
 {
-	if (--nr_users)
-		return;
 	WRITE_ONCE(this_round, 0);
 	static_branch_disable(&cgperf_calls_timed);
 }

@@ -5,46 +5,38 @@
  * An observed CPU has a buffer of deltas, and in it a current entry: that of the
  * running task's cgroup and label. A context switch adds the time and the lent
  * counters' gains to that entry, finds the entry of the next task, and books that
- * task's wait. It knows no observer, takes no lock and allocates nothing, so its
- * cost does not depend on how many observers or cgroups there are. The worker
- * exchanges the buffer for an empty one now and then, and adds it up (drain.c).
- * Only the rare wait that is a stall goes further (stall.c).
+ * task's wait. It knows no observer, usually takes no lock but its own CPU's, and
+ * allocates nothing, so its cost does not depend on how many observers or cgroups
+ * there are. The worker exchanges the buffer for a zeroed one at each read, and adds
+ * it up (drain.c). Only the rare wait that is a stall goes further (stall.c).
  *
- * A CPU's state is written by that CPU alone, with interrupts off, which also makes
- * it an RCU reader. Anyone else asks by interrupt. Only while a CPU is offline is
- * its state written from outside, under the hotplug lock.
+ * Each CPU's state has a lock, which is taken with interrupts off; that also makes its
+ * holder an RCU reader. So the worker reads from afar, and interrupts a CPU only for
+ * what can be done nowhere else, such as reading its PMU.
  */
 
 #include <linux/cpu.h>
 #include <linux/sched/clock.h>
 #include <linux/sched/signal.h>
+#include <linux/sched/task.h>
+#include <linux/timekeeping.h>
 #include <trace/events/cgroup.h>
 #include <trace/events/sched.h>
 
-#include "compat.h"
 #include "hook.h"
-#include "slice.h"
+#include "irq.h"
+#include "sleep.h"
+#include "socket.h"
 #include "stall.h"
 #include "switch.h"
+#include "wait.h"
 
 #define CREATE_TRACE_POINTS
 #include "trace.h"
 
-struct cpu_state {
-	struct cgperf_buffer *buffer;	/* NULL while nobody observes the CPU */
-	struct cgperf_entry *entry;	/* the current one; without a buffer, the CPU's sink */
-	u64 since;			/* when it became that */
-	unsigned long label;		/* in force, whatever of it the entry leaves out */
-	const struct signal_struct *process;	/* only ever compared */
-
-	unsigned long kicked;
-	call_single_data_t kick;
-};
-
-static DEFINE_PER_CPU_ALIGNED(struct cpu_state, states);
+DEFINE_PER_CPU_ALIGNED(struct cgperf_cpu, cgperf_cpus);
+/* The entry of a CPU that nobody observes, so that a switch need not test for that. */
 static DEFINE_PER_CPU(struct cgperf_entry, sinks);
-DEFINE_STATIC_KEY_FALSE(cgperf_process_scope_wanted);
-static unsigned int nr_observers, nr_wait_observers;
 static int hotplug_state;
 
 static noinline void announce(unsigned long label)
@@ -55,83 +47,40 @@ static noinline void announce(unsigned long label)
 			   region ? region->path : "");
 }
 
-/* Fills in the rest of a key that has the cgroup of @task. */
-static __always_inline void read_tags(struct cgperf_key *key, const struct task_struct *task,
-				      u64 observers)
+/* The entry for the @key of the task that runs on this observed CPU from now on. */
+static __always_inline struct cgperf_entry *entry_for(struct cgperf_cpu *cpu, struct cgperf_key key)
 {
-	struct cgperf_tag *tag = cgperf_tag_find(task);
+	struct cgperf_entry *entry = cgperf_buffer_entry(cpu->buffer, key);
+	const unsigned long label = cgperf_entry_label(entry, key.label);
 
-	if (tag) {
-		/* Pairs with cgperf_tag_watch(). Other observers may be dropping the tag. */
-		key->watch = smp_load_acquire(&tag->watch) & observers;
-		key->thread = key->watch ? tag : NULL;
-		key->label = cgperf_tag_label(tag);
-	}
-	if (static_branch_unlikely(&cgperf_process_scope_wanted) &&
-	    !cgperf_label_region(key->label))
-		key->label |= cgperf_tag_word(task->signal) << CGPERF_LABEL_PROCESS_SHIFT;
-}
-
-static __always_inline struct cgperf_entry *entry_for(struct cpu_state *cpu,
-						      struct cgperf_buffer *buffer,
-						      struct cgperf_key key)
-{
-	const struct cgperf_layout *layout = &buffer->layout;
-	unsigned long label = key.label;
-	struct cgperf_entry *entry;
-
-	/* An entry would keep a region in use, and so in its user's quota, for nobody. */
-	if (unlikely(key.label > CGPERF_LABEL_WORDS) &&
-	    !(layout->want_regions & (layout->of_cgroups | key.watch)))
-		key.label &= CGPERF_LABEL_WORDS;
-
-	entry = cgperf_buffer_find(buffer, &key);
-	if (unlikely(!entry))
-		entry = cgperf_buffer_add(buffer, key.cgroup, key.label, key.thread, key.watch);
-
-	label = cgperf_entry_label(entry, label);
 	if (trace_cgperf_label_enabled() && label != cpu->label)
 		announce(label);
 	cpu->label = label;
 	return entry;
 }
 
-/* The entry that @task is to be charged to. */
-static __always_inline struct cgperf_entry *entry_of(struct cpu_state *cpu,
-						     struct task_struct *task)
+/* Likewise for @task, on any CPU. @tag is its tag, or NULL. */
+static __always_inline struct cgperf_entry *entry_of(struct cgperf_cpu *cpu,
+						     const struct task_struct *task,
+						     struct cgperf_tag *tag)
 {
-	struct cgperf_buffer *buffer = cpu->buffer;
-	struct cgperf_key key = {};
-
-	if (unlikely(!buffer))
-		return cpu->entry;
-	if (static_branch_unlikely(&cgperf_process_scope_wanted)) {
-		/* Pairs with cgperf_switch_kick_siblings(): we see the word, or it sees us. */
-		smp_store_mb(cpu->process, task->signal);
-	}
-	if (likely(task->pid))
-		key.cgroup = task_dfl_cgroup(task);
-	/* With a call of its own, the compiler drops the work on members that are 0. */
-	if (!READ_ONCE(cgperf_nr_task_tags) || unlikely(!key.cgroup))
-		return entry_for(cpu, buffer, key);
-	read_tags(&key, task, buffer->layout.observers);
-	return entry_for(cpu, buffer, key);
+	return likely(cpu->buffer) ? entry_for(cpu, cgperf_key_of(cpu->buffer, task, tag)) : cpu->entry;
 }
 
 /* Reads the lent counters of @observers, who all have some here, into @entry. */
-static __always_inline void charge_counters(const struct cpu_state *cpu, struct cgperf_entry *entry,
-					    u64 observers, u64 now)
+static noinline void charge_counters(const struct cgperf_cpu *cpu, struct cgperf_entry *entry,
+				     u64 observers)
 {
 	for (const struct cgperf_columns *lender = cpu->buffer->layout.lenders; observers; lender++) {
 		if (!(lender->observer & observers))
 			continue;
 		observers ^= lender->observer;
-		cgperf_counters_charge(lender->counters, entry->counts + lender->first, now);
+		cgperf_counters_charge(lender->counters, entry->counts + lender->first, cpu->since);
 	}
 }
 
 /* Closes the current entry's account at @now, and makes @next the current one. */
-static __always_inline void change_entry(struct cpu_state *cpu, struct cgperf_entry *next, u64 now)
+static __always_inline void change_entry(struct cgperf_cpu *cpu, struct cgperf_entry *next, u64 now)
 {
 	struct cgperf_entry *prev = cpu->entry;
 
@@ -139,85 +88,130 @@ static __always_inline void change_entry(struct cpu_state *cpu, struct cgperf_en
 	cpu->since = now;
 	cpu->entry = next;
 	if (prev->counted | next->counted)
-		charge_counters(cpu, prev, prev->counted | next->counted, now);
+		charge_counters(cpu, prev, prev->counted | next->counted);
 }
 
-static __always_inline struct cgperf_stopwatch *running_stopwatch(const struct task_struct *task)
+static __always_inline struct cgperf_stopwatch *running_stopwatch(const struct cgperf_tag *thread)
 {
-	const struct cgperf_tag *tag = cgperf_tag_find(task);
-
-	return tag && tag->region ? tag->stopwatch : NULL;
+	return thread && thread->region ? thread->stopwatch : NULL;
 }
 
 /* For threads in a region: stops the stopwatch of the one that leaves, and starts that of @next. */
-static noinline void switch_stopwatches(const struct task_struct *next, struct cgperf_wait wait,
-					u64 now)
+static noinline void switch_stopwatches(struct cgperf_cpu *cpu, struct cgperf_tag *next,
+					bool waited, u64 now)
 {
-	struct cgperf_stopwatch *stopwatch = running_stopwatch(current);
+	struct cgperf_stopwatch *stopwatch = running_stopwatch(cgperf_tag_find(current));
 
 	if (stopwatch)
 		stopwatch->left = now;
 	stopwatch = running_stopwatch(next);
-	if (stopwatch) {
-		wait.length = cgperf_stopwatch_arrive(stopwatch, wait.length, now);
-		cgperf_wait_visit(next, wait, now, cgperf_span_keep, &stopwatch->waits);
-	}
+	if (!stopwatch)
+		return;
+	if (waited)
+		cgperf_wait_spans(cpu, next, now, &stopwatch->waits);
+	cgperf_stopwatch_arrive(stopwatch, waited ? max_t(s64, now - next->wait.start, 0) : 0,
+				next->wait.throttled, now);
 }
 
-static __always_inline void switch_waits(const struct cpu_state *cpu, struct task_struct *next,
-					 u64 now)
+static __always_inline struct cgperf_cpu *begin_switch(const struct task_struct *next)
 {
-	struct cgperf_wait wait = {};
+	struct cgperf_cpu *cpu = this_cpu_ptr(&cgperf_cpus);
 
-	if (cgperf_wait_end(next, now, &wait) && likely(cpu->entry->waits))
-		cgperf_wait_book(cpu->buffer, cpu->entry->waits, next, wait, now);
-	if (static_branch_unlikely(&cgperf_slices_wanted)) {
-		cgperf_slice_note(now);
-		if (unlikely(wait.length > READ_ONCE(cgperf_stall_threshold)))
-			cgperf_stalls_note_wait(next, wait, now);
+	OPTIMIZER_HIDE_VAR(cpu);	/* or GCC spends a register on the per-CPU offset too */
+	WRITE_ONCE(cpu->task, next);
+	cgperf_cpu_lock(cpu);
+	/* Pairs with the kickers: they see the task here, or we see what they have changed. */
+	smp_mb__after_spinlock();
+	return cpu;
+}
+
+/* Ends a switch to @entry while waits are not counted. */
+static __always_inline void switch_time(struct cgperf_cpu *cpu, struct cgperf_entry *entry)
+{
+	if (entry != cpu->entry)
+		change_entry(cpu, entry, local_clock());
+	cgperf_cpu_unlock(cpu);
+}
+
+/* This and the next are out of line, so that a switch without them saves fewer registers. */
+static noinline void switch_with_tags(struct cgperf_cpu *cpu, const struct task_struct *next)
+	__releases(&cpu->lock)
+{
+	switch_time(cpu, entry_of(cpu, next, cgperf_tag_find(next)));
+}
+
+static noinline void switch_with_waits(struct cgperf_cpu *cpu, const struct task_struct *next,
+				       bool preempt)
+	__releases(&cpu->lock)
+{
+	struct cgperf_tag *thread = cgperf_tag_find(next);
+	const struct cgperf_cpu *queue = thread ? READ_ONCE(thread->wait.cpu) : NULL;
+	struct task_struct *prev = current;
+	const u64 now = local_clock();
+
+	change_entry(cpu, entry_of(cpu, next, thread), now);
+	cgperf_slice_switch(cpu, prev, next, now);
+	if (queue == cpu &&
+	    unlikely(cgperf_wait_end(cpu, next, thread, now) > READ_ONCE(cgperf_stall_threshold)))
+		cgperf_stalls_note_wait(cpu, thread, now);
+	if (static_branch_unlikely(&cgperf_calls_timed))
+		switch_stopwatches(cpu, thread, queue == cpu, now);
+	if (queue == cpu)
+		cgperf_wait_dequeue(&thread->wait);
+	cgperf_waits_keep_up(cpu, now);
+	/* The state is read anew, as the task may have been woken while @next was picked. */
+	if ((preempt || task_is_running(prev)) && prev->pid)
+		cgperf_wait_begin(cpu, prev, cgperf_tag_find(prev), now);
+	else if (static_branch_unlikely(&cgperf_sleeps_wanted) && prev->pid)
+		cgperf_sleep_begin(cpu, prev, cgperf_tag_find(prev), now);
+	cgperf_cpu_unlock(cpu);
+	if (unlikely(queue != cpu && thread)) {
+		cgperf_wait_forget(thread);
+		cgperf_sleep_forget(thread);
 	}
-	if (static_branch_unlikely(&cgperf_calls_timed) && READ_ONCE(cgperf_nr_task_tags))
-		switch_stopwatches(next, wait, now);
 }
 
 static notrace void on_switch(void *unused, bool preempt, struct task_struct *prev,
 			      CGPERF_NEXT_AND_STATE(next, prev_state))
 {
-	struct cpu_state *cpu = this_cpu_ptr(&states);
-	struct cgperf_entry *entry;
-	u64 now;
+	struct cgperf_cpu *cpu = begin_switch(next);
 
-	lockdep_assert_irqs_disabled();
-	OPTIMIZER_HIDE_VAR(cpu);	/* or GCC spends a register on the per-CPU offset too */
-	if (cgperf_switch_sleeps(prev, prev_state) && !preempt)
-		cpu->entry->voluntary++;
-	else
+	if (preempt || !cgperf_switch_sleeps(prev, prev_state))
 		cpu->entry->involuntary++;
-	entry = entry_of(cpu, next);
-	if (!static_branch_unlikely(&cgperf_waits_wanted) && entry == cpu->entry)
-		return;
-	now = local_clock();
-	change_entry(cpu, entry, now);
+	else
+		cpu->entry->voluntary++;
 	if (static_branch_unlikely(&cgperf_waits_wanted))
-		switch_waits(cpu, next, now);
+		switch_with_waits(cpu, next, preempt);
+	else if (READ_ONCE(cgperf_nr_task_tags) || unlikely(!cpu->buffer))
+		switch_with_tags(cpu, next);
+	else
+		switch_time(cpu, entry_for(cpu, cgperf_plain_key(next)));
 }
 
-/* Looks the running task's entry up again, after its cgroup, label or watchers have changed. */
+/* Charges the running task to the entry that is right for it now. */
+static struct cgperf_entry *renew(struct cgperf_cpu *cpu, u64 now)
+{
+	change_entry(cpu, entry_of(cpu, current, cgperf_tag_find(current)), now);
+	return cpu->entry;
+}
+
+/* After the running task's cgroup, label or watchers have changed. */
 void cgperf_switch_renew(enum cgperf_cause cause)
 {
 	struct cgperf_entry *entry;
-	struct cpu_state *cpu;
+	struct cgperf_cpu *cpu;
 	unsigned long flags;
 
 	local_irq_save(flags);
-	cpu = this_cpu_ptr(&states);
-	if (cpu->buffer) {
-		entry = entry_of(cpu, current);
-		change_entry(cpu, entry, local_clock());
+	cpu = this_cpu_ptr(&cgperf_cpus);
+	if (READ_ONCE(cpu->buffer)) {
+		cgperf_cpu_lock(cpu);
+		entry = renew(cpu, local_clock());
 		if (cause == CGPERF_CAUSE_BEGIN)
 			entry->calls++;
 		else if (cause == CGPERF_CAUSE_FIRST_ENABLE)
 			entry->first_enable = true;
+		cgperf_cpu_unlock(cpu);
 	}
 	local_irq_restore(flags);
 }
@@ -225,121 +219,191 @@ void cgperf_switch_renew(enum cgperf_cause cause)
 /* Before the running task leaves @region. Interrupts are off. */
 void cgperf_switch_book_call(const struct cgperf_region *region, const struct cgperf_elapsed *call)
 {
-	const struct cpu_state *cpu = this_cpu_ptr(&states);
-	const struct cgperf_key *key = &cpu->entry->key;
+	struct cgperf_cpu *cpu = this_cpu_ptr(&cgperf_cpus);
+	const struct cgperf_key *key;
 
+	cgperf_cpu_lock(cpu);
+	key = &cpu->entry->key;
 	if (cgperf_label_region(key->label) == region &&
 	    cpu->buffer->layout.want_calls & (cpu->buffer->layout.of_cgroups | key->watch))
 		cgperf_buffer_book_call(cpu->buffer, cpu->entry->waits, call);
+	cgperf_cpu_unlock(cpu);
+}
+
+/* Starts another slice if the running task has changed its cgroup. */
+static void renew_slice(struct cgperf_cpu *cpu, u64 now)
+{
+	if (static_branch_unlikely(&cgperf_waits_wanted) &&
+	    cgperf_slice(cpu, cpu->last_slice)->cgroup != cgroup_id(cgperf_task_cgroup(current)))
+		cgperf_slice_switch(cpu, current, current, now);
 }
 
 static void on_kick(void *data)
 {
-	struct cpu_state *cpu = data;
+	struct cgperf_cpu *cpu = data;
+	u64 now;
 
 	/* Fully ordered: a kicker who found the bit set has its change seen below. */
 	test_and_clear_bit(0, &cpu->kicked);
-	cgperf_switch_renew(CGPERF_CAUSE_OTHER);
-	cgperf_wait_renew();
+	cgperf_cpu_lock(cpu);
+	now = local_clock();
+	renew(cpu, now);
+	renew_slice(cpu, now);
+	cgperf_cpu_unlock(cpu);
 }
 
-/* Has CPU @nr renew its entry, and does not wait for that. */
-static void kick(unsigned int nr)
+/* Has CPU @nr renew its entry if it runs @task or, without one, any thread of @process. */
+static void kick(unsigned int nr, const struct task_struct *task,
+		 const struct signal_struct *process)
 {
-	struct cpu_state *cpu = per_cpu_ptr(&states, nr);
+	struct cgperf_cpu *cpu = per_cpu_ptr(&cgperf_cpus, nr);
 
-	/* Other kickers leave it to whoever has set the bit, so that one must not be preempted. */
+	/* Other kickers leave it to whoever has set the bit. This also serves as RCU for the task. */
 	preempt_disable();
-	if (READ_ONCE(cpu->buffer) && !test_and_set_bit(0, &cpu->kicked) &&
-	    smp_call_function_single_async(nr, &cpu->kick))
+	/* Pairs with install(). */
+	if (smp_load_acquire(&cpu->buffer) &&
+	    (task ? READ_ONCE(cpu->task) == task : READ_ONCE(cpu->task)->signal == process) &&
+	    !test_and_set_bit(0, &cpu->kicked) && smp_call_function_single_async(nr, &cpu->kick))
 		clear_bit(0, &cpu->kicked);
 	preempt_enable();
 }
 
-/* After a change to what entry_of() makes of @task. */
+/* After a change to the key of @task. */
 void cgperf_switch_kick_task(const struct task_struct *task)
 {
-	/* Pairs with the barrier in __schedule(): a CPU it has moved to sees the change. */
+	/* Pairs with begin_switch() and install(), and with __schedule() on a CPU it has moved to. */
 	smp_mb();
-	kick(task_cpu(task));
+	kick(task_cpu(task), task, NULL);
 }
 
-/* After a change to the word of the caller's process. Preemption is off. */
-void cgperf_switch_kick_siblings(void)
+/* After a change to the keys of all threads of the process of @task. */
+void cgperf_switch_kick_process(const struct task_struct *task)
 {
 	unsigned int nr;
 
-	if (thread_group_empty(current))
-		return;
-	/* Pairs with entry_of(). */
+	/* Pairs with begin_switch() and install(). */
 	smp_mb();
 	for_each_online_cpu(nr)
-		if (nr != smp_processor_id() &&
-		    READ_ONCE(per_cpu(states, nr).process) == current->signal)
-			kick(nr);
+		kick(nr, NULL, task->signal);
 }
 
-void cgperf_switch_kick_all(void)
+/* Has @cpu fill its spare buffer, which may be NULL. Its last one becomes the spare. */
+static void install(struct cgperf_cpu *cpu, struct cgperf_cpu_buffers *buffers, u64 now)
 {
-	unsigned int nr;
-
-	/* Pairs with install(). */
-	smp_mb();
-	for_each_online_cpu(nr)
-		kick(nr);
-}
-
-/* Has CPU @nr fill its spare buffer, which may be NULL. Its last one becomes the spare. */
-static void install(unsigned int nr, struct cgperf_cpu_buffers *buffers)
-{
-	struct cpu_state *cpu = per_cpu_ptr(&states, nr);
-
+	lockdep_assert_held(&cpu->lock);
+	cpu->since = now;
+	cpu->closed = cpu->buffer;
+	cpu->closed_at = now;
 	swap(buffers->filling, buffers->spare);
+	/* Pairs with kick(), which reads the task only of an observed CPU. */
+	smp_store_release(&cpu->buffer, buffers->filling);
 	/* Either a kicker sees that the CPU is observed, or the CPU sees the kicker's change. */
-	smp_store_mb(cpu->buffer, buffers->filling);
-	cpu->entry = cpu->buffer ? cpu->buffer->idle : per_cpu_ptr(&sinks, nr);
+	smp_mb();
+	cpu->entry = cpu->buffer ? cpu->buffer->idle : per_cpu_ptr(&sinks, cpu->nr);
 }
 
 struct exchange {
 	struct cgperf_cpu_buffers __percpu *buffers;
-	bool announce;
+	struct cgperf_exchange how;
 };
 
-static void on_exchange(void *data)
+static void exchange_here(void *data)
 {
 	const struct exchange *exchange = data;
-	struct cpu_state *cpu = this_cpu_ptr(&states);
-	const u64 now = local_clock();
+	struct cgperf_cpu *cpu = this_cpu_ptr(&cgperf_cpus);
+	u64 now;
 
+	cgperf_cpu_lock(cpu);
+	now = local_clock();
+	WRITE_ONCE(cpu->task, current);
 	if (cpu->buffer)
 		change_entry(cpu, cpu->buffer->idle, now);
-	install(smp_processor_id(), this_cpu_ptr(exchange->buffers));
-	if (!cpu->buffer)
-		return;
-	/* The idle entry takes what the counters have gained so far, such as before a loan. */
-	cpu->since = now;
-	change_entry(cpu, entry_of(cpu, current), now);
-	cgperf_wait_renew();
-	if (exchange->announce && trace_cgperf_label_enabled())
-		announce(cpu->label);
+	install(cpu, this_cpu_ptr(exchange->buffers), now);
+	if (cpu->buffer) {
+		/* What newly lent counters have counted so far goes to the idle entry. */
+		renew(cpu, now);
+		renew_slice(cpu, now);
+		if (exchange->how.announce)
+			announce(cpu->label);
+	}
+	cgperf_cpu_unlock(cpu);
+}
+
+/* The entry in @spare that carries on the current one, or NULL if only the CPU itself can tell. */
+static struct cgperf_entry *successor(const struct cgperf_cpu *cpu, struct cgperf_buffer *spare,
+				      const struct cgperf_exchange *how)
+{
+	const struct cgperf_entry *entry = cpu->entry;
+	struct cgperf_entry *next;
+
+	/* After a lack of room the entry may be an ancestor's, and the CPU has to look again. */
+	if (how->renew || how->announce || entry->counted & how->counts_for ||
+	    cpu->buffer->misplaced || cpu->buffer->regions_dropped)
+		return NULL;
+	next = cgperf_buffer_entry(spare, entry->key);
+	/* What lent counters have gained goes to the new entry, when the CPU next reads them. */
+	return next->counted == entry->counted ? next : NULL;
+}
+
+/* Returns false if CPU @nr must do it itself. */
+static bool exchange_from_afar(unsigned int nr, const struct exchange *exchange)
+{
+	struct cgperf_cpu_buffers *buffers = per_cpu_ptr(exchange->buffers, nr);
+	struct cgperf_cpu *cpu = per_cpu_ptr(&cgperf_cpus, nr);
+	struct cgperf_entry *next = NULL;
+	const bool online = cpu_online(nr);
+	u64 now;
+
+	raw_spin_lock_irq(&cpu->lock);
+	if (online)
+		next = successor(cpu, buffers->spare, &exchange->how);
+	if (next || !online) {
+		now = cpu_clock(nr);
+		cpu->entry->time += online ? now - cpu->since : 0;
+		install(cpu, buffers, now);
+		cpu->entry = next ?: cpu->entry;
+	}
+	raw_spin_unlock_irq(&cpu->lock);
+	return next || !online;
 }
 
 /*
- * Has each of @cpus exchange the buffer that it fills for its spare, at the price of one
- * interrupt. With @announce, the tracepoint tells which label is in force there.
+ * Has each of @cpus exchange the buffer that it fills for its spare. Returns CLOCK_MONOTONIC
+ * as it was then. The old buffers are the worker's after cgperf_waits_settle().
  */
-void cgperf_switch_exchange(const struct cpumask *cpus, struct cgperf_cpu_buffers __percpu *buffers,
-			    bool announce)
+u64 cgperf_switch_exchange(const struct cpumask *cpus, struct cgperf_cpu_buffers __percpu *buffers,
+			   struct cgperf_exchange how)
 {
-	struct exchange exchange = { buffers, announce };
+	struct exchange exchange = { buffers, how };
+	static struct cpumask to_interrupt;
 	unsigned int nr;
+	u64 time;
 
+	exchange.how.announce &= trace_cgperf_label_enabled();
+	cpumask_clear(&to_interrupt);
 	cpus_read_lock();
-	on_each_cpu_mask(cpus, on_exchange, &exchange, true);
+	/* A read is one moment for all CPUs, as nearly as can be. */
+	preempt_disable();
 	for_each_cpu(nr, cpus)
-		if (!cpu_online(nr))
-			install(nr, per_cpu_ptr(buffers, nr));
+		if (!exchange_from_afar(nr, &exchange))
+			__cpumask_set_cpu(nr, &to_interrupt);
+	on_each_cpu_mask(&to_interrupt, exchange_here, &exchange, true);
+	time = ktime_get_ns();
+	preempt_enable();
 	cpus_read_unlock();
+	return time;
+}
+
+/* The entries that the observed CPU @nr has now. Their keys may be read until its next drain. */
+const struct cgperf_entry *cgperf_switch_entries(unsigned int nr)
+{
+	struct cgperf_cpu *cpu = per_cpu_ptr(&cgperf_cpus, nr);
+	const struct cgperf_entry *entries;
+
+	raw_spin_lock_irq(&cpu->lock);
+	entries = cpu->buffer->entries;
+	raw_spin_unlock_irq(&cpu->lock);
+	return entries;
 }
 
 static void on_attach(void *unused, struct cgroup *cgroup, const char *path,
@@ -348,7 +412,7 @@ static void on_attach(void *unused, struct cgroup *cgroup, const char *path,
 	if (cgroup->root != &cgrp_dfl_root)
 		return;
 	if (threadgroup && !thread_group_empty(task))
-		cgperf_switch_kick_all();
+		cgperf_switch_kick_process(task);
 	else
 		cgperf_switch_kick_task(task);
 }
@@ -359,49 +423,87 @@ static struct cgperf_hook hooks[] = {
 	{}
 };
 
-/* Turns on what an observer with @config needs, before its CPUs get their buffers. */
-int cgperf_switch_get(const struct cgperf_config *config)
+static int start_switches(void)
 {
-	const bool waits = config->flags & CGPERF_F_WAITS;
-	int err = nr_observers ? 0 : cgperf_hooks_attach(hooks);
+	return cgperf_hooks_attach(hooks);
+}
 
-	if (err)
-		return err;
-	err = waits && !nr_wait_observers ? cgperf_waits_start() : 0;
-	if (err) {
-		if (!nr_observers)
-			cgperf_hooks_detach(hooks);
-		return err;
+static void stop_switches(void)
+{
+	cgperf_hooks_detach(hooks);
+}
+
+static int start_process_scope(void)
+{
+	static_branch_enable(&cgperf_process_scope_wanted);
+	return 0;
+}
+
+static void stop_process_scope(void)
+{
+	static_branch_disable(&cgperf_process_scope_wanted);
+}
+
+/* What is on while any observer has the flag. Each may rely on those above it. */
+static struct probes {
+	u32 flag;		/* 0 for every observer */
+	int (*start)(void);
+	void (*stop)(void);
+	unsigned int users;
+} probes[] = {
+	{ 0, start_switches, stop_switches },
+	{ CGPERF_F_PROCESS_SCOPE, start_process_scope, stop_process_scope },
+	{ CGPERF_F_WAITS, cgperf_waits_start, cgperf_waits_stop },
+	{ CGPERF_F_CALL_TIMES, cgperf_stopwatches_start, cgperf_stopwatches_stop },
+	{ CGPERF_F_ACCOUNT, cgperf_irqs_start, cgperf_irqs_stop },
+	{ CGPERF_F_ACCOUNT, cgperf_sleeps_start, cgperf_sleeps_stop },
+	{ CGPERF_F_DEPENDENCIES, cgperf_wakers_start, cgperf_wakers_stop },
+	{ CGPERF_F_DEPENDENCIES, cgperf_sockets_start, cgperf_sockets_stop },
+};
+
+static void put_first(u32 flags, size_t nr)
+{
+	while (nr--)
+		if (!(probes[nr].flag & ~flags) && !--probes[nr].users)
+			probes[nr].stop();
+}
+
+/* Turns on what an observer with @flags needs, before its CPUs get their buffers. */
+int cgperf_switch_get(u32 flags)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(probes); i++) {
+		int err;
+
+		if (probes[i].flag & ~flags)
+			continue;
+		err = probes[i].users ? 0 : probes[i].start();
+		if (err) {
+			put_first(flags, i);
+			return err;
+		}
+		probes[i].users++;
 	}
-	nr_observers++;
-	nr_wait_observers += waits;
-	if (config->flags & CGPERF_F_PROCESS_SCOPE)
-		static_branch_inc(&cgperf_process_scope_wanted);
-	if (config->flags & CGPERF_F_CALL_TIMES)
-		cgperf_stopwatches_get();
 	return 0;
 }
 
 /* After no buffer is for that observer any more. */
-void cgperf_switch_put(const struct cgperf_config *config)
+void cgperf_switch_put(u32 flags)
 {
-	if (config->flags & CGPERF_F_CALL_TIMES)
-		cgperf_stopwatches_put();
-	if (config->flags & CGPERF_F_PROCESS_SCOPE)
-		static_branch_dec(&cgperf_process_scope_wanted);
-	if (!--nr_observers)
-		cgperf_hooks_detach(hooks);
-	if (config->flags & CGPERF_F_WAITS && !--nr_wait_observers)
-		cgperf_waits_stop();
+	put_first(flags, ARRAY_SIZE(probes));
 }
 
 /* Tracepoints fall silent on a CPU before it has left its last task, the stopper thread. */
 static int on_cpu_dead(unsigned int nr)
 {
-	struct cpu_state *cpu = per_cpu_ptr(&states, nr);
+	struct cgperf_cpu *cpu = per_cpu_ptr(&cgperf_cpus, nr);
 
+	raw_spin_lock_irq(&cpu->lock);
 	if (cpu->buffer)
 		cpu->entry = cpu->buffer->idle;
+	if (static_branch_unlikely(&cgperf_waits_wanted))
+		cgperf_slice_switch(cpu, cpu->task, &init_task, cpu_clock(nr));
+	WRITE_ONCE(cpu->task, &init_task);
+	raw_spin_unlock_irq(&cpu->lock);
 	return 0;
 }
 
@@ -410,9 +512,14 @@ int __init cgperf_switch_init(void)
 	unsigned int nr;
 
 	for_each_possible_cpu(nr) {
-		struct cpu_state *cpu = per_cpu_ptr(&states, nr);
+		struct cgperf_cpu *cpu = per_cpu_ptr(&cgperf_cpus, nr);
 
+		raw_spin_lock_init(&cpu->lock);
+		cpu->nr = nr;
 		cpu->entry = per_cpu_ptr(&sinks, nr);
+		cpu->task = &init_task;
+		INIT_LIST_HEAD(&cpu->waiting);
+		INIT_LIST_HEAD(&cpu->blocked);
 		INIT_CSD(&cpu->kick, on_kick, cpu);
 	}
 	hotplug_state = cpuhp_setup_state_nocalls(CPUHP_BP_PREPARE_DYN, "cgperf:dead", NULL,
@@ -427,7 +534,7 @@ void cgperf_switch_exit(void)
 
 	tracepoint_synchronize_unregister();
 	for_each_possible_cpu(nr)
-		while (test_bit(0, &per_cpu(states, nr).kicked))
+		while (test_bit(0, &per_cpu(cgperf_cpus, nr).kicked))
 			cond_resched();
 	synchronize_rcu();
 	cpuhp_remove_state_nocalls(hotplug_state);

@@ -12,11 +12,8 @@
 #include <linux/sizes.h>
 
 #include "memory.h"
-#include "pool.h"
 #include "tag.h"
-#include "worker.h"
 
-#define RETRY_DELAY (HZ / 10)
 /* How far up to look for a watch. Depth has no limit, and interrupts are off. */
 #define MAX_LEVELS 16
 
@@ -26,10 +23,10 @@ struct hlist_head *cgperf_tags __read_mostly;
 u32 cgperf_tags_mask __read_mostly;
 unsigned int __cacheline_aligned cgperf_nr_task_tags;
 unsigned int cgperf_nr_watched_threads;
+bool cgperf_all_threads_tagged;
 atomic_long_t cgperf_tags_lost;
 
 static struct cgperf_pool pool;
-static DEFINE_PER_CPU(struct irq_work, refill_request);
 static u64 last_id = CGPERF_TASKS_ID;
 
 /* Finds the tag of @subject, or makes it out of @stock or else out of the pool. */
@@ -72,7 +69,7 @@ void cgperf_tag_watch(struct cgperf_tag *tag, struct task_struct *thread, u64 ob
 		tag->tid = get_pid(READ_ONCE(thread->thread_pid));
 		tag->pid = get_pid(READ_ONCE(thread->signal->pids[PIDTYPE_TGID]));
 	}
-	/* Pairs with read_tags(): who sees the bit sees the id. */
+	/* Pairs with cgperf_key_of(): who sees the bit sees the id. */
 	smp_store_release(&tag->watch, tag->watch | observers);
 }
 
@@ -140,7 +137,8 @@ void cgperf_tag_drop_if_blank(struct cgperf_tag *tag)
 
 	raw_spin_lock_irq(&cgperf_tags_lock);
 	blank = tag->subject && !tag->permanent && !tag->word && !tag->region &&
-		!tag->failed_begins && !tag->watch && !tag->watch_on_exec;
+		!tag->failed_begins && !tag->watch && !tag->watch_on_exec &&
+		(tag->of_cgroup || !cgperf_all_threads_tagged);
 	if (blank)
 		cgperf_tag_drop(tag);
 	raw_spin_unlock_irq(&cgperf_tags_lock);
@@ -148,7 +146,15 @@ void cgperf_tag_drop_if_blank(struct cgperf_tag *tag)
 		cgperf_tag_put(tag);
 }
 
-/* Forgets the watches of @observers. */
+/* With @keep, each new thread gets a tag, and no thread loses its own while it lives. */
+void cgperf_tags_keep_all(bool keep)
+{
+	raw_spin_lock_irq(&cgperf_tags_lock);
+	WRITE_ONCE(cgperf_all_threads_tagged, keep);
+	raw_spin_unlock_irq(&cgperf_tags_lock);
+}
+
+/* Forgets the watches of @observers, and drops all tags that are blank then. */
 void cgperf_tags_unwatch(u64 observers)
 {
 	struct cgperf_tag *tag;
@@ -169,25 +175,9 @@ void cgperf_tags_unwatch(u64 observers)
 	}
 }
 
-static int fill_pool(void)
+static unsigned int pool_target(const struct cgperf_pool *unused)
 {
-	const unsigned int level = 512 + 32 * num_present_cpus();
-
-	WRITE_ONCE(pool.low, level * 7 / 8);
-	return cgperf_pool_resize(&pool, level);
-}
-
-static void refill(struct work_struct *work)
-{
-	if (fill_pool())
-		queue_delayed_work(cgperf_background, to_delayed_work(work), RETRY_DELAY);
-}
-
-static DECLARE_DELAYED_WORK(refill_work, refill);
-
-static void on_running_low(struct irq_work *work)
-{
-	queue_delayed_work(cgperf_background, &refill_work, 0);
+	return 512 + 32 * num_present_cpus();
 }
 
 int __init cgperf_tags_init(void)
@@ -199,8 +189,9 @@ int __init cgperf_tags_init(void)
 	if (!cgperf_tags)
 		return -ENOMEM;
 
-	cgperf_pool_init(&pool, sizeof(struct cgperf_tag), &refill_request, on_running_low);
-	if (fill_pool()) {
+	pool = (struct cgperf_pool){ sizeof(struct cgperf_tag), NUMA_NO_NODE, pool_target };
+	cgperf_pool_add(&pool);
+	if (cgperf_pool_fill(&pool)) {
 		cgperf_tags_exit();
 		return -ENOMEM;
 	}
@@ -213,9 +204,6 @@ void cgperf_tags_exit(void)
 	struct cgperf_tag *tag;
 	struct hlist_node *next;
 
-	cgperf_pool_sync(&pool);
-	cancel_delayed_work_sync(&refill_work);
-	cgperf_pool_resize(&pool, 0);
 	rcu_barrier();
 	for (size_t i = 0; i <= cgperf_tags_mask; i++)
 		hlist_for_each_entry_safe(tag, next, &cgperf_tags[i], hash)

@@ -3,22 +3,22 @@
 #ifndef _CGPERF_THROTTLE_H
 #define _CGPERF_THROTTLE_H
 
-#include <linux/jump_label.h>
-#include <linux/sched.h>
+#include "tag.h"
 
-#include "span.h"
-
-/* When a throttle last ended, on any CPU. A wait that began later was not throttled. */
+/* When a throttle last ended, on any CPU. A wait that began later and is over has had none. */
 extern u64 cgperf_last_unthrottle;
-/* Set unless kprobes show when throttles begin and end. */
-DECLARE_STATIC_KEY_FALSE(cgperf_throttles_guessed);
+extern bool cgperf_sees_throttles;
 
-typedef void cgperf_span_fn(const struct cgperf_span *span, void *context);
+/* Where tasks are throttled one by one, only a task that was stopped for it waits for a quota. */
+static __always_inline void cgperf_throttle_note_wait(const struct task_struct *task,
+						      struct cgperf_wait *wait)
+{
+	if (CGPERF_THROTTLES_TASKS)
+		wait->throttle_end = cgperf_task_is_throttled(task) ? U64_MAX : 0;
+}
 
-/* Under the runqueue lock of @task. */
-void cgperf_throttle_split(const struct task_struct *task, u64 start, u64 end,
-			   cgperf_span_fn *visit, void *context);
-void cgperf_throttle_guess(const struct task_struct *prev, const struct task_struct *next, u64 now);
+void cgperf_throttle_split(const struct task_struct *task, struct cgperf_wait *wait,
+			   u64 start, u64 end, unsigned int steps);
 
 unsigned long cgperf_throttles_missed(void);
 int cgperf_throttles_start(void);

@@ -9,7 +9,9 @@
 #include <linux/slab.h>
 
 #include "compat.h"
+#include "label.h"
 #include "memory.h"
+#include "socket.h"
 #include "throttle.h"
 #include "totals.h"
 
@@ -19,7 +21,7 @@ size_t cgperf_row_size(const struct cgperf_config *config)
 	       (config->flags & CGPERF_F_WAITS ? sizeof(struct cgperf_row_waits) : 0);
 }
 
-/* Leaves out blame, call times and the times by CPU. */
+/* Leaves out blame, call times, the account and the times by CPU. */
 void cgperf_row_add(struct cgperf_row *sum, const struct cgperf_row *row,
 		    const struct cgperf_config *config)
 {
@@ -32,13 +34,20 @@ void cgperf_row_add(struct cgperf_row *sum, const struct cgperf_row *row,
 	sum->first_enable |= row->first_enable;
 }
 
+/* Each container has its own copy of a region. Folded rows go by the path, or they would pile up. */
 static int compare_row(const void *key, const struct rb_node *node)
 {
 	const struct cgperf_row *a = key, *b = rb_entry(node, struct cgperf_row, node);
+	const struct cgperf_region *left = cgperf_label_region(a->label);
+	const struct cgperf_region *right = cgperf_label_region(b->label);
+	int order = a->folded - b->folded;
 
-	if (a->label != b->label)
-		return a->label < b->label ? -1 : 1;
-	return a->folded != b->folded ? a->folded - b->folded : a->cpu - b->cpu;
+	if (!order && left != right)
+		order = a->folded && left && right ? strcmp(left->path, right->path) :
+						     left < right ? -1 : 1;
+	return order ?:
+		       (int)(a->label & CGPERF_LABEL_WORDS) - (int)(b->label & CGPERF_LABEL_WORDS) ?:
+		       a->cpu - b->cpu;
 }
 
 static bool row_is_less(struct rb_node *a, const struct rb_node *b)
@@ -80,10 +89,13 @@ static void free_row(const struct cgperf_totals *totals, struct cgperf_row *row)
 		cgperf_region_remove_row(region, sizeof(*waits->calls));
 		cgperf_free(waits->calls, sizeof(*waits->calls));
 	}
+	if (waits && waits->account) {
+		cgperf_peers_clear(&waits->account->peers);
+		cgperf_free(waits->account, sizeof(*waits->account));
+	}
 	if (waits) {
 		cgperf_shares_clear(&waits->blame);
 		cgperf_shares_clear(&waits->quotas);
-		cgperf_neighbors_clear(&waits->neighbors);
 	}
 	cgperf_free_array(row->cpu_times, row->nr_cpu_times, sizeof(*row->cpu_times));
 	cgperf_region_remove_row(region, kmalloc_size_roundup(size));
@@ -186,13 +198,87 @@ static void book_waits(struct cgperf_totals *totals, struct cgperf_row_waits *to
 {
 	to->time += waits->time;
 	to->throttled += waits->throttled;
+	to->longest = max(to->longest, waits->longest);
 	for (int i = 0; i < CGPERF_WAIT_BUCKETS; i++)
 		to->histogram[i] += waits->histogram[i];
+	if (!(totals->config.flags & CGPERF_F_BLAME))
+		return;
 	if (cgperf_shares_book(&to->blame, cgroup_tree(totals), waits->blame))
 		totals->misplaced++;
-	if (totals->config.flags & CGPERF_F_BLAME &&
-	    cgperf_shares_book(&to->quotas, cgroup_tree(totals), waits->quotas))
+	if (cgperf_shares_book(&to->quotas, cgroup_tree(totals), waits->quotas))
 		totals->misplaced++;
+}
+
+/* Makes it if the row has none yet. NULL for want of memory. */
+static struct cgperf_row_account *account_of(struct cgperf_totals *totals, struct cgperf_row *row)
+{
+	struct cgperf_row_waits *waits = cgperf_row_waits(row, &totals->config);
+
+	if (!waits->account && cgperf_has_spare_bytes(sizeof(*waits->account)))
+		waits->account = cgperf_alloc(sizeof(*waits->account));
+	totals->misplaced += !waits->account;
+	return waits->account;
+}
+
+/* A cgroup gets an owner, so that the reader learns its name even if it never runs. */
+static void book_peer(struct cgperf_totals *totals, struct cgperf_row_account *account,
+		      struct cgperf_peer peer)
+{
+	const struct cgperf_owner *owner = cgperf_blame_find_owner(cgroup_tree(totals), peer.id);
+
+	peer.id = owner ? owner->id : 0;
+	if (owner) {
+		peer.parent = owner->parent ? owner->parent->id : 0;
+		peer.port = 0;
+		memset(peer.address, 0, sizeof(peer.address));
+	}
+	if ((owner || peer.port) && cgperf_peers_add(&account->peers, &peer))
+		totals->misplaced++;
+}
+
+static void book_account(struct cgperf_totals *totals, struct cgperf_row *row,
+			 const struct cgperf_entry_waits *waits)
+{
+	const int nr =
+		totals->config.flags & CGPERF_F_DEPENDENCIES ? CGPERF_NR_ITEMS : CGPERF_ITEM_LOCK;
+	struct cgperf_row_account *account;
+	u64 any = 0;
+
+	for (int i = 0; i < nr; i++)
+		any |= waits->items[i];
+	account = any ? account_of(totals, row) : NULL;
+	if (!account)
+		return;
+	for (int i = 0; i < nr; i++)
+		account->items[i] += waits->items[i];
+	for (const struct cgperf_entry_peer *link = waits->peers; link; link = link->next)
+		if (link->peer.item < nr)
+			book_peer(totals, account, link->peer);
+}
+
+/*
+ * An open request is on no CPU, so it goes to the observer's first. False if the cgroup at either
+ * end is gone: a socket can outlive that, and to look for it again at each read would be slow.
+ */
+bool cgperf_totals_book_unanswered(struct cgperf_totals *totals, u64 client,
+				   const struct cgperf_peer *server)
+{
+	struct cgperf_row_account *account;
+	struct cgperf_owner *owner;
+
+	if (totals->config.kind != CGPERF_OWNER_CGROUP ||
+	    !(totals->config.flags & CGPERF_F_DEPENDENCIES))
+		return true;
+	owner = cgperf_blame_find_owner(&totals->owners, client);
+	if (!owner)
+		return false;
+	account = account_of(totals, row_for(totals, owner, 0, cpumask_first(&totals->cpus)));
+	if (!account)
+		return true;
+	account->items[CGPERF_ITEM_UNANSWERED] += server->time;
+	book_peer(totals, account, *server);
+	return owner->id == client &&
+	       (!server->id || cgperf_owner_find(&totals->owners, server->id));
 }
 
 /* For call times of an entry, or of another row. */
@@ -247,15 +333,18 @@ static void book_entry(struct cgperf_totals *totals, const struct cgperf_entry *
 	row->first_enable |= entry->first_enable;
 	for (unsigned int i = 0; counts && i < config->nr_counters; i++)
 		row->total[CGPERF_COUNTS + i] += counts[i];
-	if (config->flags & CGPERF_F_CPU_TIMES && entry->time && add_cpu_time(row, cpu, entry->time))
+	if (config->flags & CGPERF_F_CPU_TIMES && entry->time &&
+	    add_cpu_time(row, cpu, entry->time))
 		totals->misplaced++;
 	if (config->flags & CGPERF_F_WAITS)
 		book_waits(totals, cgperf_row_waits(row, config), entry->waits);
+	if (config->flags & CGPERF_F_ACCOUNT)
+		book_account(totals, row, entry->waits);
 	if (config->flags & CGPERF_F_CALL_TIMES && entry->waits->calls)
 		book_calls(totals, row, entry->waits->calls);
 }
 
-/* Adds a buffer that @cpu has filled for this observer. Its samples must have been scaled. */
+/* Adds a buffer that @cpu has filled for this observer. It is closed, and its samples scaled. */
 void cgperf_totals_book(struct cgperf_totals *totals, const struct cgperf_buffer *buffer,
 			unsigned int cpu)
 {
@@ -268,11 +357,27 @@ void cgperf_totals_book(struct cgperf_totals *totals, const struct cgperf_buffer
 	if (buffer->layout.want_regions & totals->config.bit)
 		totals->misplaced += buffer->regions_dropped;
 	for (const struct cgperf_entry *entry = buffer->entries; entry; entry = entry->next) {
-		if (entry != buffer->idle)
+		if (entry != buffer->idle && !entry->idle_drains)
 			book_entry(totals, entry,
 				   entry->counted & lent ? entry->counts + columns->first : NULL, cpu);
 		cond_resched();
 	}
+}
+
+static int merge_accounts(struct cgperf_row_waits *to, struct cgperf_row_waits *from)
+{
+	int err = 0;
+
+	if (!to->account || !from->account) {
+		if (from->account)
+			swap(to->account, from->account);
+		return 0;
+	}
+	for (int i = 0; i < CGPERF_NR_ITEMS; i++)
+		to->account->items[i] += from->account->items[i];
+	for (unsigned int i = 0; i < from->account->peers.nr; i++)
+		err |= cgperf_peers_add(&to->account->peers, &from->account->peers.peer[i]);
+	return err;
 }
 
 static void merge_rows(struct cgperf_totals *totals, struct cgperf_row *sum, struct cgperf_row *row)
@@ -285,12 +390,18 @@ static void merge_rows(struct cgperf_totals *totals, struct cgperf_row *sum, str
 	for (unsigned int i = 0; i < row->nr_cpu_times; i++)
 		err |= add_cpu_time(sum, row->cpu_times[i].cpu, row->cpu_times[i].time);
 	if (to) {
+		to->longest = max(to->longest, from->longest);
+		err |= merge_accounts(to, from);
 		err |= cgperf_shares_move(&to->blame, &from->blame);
 		err |= cgperf_shares_move(&to->quotas, &from->quotas);
-		if (!to->calls)
-			swap(to->calls, from->calls);
-		else if (from->calls)
+		if (to->calls && from->calls) {
 			add_calls(to->calls, from->calls);
+		} else if (from->calls) {
+			swap(to->calls, from->calls);
+			cgperf_region_add_row(cgperf_label_region(sum->label), sizeof(*to->calls));
+			cgperf_region_remove_row(cgperf_label_region(row->label),
+						 sizeof(*to->calls));
+		}
 	}
 	totals->misplaced += !!err;
 	free_row(totals, row);
@@ -327,7 +438,7 @@ static bool retire_removed(const struct rb_root *tree)
 	return any;
 }
 
-/* Retires the owners that are removed. If it finds any, all CPUs must be drained next. */
+/* Retires the owners that are removed. If it finds any, their entries must go next. */
 bool cgperf_totals_retire(struct cgperf_totals *totals)
 {
 	const bool any = retire_removed(&totals->cgroups);
@@ -346,7 +457,8 @@ static bool fold_retired(struct cgperf_totals *totals, struct rb_root *tree, boo
 		older = cgperf_owner_entry(rb_prev(&owner->node));
 		if (!owner->retired) {
 			more |= cgperf_owner_removed(owner);
-		} else if (!owner->watched && (!keep || owner->shown || ++kept > CGPERF_MAX_REMOVED) &&
+		} else if (!owner->watched &&
+			   (!keep || owner->shown || ++kept > CGPERF_MAX_REMOVED) &&
 			   !owner->nr_children) {
 			totals->overflow += keep && !owner->shown;
 			fold_rows(totals, owner);
@@ -377,13 +489,17 @@ int cgperf_totals_watch(struct cgperf_totals *totals, struct cgroup *cgroup)
 		return -ENOMEM;
 	owner->watched = true;
 	totals->has_watches = true;
+	totals->has_new_watches = totals->config.flags & CGPERF_F_WATCHED_COUNTS &&
+				  totals->config.nr_counters;
 	return 0;
 }
 
 /* How often, since it was loaded, the module has missed what such an observer needs. */
 unsigned long cgperf_missed(const struct cgperf_config *config)
 {
-	return (config->flags & CGPERF_F_WAITS ? cgperf_throttles_missed() : 0) +
+	return cgperf_kprobes_found_off() +
+	       (config->flags & CGPERF_F_WAITS ? cgperf_throttles_missed() : 0) +
+	       (config->flags & CGPERF_F_DEPENDENCIES ? cgperf_sockets_missed() : 0) +
 	       (config->flags & CGPERF_F_CALL_TIMES ? atomic_long_read(&cgperf_calls_missed) : 0);
 }
 

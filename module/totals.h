@@ -6,8 +6,17 @@
 #include "blame.h"
 #include "buffer.h"
 #include "owner.h"
+#include "peer.h"
 
 #define CGPERF_MAX_REMOVED 16384
+
+/* What an observer asked for. It never changes. */
+struct cgperf_config {
+	enum cgperf_owner_kind kind;
+	u32 flags;			/* CGPERF_F_* */
+	unsigned int nr_counters;
+	u64 bit;			/* stands for the observer in a set */
+};
 
 enum { CGPERF_TIME, CGPERF_SWITCHES, CGPERF_VOLUNTARY, CGPERF_CALLS, CGPERF_COUNTS };
 
@@ -30,13 +39,19 @@ struct cgperf_row_calls {
 	u64 histogram[CGPERF_CALL_BUCKETS];
 };
 
+struct cgperf_row_account {
+	u64 items[CGPERF_NR_ITEMS];
+	struct cgperf_peers peers;
+};
+
 struct cgperf_row_waits {
 	u64 time, throttled;
 	u64 histogram[CGPERF_WAIT_BUCKETS];
 	/* Up to here, rows add up as arrays. */
 	struct cgperf_shares blame, quotas;
-	struct cgperf_neighbors neighbors;
+	u64 longest;			/* of those that no dump has shown */
 	struct cgperf_row_calls *calls;	/* or NULL */
+	struct cgperf_row_account *account;	/* or NULL */
 };
 
 struct cgperf_totals {
@@ -46,7 +61,8 @@ struct cgperf_totals {
 	struct cgperf_owner *root;
 	struct rb_root cgroups;		/* if the owners are tasks: those followed or blamed */
 	bool has_watches;		/* on cgroups */
-	u64 drained;			/* CLOCK_MONOTONIC, when the CPUs last answered a read */
+	bool has_new_watches;		/* which entries do not know yet */
+	u64 drained;			/* CLOCK_MONOTONIC, of the last read */
 	u64 misplaced, rebased, overflow;
 	unsigned long lost_before, missed_before;	/* the module's counts at the start */
 	struct cgperf_stall_watch *stalls;	/* or NULL; observer.c sets it once */
@@ -80,6 +96,8 @@ void cgperf_totals_destroy(struct cgperf_totals *totals);
 int cgperf_totals_watch(struct cgperf_totals *totals, struct cgroup *cgroup);
 void cgperf_totals_book(struct cgperf_totals *totals, const struct cgperf_buffer *buffer,
 			unsigned int cpu);
+bool cgperf_totals_book_unanswered(struct cgperf_totals *totals, u64 client,
+				   const struct cgperf_peer *server);
 bool cgperf_totals_retire(struct cgperf_totals *totals);
 bool cgperf_totals_fold(struct cgperf_totals *totals);
 

@@ -1,288 +1,356 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Run-queue waits, and the samples that tell who caused them.
+ * Waits for a CPU. A wait begins when a thread is woken, or leaves its CPU while it is
+ * still runnable, and ends at the next switch to it: just what a trace of the scheduler
+ * shows. The scheduler's own run delay is not used. It leaves out the wake-up of an idle
+ * CPU and a preemption on the way to sleep, and takes some sleeps for waits.
  *
- * How long. When a task gets the CPU, the scheduler has yet to add the stretch since
- * last_queued to its run_delay, but has added any earlier ones of the same wait, as
- * before a migration. So the wait is
+ * Every thread has a tag while waits are counted, and a waiting thread is on the list of
+ * the CPU in whose queue it stands. Its wait is booked in parts, each on that CPU:
  *
- *	(now - last_queued) + (run_delay - the run delay booked so far).
+ *	   woken     read          migrated              runs
+ *	CPU 0 |--------|--------------|
+ *	CPU 1                         |--------------------|
  *
- * The second term is usually a little below 0: we read the clock later in a switch
- * than the scheduler does, and this takes the last wait's excess off the next.
- *
- * Who. The wait is cut into spans. A throttled span is booked exactly, on the cgroup
- * whose limit it was. Any other was spent behind the turns of one CPU. Walking all of
- * those would cost more the more crowded the CPU is, so points are picked instead, and
- * each is looked up in that CPU's ring of turns:
- *
- *	turns	| batch    | db  | batch      | web
- *	wait	    |-----o-------o-------o---|		batch 2 samples, db 1
- *
- * A sample stands for a quantum of wait. A span of several quanta gets as many evenly
- * spaced points, and shorter spans get one each time that they add up to a quantum,
- * with some jitter lest the points fall in step with the load. The quantum follows how
- * much the entry has waited lately, so that a cgroup gets about one sample in each
- * SAMPLE_PERIOD whether it waits much or little. The drain scales an entry's samples
- * to its exact unthrottled wait.
+ * So a read finds every wait booked as far as it has come, and none twice. Most waits are
+ * one part. A part is divided into spans. One that was throttled is booked exactly, on the
+ * cgroup whose limit it was (throttle.c), and the others are sampled (sample.c).
  */
 
+#include <linux/cpu.h>
 #include <linux/sched/clock.h>
-#include <trace/events/cgroup.h>
 #include <trace/events/sched.h>
 
+#include "assign.h"
 #include "hook.h"
 #include "memory.h"
+#include "sleep.h"
 #include "wait.h"
+#include "worker.h"
 
-#define DELAYS_BYTES	(sizeof(u64) << CGPERF_DELAY_SLOT_BITS)
-
-#define SAMPLE_PERIOD	(5 * NSEC_PER_MSEC)
-/* With many entries the period is longer, so that a CPU takes one sample in this time. */
-#define CPU_PERIOD	(400 * NSEC_PER_USEC)
-#define MIN_QUANTUM	(100 * NSEC_PER_USEC)
-#define MAX_QUANTUM	NSEC_PER_SEC
-#define MAX_POINTS	16
-/* A histogram's 32-bit buckets cannot overflow in this time. */
-#define MAX_BUFFER_AGE	(600ULL * NSEC_PER_SEC)
-
-struct booking {
-	struct cgperf_buffer *buffer;
-	struct cgperf_entry_waits *waits;
-};
+#define RING_BYTES (CGPERF_SLICES * sizeof(struct cgperf_slice_record))
+/* For a stall, which keeps only the last few of its spans. */
+#define EXPLAIN_STEPS 24
 
 DEFINE_STATIC_KEY_FALSE(cgperf_waits_wanted);
-u64 *cgperf_booked_delays __read_mostly;
-static DEFINE_PER_CPU(u64, random_state);
+bool cgperf_waits_may_begin __read_mostly, cgperf_stays_wanted __read_mostly;
 
-/* A linear congruential generator, as the kernel's own takes locks. */
-static u64 random_below(u64 limit)
+/* Books the wait of @thread up to @end in @buffer, which may be NULL. */
+static void book_part(struct cgperf_cpu *cpu, struct cgperf_buffer *buffer,
+		      struct cgperf_tag *thread, u64 end)
 {
-	const u64 state = __this_cpu_read(random_state) * 6364136223846793005ULL + 1;
+	const struct task_struct *task = thread->subject;
+	const struct sched_class *class = READ_ONCE(task->sched_class);
+	const struct cgroup *cgroup = cgperf_task_cgroup(task);
+	struct cgperf_wait *wait = &thread->wait;
+	struct cgperf_spans *spans = cpu->spans;
+	const u64 start = wait->booked;
+	struct cgperf_entry *entry;
 
-	__this_cpu_write(random_state, state);
-	return mul_u64_u32_shr(limit, state >> 32, 32);
-}
-
-static void add_sample(struct cgperf_buffer *buffer, struct cgperf_sample **list, u64 id, u64 time)
-{
-	struct cgperf_sample *sample = *list;
-
-	if (sample && sample->id == id) {
-		sample->time += time;
+	if (end <= start)
 		return;
+	if (cgroup == wait->cgroup && class == wait->class) {
+		cgperf_throttle_split(task, wait, start, end, CGPERF_SPLIT_STEPS);
+	} else {
+		/* Which quotas applied before it changed its cgroup or class cannot be told. */
+		cgperf_spans_reset(spans, cpu->nr);
+		cgperf_spans_add(spans, start, end, CGPERF_SPAN_UNKNOWN, 0);
+		wait->cgroup = cgroup;
+		wait->class = class;
+		wait->queued = end;
 	}
-	sample = cgperf_buffer_alloc(buffer, sizeof(*sample));
-	if (sample) {
-		*sample = (struct cgperf_sample){ *list, id, time };
-		*list = sample;
-	}
+	wait->throttled += spans->throttled;
+	wait->booked = end;
+	wait->slice = cpu->last_slice;
+	if (!buffer || !buffer->layout.want_waits)
+		return;
+
+	entry = cgperf_buffer_entry(buffer, cgperf_key_of(buffer, task, thread));
+	entry->waits->time += end - start;
+	entry->waits->throttled += spans->throttled;
+	entry->waits->longest = max_t(s64, entry->waits->longest, end - wait->start);
+	buffer->misplaced += spans->incomplete;
+	cgperf_sample_spans(cpu, buffer, entry->waits, spans);
 }
 
-/* Chooses the quantum anew, now that @weight more of the wait, from @start on, is sampled. */
-static void update_quantum(const struct cgperf_buffer *buffer, struct cgperf_entry_waits *waits,
-			   u64 start, u64 weight)
+/* Books the wait of @thread as far as it has come. */
+void cgperf_wait_book(struct cgperf_cpu *cpu, struct cgperf_tag *thread, u64 now)
 {
-	const u64 period = max_t(u64, SAMPLE_PERIOD, buffer->nr_entries * CPU_PERIOD);
-	const u64 old = waits->quantum, now = local_clock();
-	s64 elapsed;
-
-	/* The spans of one wait come in no order, and may be older than the buffer. */
-	waits->recent_since = min(old ? waits->recent_since : buffer->start, start);
-	waits->recent += weight;
-	elapsed = now - waits->recent_since;
-	/* "Lately" is between a half and a whole second. */
-	if (elapsed > NSEC_PER_SEC) {
-		waits->recent = mul_u64_u64_div_u64(waits->recent, NSEC_PER_SEC / 2, elapsed);
-		elapsed = NSEC_PER_SEC / 2;
-		waits->recent_since = now - elapsed;
-	}
-	/* Too short a time says little about the rate. */
-	elapsed = max_t(s64, elapsed, period / 8);
-	waits->quantum = clamp_t(u64, mul_u64_u64_div_u64(waits->recent, period, elapsed),
-				 MIN_QUANTUM, MAX_QUANTUM);
-	/* The next sample stays the same fraction of a quantum away. */
-	waits->until_sample = old ? div64_s64(waits->until_sample * waits->quantum, old) :
-				    random_below(waits->quantum);
+	lockdep_assert_held(&cpu->lock);
+	book_part(cpu, cpu->closed, thread, cpu->closed_at);
+	book_part(cpu, cpu->buffer, thread, now);
 }
 
-/*
- * Samples an unthrottled span, once cgperf_wait_sample_due() has returned true for it. The
- * span was spent in the queue of @cpu, which is -1 if that is not known.
- */
-void cgperf_wait_sample(struct cgperf_buffer *buffer, struct cgperf_entry_waits *waits,
-			u64 start, u64 end, int cpu)
+/* Offers @list the spans of the whole wait of @thread, as far as they are remembered. */
+void cgperf_wait_spans(struct cgperf_cpu *cpu, struct cgperf_tag *thread, u64 now,
+		       struct cgperf_span_list *list)
 {
-	const u64 length = end - start, weight = max(length, waits->quantum);
-	u64 points, step, time;
-
-	if (length < waits->quantum)
-		waits->until_sample += waits->quantum / 2 + random_below(waits->quantum);
-	update_quantum(buffer, waits, start, weight);
-
-	points = clamp_t(u64, length / waits->quantum, 1, MAX_POINTS);
-	step = length / points;
-	time = start + random_below(step);
-	for (unsigned int i = 0; i < points; i++, time += step)
-		add_sample(buffer, &waits->blame, cpu < 0 ? 0 : cgperf_turn_at(cpu, time),
-			   weight / points);
-
-	if ((s64)(end - buffer->start) > (s64)MAX_BUFFER_AGE)
-		cgperf_buffer_ask_for_drain(buffer);
-}
-
-static void book_span(const struct cgperf_span *span, void *context)
-{
-	const u64 length = span->end - span->start;
-	const struct booking *to = context;
-
-	if (span->kind == CGPERF_SPAN_THROTTLED) {
-		to->waits->throttled += length;
-		add_sample(to->buffer, &to->waits->quotas, span->cgroup, length);
-	} else if (cgperf_wait_sample_due(to->waits, length)) {
-		cgperf_wait_sample(to->buffer, to->waits, span->start, span->end,
-				   span->kind == CGPERF_SPAN_QUEUED ? span->cpu : -1);
-	}
-}
-
-/* Names the wait that @task is in. It cannot be mistaken for a queue's address. */
-static u64 wait_key(const struct task_struct *task)
-{
-	return (u64)(u32)cgperf_sched_info(task, pcount) << 24 | task->pid;
-}
-
-/*
- * Visits the spans that the wait of @task, which began at @start, has left on other CPUs,
- * up to @limit in all. Returns their sum. @visit may be NULL.
- */
-static u64 visit_migrations(const struct task_struct *task, u64 start, u64 limit,
-			    cgperf_span_fn *visit, void *context)
-{
+	struct cgperf_wait *wait = &thread->wait;
+	struct cgperf_spans *spans = cpu->spans;
+	unsigned int steps = CGPERF_MAX_STRETCHES;
 	struct cgperf_span_cursor cursor;
 	struct cgperf_span span;
-	u64 sum = 0;
 
-	cgperf_span_seek(&cursor, wait_key(task), start);
-	while (sum < limit && cgperf_span_next(&cursor, &span)) {
-		span.start = span.end - min(span.end - span.start, limit - sum);
-		sum += span.end - span.start;
-		if (visit)
-			visit(&span, context);
+	lockdep_assert_held(&cpu->lock);
+	cgperf_spans_reset(spans, cpu->nr);
+	if (wait->queued < now)
+		cgperf_throttle_split(thread->subject, wait, wait->queued, now, EXPLAIN_STEPS);
+	for (unsigned int i = 0; i < spans->nr && steps; i++, steps--)
+		cgperf_span_keep(list, &spans->span[i], now);
+	if (wait->queued == wait->start)
+		return;
+	cgperf_span_seek(&cursor, cgperf_key_of_wait(wait), wait->start);
+	while (cgperf_span_next(&cursor, &span, &steps))
+		cgperf_span_keep(list, &span, now);
+}
+
+static void on_wakeup(void *unused, struct task_struct *task)
+{
+	struct cgperf_tag *thread;
+	struct cgperf_cpu *cpu;
+	u64 now;
+
+	/* It has not gone to sleep yet. In all other cases the caller holds its runqueue's lock. */
+	if (READ_ONCE(task->on_cpu))
+		return;
+	cpu = per_cpu_ptr(&cgperf_cpus, task_cpu(task));
+	now = cpu->nr == smp_processor_id() ? local_clock() : cpu_clock(cpu->nr);
+	thread = cgperf_tag_find(task);
+	if (static_branch_unlikely(&cgperf_sleeps_wanted) && thread)
+		cgperf_sleep_end(thread, now);
+	cgperf_cpu_lock(cpu);
+	cgperf_wait_begin(cpu, task, thread, now);
+	cgperf_cpu_unlock(cpu);
+}
+
+/* Only the explanation of a stall or a call needs to know where a thread waited before. */
+static void log_stay(struct cgperf_cpu *cpu, struct cgperf_tag *thread, u64 now)
+{
+	const struct cgperf_spans *spans = cpu->spans;
+
+	if (!READ_ONCE(cgperf_stays_wanted) || thread->wait.queued >= now)
+		return;
+	cgperf_throttle_split(thread->subject, &thread->wait, thread->wait.queued, now,
+			      EXPLAIN_STEPS);
+	for (unsigned int i = min(spans->nr, CGPERF_MAX_STRETCHES / 2U); i--;)
+		cgperf_span_log(cgperf_key_of_wait(&thread->wait), &spans->span[i], now);
+}
+
+/* The task still has its old CPU and its groups there. */
+static void on_migrate(void *unused, struct task_struct *task, int to_cpu)
+{
+	struct cgperf_cpu *cpu = per_cpu_ptr(&cgperf_cpus, task_cpu(task));
+	struct cgperf_tag *thread;
+	bool waits;
+
+	if (!READ_ONCE(task->on_rq))
+		return;
+	cgperf_cpu_lock(cpu);
+	thread = cgperf_tag_find(task);
+	waits = thread && READ_ONCE(thread->wait.cpu) == cpu;
+	if (waits) {
+		const u64 now = cpu_clock(cpu->nr);
+
+		cgperf_wait_book(cpu, thread, now);
+		log_stay(cpu, thread, now);
+		cgperf_wait_dequeue(&thread->wait);
 	}
-	return sum;
-}
-
-/* At the switch to @task: visits the spans of the wait that ends with it. */
-void cgperf_wait_visit(const struct task_struct *task, struct cgperf_wait wait, u64 now,
-		       cgperf_span_fn *visit, void *context)
-{
-	u64 length = min(wait.length, now);
-
-	if (wait.earlier > 0)
-		length -= visit_migrations(task, now - length, min_t(u64, wait.earlier, length),
-					   visit, context);
-	cgperf_throttle_split(task, now - length, now, visit, context);
-}
-
-/* Books the spans of a wait that may have been throttled, or have an earlier part. */
-void cgperf_wait_split(struct cgperf_buffer *buffer, struct cgperf_entry_waits *waits,
-		       const struct task_struct *task, struct cgperf_wait wait, u64 now)
-{
-	cgperf_wait_visit(task, wait, now, book_span, &(struct booking){ buffer, waits });
-}
-
-static void log_span(const struct cgperf_span *span, void *task)
-{
-	cgperf_span_log(wait_key(task), span, local_clock());
-}
-
-/* The task still has its old CPU and groups, and the scheduler has added its wait there. */
-static notrace void on_migrate(void *unused, struct task_struct *task, int to_cpu)
-{
-	const s64 unbooked = cgperf_delay_unbooked(task);
-	u64 now, wait;
-
-	if (likely(unbooked <= 0))
+	cgperf_cpu_unlock(cpu);
+	if (!waits || !READ_ONCE(cgperf_waits_may_begin))
 		return;
-	now = local_clock();
-	if (cgperf_delay_is_impossible(task, unbooked, now))
-		return;
-	wait = unbooked - visit_migrations(task, now - unbooked, unbooked, NULL, NULL);
-	cgperf_throttle_split(task, now - wait, now, log_span, task);
-}
 
-/* A pid changes hands at a fork, and when a thread other than the leader calls exec. */
-static void on_newtask(void *unused, struct task_struct *child, cgperf_clone_flags flags)
-{
-	cgperf_delay_book(child, 0);
-}
-
-static void on_exec(void *unused, struct task_struct *task, pid_t old_pid,
-		    struct linux_binprm *bprm)
-{
-	if (task->pid != old_pid)
-		cgperf_delay_book(task, 0);
-}
-
-static void on_rmdir(void *unused, struct cgroup *cgroup, const char *path)
-{
-	if (cgroup->root == &cgrp_dfl_root)
-		cgperf_turns_note_rmdir(cgroup_id(cgroup), cgroup_id(cgroup_parent(cgroup)));
+	cpu = per_cpu_ptr(&cgperf_cpus, to_cpu);
+	cgperf_cpu_lock(cpu);
+	cgperf_wait_enqueue(cpu, &thread->wait, thread->wait.booked);
+	cgperf_cpu_unlock(cpu);
 }
 
 static struct cgperf_hook hooks[] = {
 	CGPERF_HOOK(sched_migrate_task, on_migrate),
-	CGPERF_HOOK(task_newtask, on_newtask),
-	CGPERF_HOOK(sched_process_exec, on_exec),
-	CGPERF_HOOK(cgroup_rmdir, on_rmdir),
+	CGPERF_HOOK(sched_wakeup, on_wakeup),
+	CGPERF_HOOK(sched_wakeup_new, on_wakeup),
 	{}
 };
 
-/* Begins a turn if the running task has changed its cgroup. Interrupts are off. */
-void cgperf_wait_renew(void)
+/* Drops a wait whose end was missed: tracepoints are silent on a CPU that goes offline. */
+void cgperf_wait_forget(struct cgperf_tag *thread)
 {
-	if (static_branch_unlikely(&cgperf_waits_wanted))
-		cgperf_turn_note(current->pid ? cgroup_id(task_dfl_cgroup(current)) : 0,
-				 local_clock());
+	struct cgperf_cpu *cpu = READ_ONCE(thread->wait.cpu);
+	unsigned long flags;
+
+	if (!cpu)
+		return;
+	raw_spin_lock_irqsave(&cpu->lock, flags);
+	if (thread->wait.cpu == cpu)
+		cgperf_wait_dequeue(&thread->wait);
+	raw_spin_unlock_irqrestore(&cpu->lock, flags);
 }
 
-static void destroy_tables(void)
+/* Calls @visit for each thread that waits for CPU @nr. The CPU gets its lock back between two. */
+void cgperf_waits_visit(unsigned int nr, cgperf_wait_fn *visit, void *context)
 {
-	tracepoint_synchronize_unregister();
-	/* Where probes run under SRCU, that has not covered kprobes and interrupts. */
-	synchronize_rcu();
-	cgperf_spans_destroy();
-	cgperf_turns_destroy();
-	cgperf_free(cgperf_booked_delays, DELAYS_BYTES);
+	struct cgperf_cpu *cpu = per_cpu_ptr(&cgperf_cpus, nr);
+	struct cgperf_tag *thread;
+	LIST_HEAD(unvisited);
+
+	raw_spin_lock_irq(&cpu->lock);
+	list_splice_init(&cpu->waiting, &unvisited);
+	while ((thread = list_first_entry_or_null(&unvisited, typeof(*thread), wait.list))) {
+		list_move_tail(&thread->wait.list, &cpu->waiting);
+		visit(cpu, thread, context);
+		raw_spin_unlock_irq(&cpu->lock);
+		cond_resched();
+		raw_spin_lock_irq(&cpu->lock);
+	}
+	raw_spin_unlock_irq(&cpu->lock);
 }
 
-int cgperf_waits_start(void)
+static void book_closed(struct cgperf_cpu *cpu, struct cgperf_tag *thread, void *unused)
+{
+	book_part(cpu, cpu->closed, thread, cpu->closed_at);
+}
+
+/* Gives the last buffer of CPU @nr the waits that it is owed. Then it is the worker's alone. */
+void cgperf_waits_settle(unsigned int nr)
+{
+	struct cgperf_cpu *cpu = per_cpu_ptr(&cgperf_cpus, nr);
+
+	cgperf_waits_visit(nr, book_closed, NULL);
+	raw_spin_lock_irq(&cpu->lock);
+	cpu->closed = NULL;
+	cpu->closed_at = 0;
+	raw_spin_unlock_irq(&cpu->lock);
+}
+
+/*
+ * Begins the wait of a thread that was waiting before it had a tag. The runqueue's lock is
+ * not to be had, but ours holds the thread up too: it cannot run or migrate without it.
+ */
+static void adopt(struct task_struct *task, struct cgperf_tag *thread)
+{
+	struct cgperf_cpu *cpu = per_cpu_ptr(&cgperf_cpus, task_cpu(task));
+
+	/* Deadline tasks leave a CPU that is going offline without being marked as migrating. */
+	if (!task_is_running(task) || !cpu_active(cpu->nr))
+		return;
+	raw_spin_lock_irq(&cpu->lock);
+	/* Once a migration shows as over, task_cpu() is the new CPU. */
+	if (cgperf_task_is_queued(task) && task_cpu(task) == cpu->nr && task_is_running(task) &&
+	    !READ_ONCE(task->on_cpu) && task != READ_ONCE(cpu->task))
+		cgperf_wait_begin(cpu, task, thread, cpu_clock(cpu->nr));
+	raw_spin_unlock_irq(&cpu->lock);
+}
+
+/* No CPU may go offline meanwhile, as its migrations could pass unseen. */
+static int adopt_all(void *unused)
 {
 	int err;
 
-	cgperf_booked_delays = cgperf_alloc(DELAYS_BYTES);
-	if (!cgperf_booked_delays)
-		return -ENOMEM;
-	err = cgperf_turns_create() ?: cgperf_spans_create() ?: cgperf_hooks_attach(hooks);
-	if (err)
-		goto destroy;
-	err = cgperf_throttles_start();
-	if (err)
-		goto detach;
-	static_branch_enable(&cgperf_waits_wanted);
-	return 0;
-
-detach:
-	cgperf_hooks_detach(hooks);
-destroy:
-	destroy_tables();
+	cpus_read_lock();
+	err = cgperf_assign_all_threads(adopt);
+	cpus_read_unlock();
 	return err;
+}
+
+/* Gives tags to threads that were born without. A failure counts as another loss, for a retry. */
+void cgperf_waits_adopt_lost(void)
+{
+	static long handled;
+	const long lost = atomic_long_read(&cgperf_tags_lost);
+
+	if (lost == handled || !READ_ONCE(cgperf_waits_may_begin))
+		return;
+	if (adopt_all(NULL))
+		atomic_long_inc(&cgperf_tags_lost);
+	handled = lost;
+}
+
+static void first_slice(void *unused)
+{
+	struct cgperf_cpu *cpu = this_cpu_ptr(&cgperf_cpus);
+
+	cgperf_cpu_lock(cpu);
+	WRITE_ONCE(cpu->task, current);
+	cgperf_slice_switch(cpu, current, current, local_clock());
+	cgperf_cpu_unlock(cpu);
+}
+
+static void free_tables(void)
+{
+	unsigned int nr;
+
+	for_each_possible_cpu(nr) {
+		struct cgperf_cpu *cpu = per_cpu_ptr(&cgperf_cpus, nr);
+
+		cgperf_free(cpu->slices, RING_BYTES);
+		cgperf_free(cpu->spans, sizeof(*cpu->spans));
+		cpu->slices = NULL;
+		cpu->spans = NULL;
+		cpu->last_slice = 0;
+	}
+	cgperf_span_log_destroy();
+}
+
+static int make_tables(void)
+{
+	unsigned int nr;
+
+	for_each_possible_cpu(nr) {
+		struct cgperf_cpu *cpu = per_cpu_ptr(&cgperf_cpus, nr);
+
+		cpu->slices = cgperf_alloc_node(RING_BYTES, cpu_to_node(nr));
+		cpu->spans = cgperf_alloc_node(sizeof(*cpu->spans), cpu_to_node(nr));
+		if (!cpu->slices || !cpu->spans)
+			return -ENOMEM;
+	}
+	return cgperf_span_log_create();
+}
+
+/* The probe on switches is attached already. */
+int cgperf_waits_start(void)
+{
+	int err = make_tables() ?: cgperf_hooks_attach(hooks);
+
+	if (err) {
+		free_tables();
+		return err;
+	}
+	cgperf_tags_keep_all(true);
+	static_branch_enable(&cgperf_waits_wanted);
+	on_each_cpu(first_slice, NULL, true);
+	err = cgperf_throttles_start();
+	synchronize_rcu();
+	WRITE_ONCE(cgperf_waits_may_begin, true);
+	err = err ?: cgperf_call(cgperf_worker, adopt_all, NULL);
+	if (err)
+		cgperf_waits_stop();
+	return err;
+}
+
+static void drop(struct cgperf_cpu *cpu, struct cgperf_tag *thread, void *unused)
+{
+	cgperf_wait_dequeue(&thread->wait);
+}
+
+static int drop_all(void *unused)
+{
+	unsigned int nr;
+
+	for_each_possible_cpu(nr)
+		cgperf_waits_visit(nr, drop, NULL);
+	return 0;
 }
 
 void cgperf_waits_stop(void)
 {
-	static_branch_disable(&cgperf_waits_wanted);
+	WRITE_ONCE(cgperf_waits_may_begin, false);
+	synchronize_rcu();
+	cgperf_call(cgperf_worker, drop_all, NULL);
 	cgperf_throttles_stop();
 	cgperf_hooks_detach(hooks);
-	destroy_tables();
+	static_branch_disable(&cgperf_waits_wanted);
+	cgperf_tags_keep_all(false);
+	cgperf_hooks_synchronize();
+	free_tables();
+	cgperf_tags_unwatch(0);
 }

@@ -3,117 +3,113 @@
 #ifndef _CGPERF_WAIT_H
 #define _CGPERF_WAIT_H
 
-#include "buffer.h"
-#include "compat.h"
+#include "sample.h"
+#include "slice.h"
 #include "throttle.h"
-#include "turn.h"
 
-/*
- * The run delay of each task, as far as it has been booked, is in a table without a lock.
- * The low bits of the pid choose a slot, which holds the delay above the pid's other bits.
- */
-#define CGPERF_DELAY_SLOT_BITS	15
-#define CGPERF_DELAY_PID_BITS	8
+/* A longer wait is booked in parts, while the slices and throttles of each are remembered. */
+#define CGPERF_PART_TIME	(100 * NSEC_PER_MSEC)
+#define CGPERF_PART_SLICES	(CGPERF_SLICES / 4)
 
-struct cgperf_wait {
-	u64 length;
-	s64 earlier;	/* the part of it before the task was last queued, if above 0 */
-};
-
+/* Switches write slices, and end waits. */
 DECLARE_STATIC_KEY_FALSE(cgperf_waits_wanted);
-extern u64 *cgperf_booked_delays;
+/* Set only while all CPUs see that key, so that no wait begins whose end could be missed. */
+extern bool cgperf_waits_may_begin;
+/* Whether a migration logs where the thread has waited. */
+extern bool cgperf_stays_wanted;
 
-static __always_inline u64 *cgperf_delay_slot(const struct task_struct *task)
-{
-	/* An odd factor keeps slots apart, and parts the cache lines of neighbouring pids. */
-	return &cgperf_booked_delays[task->pid * 9U % BIT(CGPERF_DELAY_SLOT_BITS)];
-}
+typedef void cgperf_wait_fn(struct cgperf_cpu *cpu, struct cgperf_tag *thread, void *context);
 
-/* Never 0, which is an empty slot. */
-static __always_inline u8 cgperf_delay_owner(const struct task_struct *task)
-{
-	BUILD_BUG_ON((PID_MAX_LIMIT - 1) >> CGPERF_DELAY_SLOT_BITS >= U8_MAX);
-	return (task->pid >> CGPERF_DELAY_SLOT_BITS) + 1;
-}
+/* Under the lock of @cpu, in whose queue @thread waits. */
+void cgperf_wait_book(struct cgperf_cpu *cpu, struct cgperf_tag *thread, u64 now);
+void cgperf_wait_spans(struct cgperf_cpu *cpu, struct cgperf_tag *thread, u64 now,
+		       struct cgperf_span_list *list);
 
-/* Notes that all of the task's run delay is booked, and @more. */
-static __always_inline void cgperf_delay_book(const struct task_struct *task, s64 more)
-{
-	WRITE_ONCE(*cgperf_delay_slot(task),
-		   (cgperf_sched_info(task, run_delay) + more) << CGPERF_DELAY_PID_BITS |
-		   cgperf_delay_owner(task));
-}
+/* Holding no CPU's lock. */
+void cgperf_wait_forget(struct cgperf_tag *thread);
 
-/* Negative if we are ahead of the scheduler; 0 if another task has taken the slot. */
-static __always_inline s64 cgperf_delay_unbooked(const struct task_struct *task)
-{
-	const u64 slot = READ_ONCE(*cgperf_delay_slot(task));
+/* For the worker. */
+void cgperf_waits_visit(unsigned int nr, cgperf_wait_fn *visit, void *context);
+void cgperf_waits_settle(unsigned int nr);
+void cgperf_waits_adopt_lost(void);
 
-	if (unlikely((u8)slot != cgperf_delay_owner(task)))
-		return 0;
-	return (s64)((cgperf_sched_info(task, run_delay) << CGPERF_DELAY_PID_BITS) -
-		     (slot - (u8)slot)) >> CGPERF_DELAY_PID_BITS;
-}
-
-/* An exec can give a task the pid, and so the slot, of a leader that had waited less. */
-static __always_inline bool cgperf_delay_is_impossible(const struct task_struct *task, s64 unbooked,
-						       u64 now)
-{
-	return unbooked > 0 && unbooked > (s64)(now - cgperf_sched_info(task, last_arrival));
-}
-
-void cgperf_wait_sample(struct cgperf_buffer *buffer, struct cgperf_entry_waits *waits,
-			u64 start, u64 end, int cpu);
-void cgperf_wait_split(struct cgperf_buffer *buffer, struct cgperf_entry_waits *waits,
-		       const struct task_struct *task, struct cgperf_wait wait, u64 now);
-void cgperf_wait_visit(const struct task_struct *task, struct cgperf_wait wait, u64 now,
-		       cgperf_span_fn *visit, void *context);
-
-/* Whether it is the turn of an unthrottled stretch of @length to be sampled. */
-static __always_inline bool cgperf_wait_sample_due(struct cgperf_entry_waits *waits, u64 length)
-{
-	return length >= waits->quantum || (waits->until_sample -= length) < 0;
-}
-
-/* At every switch. Returns false if @next is the idle task, and else measures its @wait. */
-static __always_inline bool cgperf_wait_end(struct task_struct *next, u64 now,
-					    struct cgperf_wait *wait)
-{
-	if (static_branch_unlikely(&cgperf_throttles_guessed))
-		cgperf_throttle_guess(current, next, now);
-	if (unlikely(!next->pid)) {
-		cgperf_turn_note(0, now);
-		return false;
-	}
-	cgperf_turn_note(cgroup_id(task_dfl_cgroup(next)), now);
-
-	wait->earlier = cgperf_delay_unbooked(next);
-	if (unlikely(cgperf_delay_is_impossible(next, wait->earlier, now)))
-		wait->earlier = 0;
-	wait->length = max_t(s64, now - (cgperf_sched_info(next, last_queued) ?: now) +
-			     wait->earlier, 0);
-	cgperf_delay_book(next, wait->length - wait->earlier);
-	return true;
-}
-
-/* Books a wait that has just ended in the @waits of its entry. */
-static __always_inline void cgperf_wait_book(struct cgperf_buffer *buffer,
-					     struct cgperf_entry_waits *waits,
-					     const struct task_struct *task,
-					     struct cgperf_wait wait, u64 now)
-{
-	const u64 start = now - wait.length;
-
-	waits->time += wait.length;
-	waits->histogram[min_t(unsigned long, __fls(wait.length | 1), CGPERF_WAIT_BUCKETS - 1)]++;
-	if (unlikely(wait.earlier > 0 || (s64)(READ_ONCE(cgperf_last_unthrottle) - start) > 0))
-		cgperf_wait_split(buffer, waits, task, wait, now);
-	else if (unlikely(cgperf_wait_sample_due(waits, wait.length)))
-		cgperf_wait_sample(buffer, waits, start, now, smp_processor_id());
-}
-
-void cgperf_wait_renew(void);
+/* Outside the worker. The caller lets only one run at a time. */
 int cgperf_waits_start(void);
 void cgperf_waits_stop(void);
+
+static __always_inline void cgperf_wait_enqueue(struct cgperf_cpu *cpu, struct cgperf_wait *wait,
+						u64 now)
+{
+	lockdep_assert_held(&cpu->lock);
+	wait->queued = now;
+	wait->booked = now;
+	wait->slice = cpu->last_slice;
+	list_add_tail(&wait->list, &cpu->waiting);
+	WRITE_ONCE(wait->cpu, cpu);
+}
+
+static __always_inline void cgperf_wait_dequeue(struct cgperf_wait *wait)
+{
+	lockdep_assert_held(&wait->cpu->lock);
+	__list_del_entry(&wait->list);
+	WRITE_ONCE(wait->cpu, NULL);
+}
+
+/* @task is runnable on @cpu, and not running. @thread is its tag, or NULL. */
+static __always_inline void cgperf_wait_begin(struct cgperf_cpu *cpu,
+					      const struct task_struct *task,
+					      struct cgperf_tag *thread, u64 now)
+{
+	if (unlikely(!thread || READ_ONCE(thread->wait.cpu) || !READ_ONCE(cgperf_waits_may_begin)))
+		return;
+	thread->wait.start = now;
+	thread->wait.throttled = 0;
+	thread->wait.cgroup = cgperf_task_cgroup(task);
+	thread->wait.class = task->sched_class;
+	cgperf_throttle_note_wait(task, &thread->wait);
+	cgperf_wait_enqueue(cpu, &thread->wait, now);
+}
+
+/* At the switch to @task, whose entry is the current one: books its wait, and returns that. */
+static __always_inline u64 cgperf_wait_end(struct cgperf_cpu *cpu, const struct task_struct *task,
+					   struct cgperf_tag *thread, u64 now)
+{
+	struct cgperf_entry_waits *waits = cpu->entry->waits;
+	struct cgperf_wait *wait = &thread->wait;
+	/* The wait may have begun by the clock of another CPU. */
+	const u64 length = max_t(s64, now - wait->start, 0);
+
+	if (unlikely(wait->booked < cpu->closed_at || wait->booked >= now ||
+		     wait->booked < READ_ONCE(cgperf_last_unthrottle) ||
+		     wait->cgroup != cgperf_task_cgroup(task) ||
+		     wait->class != task->sched_class)) {
+		cgperf_wait_book(cpu, thread, now);
+	} else if (likely(waits)) {
+		waits->time += now - wait->booked;
+		if (unlikely(cgperf_sample_is_due(waits, now - wait->booked)))
+			cgperf_sample_queued(cpu, waits, wait->booked, now);
+	}
+	if (likely(waits)) {
+		waits->histogram[min_t(unsigned long, __fls(length | 1),
+				       CGPERF_WAIT_BUCKETS - 1)]++;
+		if (unlikely(length > waits->longest))
+			waits->longest = length;
+	}
+	wait->last_run = now;
+	return length;
+}
+
+/* At each switch: books a part of at most one wait that is getting long. */
+static __always_inline void cgperf_waits_keep_up(struct cgperf_cpu *cpu, u64 now)
+{
+	struct cgperf_tag *first =
+		list_first_entry_or_null(&cpu->waiting, typeof(*first), wait.list);
+
+	if (first && unlikely(cpu->last_slice - first->wait.slice > CGPERF_PART_SLICES ||
+			      now > first->wait.booked + CGPERF_PART_TIME)) {
+		cgperf_wait_book(cpu, first, now);
+		list_move_tail(&first->wait.list, &cpu->waiting);
+	}
+}
 
 #endif

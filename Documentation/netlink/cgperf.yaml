@@ -59,6 +59,18 @@ definitions:
     type: const
     value: 2048
   -
+    name: max-sleeps
+    type: const
+    value: 8
+  -
+    name: max-peers
+    type: const
+    value: 48
+  -
+    name: nr-items
+    type: const
+    value: 14
+  -
     name: owner-kind
     type: enum
     name-prefix: cgperf-owner-
@@ -74,26 +86,23 @@ definitions:
     name-prefix: cgperf-counter-
     entries: [empty, 'on', 'off', error]
   -
+    name: item
+    type: enum
+    name-prefix: cgperf-item-
+    entries: [irq, own-irq, steal, behind-irq, behind-kernel, disk, memory,
+              kernel, stopped, lock, woken, reply, replies, unanswered]
+  -
     name: observe-flags
     type: flags
     name-prefix: cgperf-f-
     entries: [regions, process-scope, inherit, keep-removed, waits, sum-cpus,
-              cpu-times, watched-counts, blame, call-times]
+              cpu-times, watched-counts, blame, call-times, account,
+              dependencies]
   -
     name: features
     type: flags
     name-prefix: cgperf-feature-
-    entries: [prctl, waits, voluntary, unthrottle, follow, stalls]
-  -
-    name: neighbor
-    type: struct
-    members:
-      -
-        name: id
-        type: u64
-      -
-        name: time
-        type: u64
+    entries: [prctl, waits, voluntary, unthrottle, follow, stalls, replies]
   -
     name: blame
     type: struct
@@ -188,6 +197,53 @@ definitions:
         name: comm
         type: string
         len: 16
+  -
+    name: peer
+    type: struct
+    members:
+      -
+        name: id
+        type: u64
+      -
+        name: parent
+        type: u64
+      -
+        name: time
+        type: u64
+      -
+        name: count
+        type: u64
+      -
+        name: address
+        type: binary
+        len: 16
+      -
+        name: port
+        type: u16
+      -
+        name: item
+        type: u16
+        enum: item
+      -
+        name: reserved
+        type: u32
+  -
+    name: call-sleep
+    type: struct
+    members:
+      -
+        name: cgroup
+        type: u64
+      -
+        name: time
+        type: u64
+      -
+        name: item
+        type: u32
+        enum: item
+      -
+        name: reserved
+        type: u32
 
 attribute-sets:
   -
@@ -313,6 +369,9 @@ attribute-sets:
         name: stall
         type: nest
         nested-attributes: stall
+      -
+        name: with-ongoing
+        type: flag
   -
     name: limit
     attributes:
@@ -458,12 +517,8 @@ attribute-sets:
         sub-type: u64
         doc: Element n counts waits from 2^n to 2^(n+1) ns.
       -
-        name: neighbors
-        type: binary
-        sub-type: u64
-        doc: An array of struct neighbor.
-      -
         name: blame
+        value: 15
         type: binary
         sub-type: u64
         doc: An array of struct blame, for the unthrottled wait.
@@ -502,6 +557,19 @@ attribute-sets:
         type: binary
         sub-type: u64
         doc: Element n counts calls from (4 + n % 4) << (6 + n / 4) ns on.
+      -
+        name: wait-longest
+        type: u64
+        doc: The longest wait since the last dump.
+      -
+        name: items
+        type: binary
+        sub-type: u64
+        doc: More of the account, by enum item.
+      -
+        name: peers
+        type: binary
+        doc: An array of struct peer.
   -
     name: stall
     attributes:
@@ -562,6 +630,14 @@ attribute-sets:
         name: culprits
         type: binary
         doc: An array of struct culprit.
+      -
+        name: ongoing
+        type: flag
+        doc: The wait has not ended.
+      -
+        name: sleeps
+        type: binary
+        doc: An array of struct call-sleep.
 
 operations:
   list:
@@ -641,7 +717,7 @@ operations:
       do:
         request:
           attributes: [over, event-fd, cgroup-id, cgroup-fd, region, name,
-                       with-slices]
+                       with-slices, with-ongoing]
     -
       name: read-stalls
       doc: Take the stalls that are kept.

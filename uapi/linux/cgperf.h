@@ -22,8 +22,8 @@
  * CGPERF_CMD_INFO
  * ---------------
  * Needs no privilege. The reply has CGPERF_A_VERSION, CGPERF_A_FEATURES,
- * CGPERF_A_LIMITS, CGPERF_A_FLAGS (all that OBSERVE accepts; if it is absent,
- * those up to CGPERF_F_WAITS) and, for a caller who may observe, CGPERF_A_BYTES.
+ * CGPERF_A_LIMITS, CGPERF_A_FLAGS (all that OBSERVE accepts) and, for a caller
+ * who may observe, CGPERF_A_BYTES.
  *
  * CGPERF_CMD_OBSERVE
  * ------------------
@@ -37,7 +37,7 @@
  *	CGPERF_A_NR_COUNTERS	slots for lent counters, default 0
  *
  * EPERM; EALREADY (it observes already); EUSERS (too many observers); ERANGE (a
- * CPU that cannot exist); EINVAL; EOPNOTSUPP (see the features); ENOMEM.
+ * CPU that cannot exist); EINVAL; ENOMEM.
  *
  * CGPERF_CMD_LEND
  * ---------------
@@ -71,7 +71,7 @@
  * CGPERF_A_PID (all threads of that process, present and future); there is no
  * reply. With CGPERF_A_ON_EXEC, counting starts at the process's next exec.
  *
- * With CGPERF_FEATURE_FOLLOW it may name cgroups instead, with the same reply as
+ * It may name cgroups instead, with the same reply as
  * above. From then on it counts every thread, present or future, while that is in
  * the subtree of such a cgroup, and no other. The moment between a thread's move
  * there and the module's hearing of it goes to CGPERF_TASKS_ID's own rows. Following
@@ -81,7 +81,8 @@
  *
  * CGPERF_CMD_READ
  * ---------------
- * First interrupts each of the observer's CPUs once, to bring rows up to date.
+ * First brings the rows up to date, waits that are going on included. As a rule it
+ * interrupts only a CPU that runs something for which the observer reads lent counters.
  *
  * Without NLM_F_DUMP, the reply has CGPERF_A_SUMMARY and one CGPERF_A_ROW: the
  * sum over the cgroup named by CGPERF_A_CGROUP_ID or _FD and all below it (by
@@ -129,7 +130,8 @@
  * Regions nest, and are known by their path, "outer/inner". Time belongs to the
  * innermost. Entering the outermost sets the word to enabled, and leaving it
  * restores the word. A BEGIN that fails with ENAMETOOLONG (the path), EDQUOT
- * (too many paths in use by this user) or ENOMEM must still be ended.
+ * (too many paths in use by this user in this container) or ENOMEM must still be
+ * ended.
  *
  * EINVAL (a bad name); ENOENT (END outside any region).
  *
@@ -142,7 +144,7 @@
  * An observer asks, once, for a record of each stall: a wait longer than
  * CGPERF_A_OVER that ends on one of its CPUs. An observer of tasks or threads
  * gets those of the threads that it watches; if it follows cgroups, also those of
- * any cgroup that is 16 or more levels deep. Needs CGPERF_FEATURE_STALLS.
+ * any cgroup that is 16 or more levels deep.
  *
  *	CGPERF_A_OVER
  *	CGPERF_A_EVENT_FD	an eventfd, signalled when there is more to read
@@ -151,12 +153,16 @@
  *				longer. The region's path or its last name must be one
  *				of the two; "" is any
  *	CGPERF_A_WITH_SLICES	also tell all that the CPUs ran around each stall
+ *	CGPERF_A_WITH_ONGOING	also tell of a wait that goes on, once it is a stall and
+ *				a second long, and each time that it has doubled. Such a
+ *				record has CGPERF_A_STALL_ONGOING; when the wait ends,
+ *				another covers all of it
  *
  * A reader who waits for the eventfd gets at most CGPERF_STALL_RATE stalls a
- * second, and CGPERF_MAX_STALLS are kept for it. Beyond either, the shortest are
- * dropped and counted.
+ * second, and fewer if they hold many switches. CGPERF_MAX_STALLS are kept for it.
+ * Beyond any of that, the shortest are dropped and, unless ongoing, counted.
  *
- * ENOTCONN; EALREADY; EOPNOTSUPP; ENOENT; EBADF; EINVAL; ENOMEM.
+ * ENOTCONN; EALREADY; ENOENT; EBADF; EINVAL; ENOMEM.
  *
  * CGPERF_CMD_READ_STALLS
  * ----------------------
@@ -235,7 +241,7 @@ enum cgperf_word {
 #define CGPERF_F_INHERIT	(1U << 2)
 /* Fold a removed owner only after a dump, up to CGPERF_A_LIMIT_REMOVED owners. */
 #define CGPERF_F_KEEP_REMOVED	(1U << 3)
-/* Account for run-queue waits. For observers of tasks, it needs CGPERF_FEATURE_FOLLOW. */
+/* Account for waits: the time in which a task is runnable and not running. */
 #define CGPERF_F_WAITS		(1U << 4)
 /* Keep one row for each owner and label, over all CPUs. It names no CPU. */
 #define CGPERF_F_SUM_CPUS	(1U << 5)
@@ -247,22 +253,29 @@ enum cgperf_word {
  * cgroups get no counts.
  */
 #define CGPERF_F_WATCHED_COUNTS	(1U << 7)
-/* With CGPERF_F_WAITS: CGPERF_A_ROW_BLAME and _QUOTAS in place of _NEIGHBORS. */
+/* With CGPERF_F_WAITS: tell who caused them, in CGPERF_A_ROW_BLAME and _QUOTAS. */
 #define CGPERF_F_BLAME		(1U << 8)
 /* With CGPERF_F_REGIONS and CGPERF_F_WAITS: time each call of a region. */
 #define CGPERF_F_CALL_TIMES	(1U << 9)
+/* With CGPERF_F_WAITS: keep the items of enum cgperf_item that come before CGPERF_ITEM_LOCK. */
+#define CGPERF_F_ACCOUNT	(1U << 10)
+/* With CGPERF_F_ACCOUNT: keep the other items too, which are waits for others. */
+#define CGPERF_F_DEPENDENCIES	(1U << 11)
 
-#define CGPERF_FEATURE_PRCTL	(1U << 0)	/* the prctl is seen; needs kprobes */
-#define CGPERF_FEATURE_WAITS	(1U << 1)	/* needs CONFIG_SCHED_INFO */
-#define CGPERF_FEATURE_VOLUNTARY (1U << 2)	/* rows have CGPERF_A_ROW_VOLUNTARY */
+/* Three depend on the kernel. The first two need kprobes. */
+#define CGPERF_FEATURE_PRCTL	(1U << 0)	/* the prctl is seen */
 /*
- * The end of a throttle is seen; needs kprobes. Without it, a throttle is taken to
- * last until its cgroup next runs, so some contention counts as throttling.
+ * Throttles are seen. Without it, rows have no CGPERF_A_ROW_WAIT_THROTTLED, and time
+ * behind cpu.max is blamed like any other wait, on whoever had the CPU.
  */
 #define CGPERF_FEATURE_UNTHROTTLE (1U << 3)
-/* Observers of tasks and threads can watch cgroups, and have waits. */
+/* Requests are seen. It needs CONFIG_SOCK_CGROUP_DATA, and for Unix sockets kprobes too. */
+#define CGPERF_FEATURE_REPLIES	(1U << 6)
+/* These are always there. */
+#define CGPERF_FEATURE_WAITS	(1U << 1)
+#define CGPERF_FEATURE_VOLUNTARY (1U << 2)
 #define CGPERF_FEATURE_FOLLOW	(1U << 4)
-#define CGPERF_FEATURE_STALLS	(1U << 5)	/* needs CONFIG_SCHED_INFO */
+#define CGPERF_FEATURE_STALLS	(1U << 5)
 
 enum cgperf_attr {
 	CGPERF_A_UNSPEC,
@@ -297,6 +310,7 @@ enum cgperf_attr {
 	CGPERF_A_DROPPED_TIME,	/* u64: the sum of their lengths */
 	CGPERF_A_SLICES,	/* struct cgperf_slice[] */
 	CGPERF_A_STALL,		/* nest: enum cgperf_stall_attr */
+	CGPERF_A_WITH_ONGOING,	/* flag */
 
 	__CGPERF_A_MAX
 };
@@ -310,7 +324,7 @@ enum cgperf_limit_attr {
 	CGPERF_A_LIMIT_OBSERVERS,	/* u32 */
 	CGPERF_A_LIMIT_COUNTERS,	/* u32: slots of one observer */
 	CGPERF_A_LIMIT_REMOVED,		/* u32: removed owners kept for one observer */
-	CGPERF_A_LIMIT_REGIONS,		/* u32: paths in use by one user */
+	CGPERF_A_LIMIT_REGIONS,		/* u32: paths in use by one user in one container */
 
 	__CGPERF_A_LIMIT_MAX
 };
@@ -321,13 +335,14 @@ enum cgperf_limit_attr {
 enum cgperf_summary_attr {
 	CGPERF_A_SUMMARY_UNSPEC,
 	CGPERF_A_SUMMARY_PAD,
-	CGPERF_A_SUMMARY_CLOCK,		/* CLOCK_MONOTONIC when the CPUs had answered */
+	CGPERF_A_SUMMARY_CLOCK,		/* CLOCK_MONOTONIC, up to which the rows reach */
 	CGPERF_A_SUMMARY_MISPLACED,	/* times that there was no room, so that an ancestor
 					 * was charged, or a region or some blame left out;
-					 * or that a throttle went unseen
+					 * that a throttle may have gone unseen; or that
+					 * kprobes were found switched off
 					 */
-	CGPERF_A_SUMMARY_LOST,		/* labels and watches, anyone's, that were not
-					 * recorded for want of memory
+	CGPERF_A_SUMMARY_LOST,		/* labels, watches and new threads, anyone's, that
+					 * were not recorded for want of memory
 					 */
 	CGPERF_A_SUMMARY_REBASED,	/* times that a lent counter stepped back */
 	CGPERF_A_SUMMARY_OVERFLOW,	/* owners folded unseen despite KEEP_REMOVED */
@@ -372,27 +387,15 @@ enum cgperf_owner_attr {
 #define CGPERF_A_OWNER_MAX (__CGPERF_A_OWNER_MAX - 1)
 
 /*
- * A slot for one of the cgroups that held the CPU while the row's tasks waited.
- * A row has up to CGPERF_MAX_BLAMED; one that loses its slot and comes back
- * starts from 0. So if the previous dump's row had the same id with no more time,
- * subtract; if not, all of the time is new. The time is estimated as for struct
- * cgperf_blame.
- */
-struct cgperf_neighbor {
-	__u64 id;
-	__u64 time;
-};
-
-/*
  * A share of a row's wait since the last dump that held the row; it is not a
  * total. In CGPERF_A_ROW_BLAME the cgroup held the CPU meanwhile, and the time is
  * estimated from samples; a cgroup can wait behind itself. In CGPERF_A_ROW_QUOTAS
  * its cpu.max held the tasks back. No nanosecond stands in two shares, and what
  * stands in none is unattributed.
  *
- * A cgroup also stands for those below it that were removed, or that were among
- * the smallest when the row had more than CGPERF_MAX_BLAMED shares. If the reader
- * finds that it has been removed since, the parent takes its place.
+ * A cgroup also stands for those below it that were removed and have left the dumps,
+ * or that were among the smallest when the row had more than CGPERF_MAX_BLAMED shares.
+ * If the reader does not know it, or finds it removed, the parent can take its place.
  */
 struct cgperf_blame {
 	__u64 id;
@@ -401,13 +404,65 @@ struct cgperf_blame {
 };
 
 #define CGPERF_MAX_BLAMED	32
-#define CGPERF_MAX_CPU_TIMES	32	/* in one message */
+#define CGPERF_MAX_CPU_TIMES	32	/* at most, in one message */
 
 struct cgperf_cpu_time {
 	__u32 cpu;
 	__u32 reserved;
 	__u64 time;
 };
+
+/* More of the account of a row's thread time. All but the count of replies are times. */
+enum cgperf_item {
+	/* Parts of the time on a CPU: */
+	CGPERF_ITEM_IRQ,		/* in devices' interrupt handlers, and in softirqs */
+	CGPERF_ITEM_OWN_IRQ,		/* the part of that for packets that it had just sent */
+	CGPERF_ITEM_STEAL,		/* its share, by time, of its CPUs' steal time */
+	/* Parts of the wait for a CPU, estimated as blame is. Blame has them under the root. */
+	CGPERF_ITEM_BEHIND_IRQ,		/* behind ksoftirqd, and the threads of interrupts */
+	CGPERF_ITEM_BEHIND_KERNEL,	/* behind other kernel threads */
+	/* Sleeps, which are booked as far as they have come: */
+	CGPERF_ITEM_DISK,		/* uninterruptible, for I/O or in fsync() and the like */
+	CGPERF_ITEM_MEMORY,		/* uninterruptible, for memory; it needs psi */
+	CGPERF_ITEM_KERNEL,		/* uninterruptible otherwise */
+	CGPERF_ITEM_STOPPED,		/* frozen, or stopped by a signal or a debugger */
+	/*
+	 * Sleeps that another cgroup ended. They are booked then, but reach back no further than
+	 * a second before anybody's last read. A wait for a file lock that lasts longer than a
+	 * second is booked as it goes on, without a peer.
+	 */
+	CGPERF_ITEM_LOCK,		/* for a futex, a file lock or a semaphore */
+	CGPERF_ITEM_WOKEN,		/* any other, of a millisecond or more */
+	/*
+	 * Requests: data sent on a TCP or Unix stream connection by the side that opened it. They
+	 * belong to the socket's cgroup and have no label. Many may be open at once.
+	 */
+	CGPERF_ITEM_REPLY,		/* from each request to the first byte of its answer */
+	CGPERF_ITEM_REPLIES,		/* how many of those there were */
+	CGPERF_ITEM_UNANSWERED,		/* for how long those were open that a read found
+					 * open, or that were closed without an answer
+					 */
+
+	CGPERF_NR_ITEMS
+};
+
+/*
+ * The other side's share of an item, since the last dump that held the row. It is the sender
+ * of the packets, the waker, or the server. If it is no cgroup of this machine that is known,
+ * @id is 0 and it has an address. A row has up to CGPERF_MAX_PEERS, and drops the smallest.
+ */
+struct cgperf_peer {
+	__u64 id;
+	__u64 parent;		/* as in struct cgperf_blame */
+	__u64 time;
+	__u64 count;		/* of replies or sleeps */
+	__u8 address[16];	/* IPv6, or IPv4 as ::ffff:a.b.c.d */
+	__u16 port;
+	__u16 item;		/* enum cgperf_item */
+	__u32 reserved;
+};
+
+#define CGPERF_MAX_PEERS	48
 
 enum cgperf_row_attr {
 	CGPERF_A_ROW_UNSPEC,
@@ -421,21 +476,23 @@ enum cgperf_row_attr {
 	CGPERF_A_ROW_SWITCHES,		/* u64: times that a task left the CPU */
 	CGPERF_A_ROW_CALLS,		/* u64: times the region was begun; absent if 0 */
 	CGPERF_A_ROW_COUNTS,		/* u64[]: by slot; absent without slots */
-	/* With CGPERF_F_WAITS. A wait is booked where and when it ends. */
+	/*
+	 * With CGPERF_F_WAITS. A wait is booked as far as it has come, on the CPUs in whose
+	 * queues it was spent. The histogram counts it whole, where and when it ends.
+	 */
 	CGPERF_A_ROW_WAIT,		/* u64: time runnable but not running */
 	CGPERF_A_ROW_WAIT_THROTTLED,	/* u64: the part of that behind cpu.max */
 	CGPERF_A_ROW_WAIT_HISTOGRAM,	/* u64[]: element n counts waits from 2^n to
 					 * 2^(n+1) ns, n < CGPERF_WAIT_BUCKETS; the
 					 * ends are open, and trailing zeros left out
 					 */
-	CGPERF_A_ROW_NEIGHBORS,		/* struct cgperf_neighbor[]: own rows of a dump */
 	/* With CGPERF_F_BLAME, in the own and the folded rows of a dump: */
-	CGPERF_A_ROW_BLAME,		/* struct cgperf_blame[]: of the unthrottled wait */
+	CGPERF_A_ROW_BLAME = 15,	/* struct cgperf_blame[]: of the unthrottled wait */
 	CGPERF_A_ROW_QUOTAS,		/* struct cgperf_blame[]: of the throttled wait */
 
 	CGPERF_A_ROW_VOLUNTARY,		/* u64: the switches in which the task went to sleep */
 	CGPERF_A_ROW_CPU_TIMES,		/* struct cgperf_cpu_time[], by rising CPU: in a dump.
-					 * Those past CGPERF_MAX_CPU_TIMES follow in rows of
+					 * Those that do not fit the message follow in rows of
 					 * the same label whose other figures are 0
 					 */
 	/*
@@ -452,6 +509,10 @@ enum cgperf_row_attr {
 					 * (4 + n % 4) << (6 + n / 4) ns, up to the next bound;
 					 * n < CGPERF_CALL_BUCKETS, otherwise as for waits
 					 */
+	CGPERF_A_ROW_WAIT_LONGEST,	/* u64: in a dump, since the last that held the row */
+	/* With CGPERF_F_ACCOUNT, in a dump. Peers follow in a row of their own, as call times do. */
+	CGPERF_A_ROW_ITEMS,		/* u64[]: by enum cgperf_item; trailing zeros are left out */
+	CGPERF_A_ROW_PEERS,		/* struct cgperf_peer[] */
 
 	__CGPERF_A_ROW_MAX
 };
@@ -466,6 +527,7 @@ enum cgperf_row_attr {
 #define CGPERF_MAX_STRETCHES	30	/* of one stall; likewise the next two */
 #define CGPERF_MAX_CULPRITS	48
 #define CGPERF_MAX_SLICES	2048
+#define CGPERF_MAX_SLEEPS	8
 
 /* A stretch of a stall in which the thread was runnable. Times are CLOCK_MONOTONIC. */
 struct cgperf_stretch {
@@ -505,6 +567,14 @@ struct cgperf_slice {
 	char comm[16];
 };
 
+/* Some of a call's time asleep that was spent on one thing. Two may agree in item and cgroup. */
+struct cgperf_call_sleep {
+	__u64 cgroup;		/* that ended it, for CGPERF_ITEM_LOCK and _WOKEN; or 0 */
+	__u64 time;
+	__u32 item;		/* enum cgperf_item */
+	__u32 reserved;
+};
+
 /*
  * length = run + wait + the time asleep
  * wait = throttled + the culprits' times + others + idle + unexplained
@@ -514,7 +584,7 @@ enum cgperf_stall_attr {
 	CGPERF_A_STALL_PAD,
 	CGPERF_A_STALL_END,		/* u64: CLOCK_MONOTONIC */
 	CGPERF_A_STALL_LENGTH,		/* u64 */
-	CGPERF_A_STALL_CGROUP,		/* u64: this and the next four are as it ended */
+	CGPERF_A_STALL_CGROUP,		/* u64: this and the next four are as at its end */
 	CGPERF_A_STALL_CPU,		/* u32 */
 	CGPERF_A_STALL_PID,		/* u32 */
 	CGPERF_A_STALL_TID,		/* u32 */
@@ -530,6 +600,8 @@ enum cgperf_stall_attr {
 					 */
 	CGPERF_A_STALL_STRETCHES,	/* struct cgperf_stretch[], in no order */
 	CGPERF_A_STALL_CULPRITS,	/* struct cgperf_culprit[], the longest first */
+	CGPERF_A_STALL_ONGOING,		/* flag: the wait goes on; END is how far it has come */
+	CGPERF_A_STALL_SLEEPS,		/* struct cgperf_call_sleep[]: the longest, in no order */
 
 	__CGPERF_A_STALL_MAX
 };

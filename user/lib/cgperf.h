@@ -305,7 +305,6 @@ const char *cgperf_unsupported(const struct cgperf *cgperf, unsigned int index);
  * @on_exec: start only at the process's next exec
  *
  * An observer of tasks or threads that is given a cgroup counts all threads while they are in it.
- * That needs %CGPERF_FEATURE_FOLLOW.
  *
  * Return: 0, or a negative errno value.
  */
@@ -329,18 +328,24 @@ struct cgperf_row {
 	const char *region;		/* or NULL */
 	bool folded, first_enable;
 	uint64_t time, switches, calls, wait, wait_throttled;
-	unsigned int nr_counts, nr_buckets, nr_neighbors;
+	unsigned int nr_counts, nr_buckets;
+	unsigned int reserved;		/* always 0 */
 	const struct cgperf_count *counts;	/* one for each event */
 	const uint64_t *buckets;
-	const struct cgperf_neighbor *neighbors;
-	uint64_t voluntary;		/* needs CGPERF_FEATURE_VOLUNTARY */
+	const void *reserved_pointer;	/* always NULL */
+	uint64_t voluntary;
 	unsigned int nr_blame, nr_quotas, nr_cpu_times;
-	const struct cgperf_blame *blame, *quotas;
+	const struct cgperf_blame *blame, *quotas;	/* with CGPERF_F_BLAME */
 	const struct cgperf_cpu_time *cpu_times;
 	/* With CGPERF_F_CALL_TIMES. They are in rows of their own, which have buckets. */
 	uint64_t call_wall, call_run, call_wait, call_throttled, call_longest;
 	unsigned int nr_call_buckets;
 	const uint64_t *call_buckets;
+	uint64_t wait_longest;
+	/* With CGPERF_F_ACCOUNT. Peers are in rows of their own. */
+	unsigned int nr_items, nr_peers;
+	const uint64_t *items;		/* by enum cgperf_item; those past @nr_items are 0 */
+	const struct cgperf_peer *peers;
 };
 
 struct cgperf_summary {
@@ -372,13 +377,27 @@ const struct cgperf_summary *cgperf_read(struct cgperf *cgperf, cgperf_visit_fn 
  *          be given as before cgperf_region_escape(); "" for those of all regions
  * @slices: also tell all that the CPUs ran around each stall
  *
- * Needs %CGPERF_FEATURE_STALLS, and works once for each connection.
+ * It works once for each connection.
  *
  * Return: A descriptor, which @cgperf owns and which polls readable when there is something for
  * cgperf_read_stalls(); or a negative errno value.
  */
 int cgperf_watch_stalls(struct cgperf *cgperf, uint64_t over, int cgroup_fd, const char *region,
 			bool slices);
+
+/**
+ * cgperf_watch_ongoing() - as cgperf_watch_stalls() for waits, but also tell of those that go on
+ * @cgperf: a connection that observes
+ * @over: a stall is longer than so many nanoseconds
+ * @cgroup_fd: the open directory of the subtree to watch, or -1 for all
+ * @slices: also tell all that the CPUs ran around each stall
+ *
+ * A wait gets a record marked as ongoing once it is a stall and a second long, and another each
+ * time that it has doubled. The record at its end covers all of it, so do not add them up.
+ *
+ * Return: As for cgperf_watch_stalls().
+ */
+int cgperf_watch_ongoing(struct cgperf *cgperf, uint64_t over, int cgroup_fd, bool slices);
 
 /* A record of CGPERF_CMD_READ_STALLS: <linux/cgperf.h> says what each member means. */
 struct cgperf_stall {
@@ -391,6 +410,9 @@ struct cgperf_stall {
 	const struct cgperf_stretch *stretches;
 	const struct cgperf_culprit *culprits;
 	const struct cgperf_slice *slices;
+	bool ongoing;			/* only after cgperf_watch_ongoing() */
+	unsigned int nr_sleeps;
+	const struct cgperf_call_sleep *sleeps;
 };
 
 /* The stalls that got no record since the watch began, and the sum of their lengths. */
@@ -402,7 +424,7 @@ struct cgperf_dropped {
 typedef void cgperf_stall_fn(const struct cgperf_stall *stall, void *context);
 
 /**
- * cgperf_read_stalls() - take the stalls that have ended, without waiting for any
+ * cgperf_read_stalls() - take the new records of stalls, without waiting for any
  * @cgperf: a connection that watches stalls
  * @visit: called for each, in the order of their ends
  * @context: passed to @visit

@@ -174,7 +174,7 @@ const struct cgperf_summary *cgperf_read(struct cgperf *cgperf, cgperf_visit_fn 
 }
 
 static int send_watch_stalls(struct cgperf *cgperf, int event_fd, uint64_t over, int cgroup_fd,
-			     const char *region, bool slices)
+			     const char *region, bool slices, bool ongoing)
 {
 	struct nlmsghdr *message = request(cgperf, CGPERF_CMD_WATCH_STALLS, 0);
 	char name[CGPERF_NAME_MAX + 1];
@@ -189,20 +189,17 @@ static int send_watch_stalls(struct cgperf *cgperf, int event_fd, uint64_t over,
 		mnl_attr_put_strz(message, CGPERF_A_NAME, cgperf_region_escape(name, region));
 	if (slices)
 		mnl_attr_put(message, CGPERF_A_WITH_SLICES, 0, "");
+	if (ongoing)
+		mnl_attr_put(message, CGPERF_A_WITH_ONGOING, 0, "");
 	return call(cgperf, NULL, NULL);
 }
 
-int cgperf_watch_stalls(struct cgperf *cgperf, uint64_t over, int cgroup_fd, const char *region,
-			bool slices)
+static int watch_stalls(struct cgperf *cgperf, uint64_t over, int cgroup_fd, const char *region,
+			bool slices, bool ongoing)
 {
 	struct stall_dump *dump = &cgperf->stalls;
 	int fd, err;
 
-	if (!cgperf_info(cgperf))
-		return -errno;
-	if (!(cgperf->info.features & CGPERF_FEATURE_STALLS))
-		return cgperf_fail(EOPNOTSUPP, "the loaded module cannot report stalls: %s",
-				   "load a newer one, on a kernel with CONFIG_SCHED_INFO");
 	if (slices && !dump->slices)
 		dump->slices = calloc(CGPERF_MAX_SLICES, sizeof(*dump->slices));
 	if (slices && !dump->slices)
@@ -210,12 +207,23 @@ int cgperf_watch_stalls(struct cgperf *cgperf, uint64_t over, int cgroup_fd, con
 	fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (fd < 0)
 		return cgperf_fail(errno, "cannot make an eventfd: %m");
-	err = send_watch_stalls(cgperf, fd, over, cgroup_fd, region, slices);
+	err = send_watch_stalls(cgperf, fd, over, cgroup_fd, region, slices, ongoing);
 	if (err)
 		close(fd);
 	else
 		cgperf->stall_fd = fd;
 	return err ?: fd;
+}
+
+int cgperf_watch_stalls(struct cgperf *cgperf, uint64_t over, int cgroup_fd, const char *region,
+			bool slices)
+{
+	return watch_stalls(cgperf, over, cgroup_fd, region, slices, false);
+}
+
+int cgperf_watch_ongoing(struct cgperf *cgperf, uint64_t over, int cgroup_fd, bool slices)
+{
+	return watch_stalls(cgperf, over, cgroup_fd, NULL, slices, true);
 }
 
 const struct cgperf_dropped *cgperf_read_stalls(struct cgperf *cgperf, cgperf_stall_fn *visit,

@@ -54,8 +54,9 @@ int cgperf_decode_info(const struct nlmsghdr *reply, void *context)
 	struct cgperf_info *info = context;
 
 	cgperf_netlink_index_reply(reply, attrs, CGPERF_A_MAX);
-	*info = (struct cgperf_info){ .features = NUMBER(FEATURES), .bytes = NUMBER(BYTES) };
-	info->flags = NUMBER(FLAGS) ?: 2 * CGPERF_F_WAITS - 1;
+	*info = (struct cgperf_info){
+		.features = NUMBER(FEATURES), .bytes = NUMBER(BYTES), .flags = NUMBER(FLAGS),
+	};
 	copy_string(info->version, sizeof(info->version), STRING(VERSION));
 	if (attrs[CGPERF_A_LIMITS])
 		decode_limits(attrs[CGPERF_A_LIMITS], info);
@@ -132,10 +133,11 @@ static struct cgperf_count count_of(const struct event_slots *slots, const struc
 static int decode_row(const struct nlattr *nest, struct dump *dump)
 {
 	const struct nlattr *attrs[CGPERF_A_ROW_MAX + 1];
-	struct cgperf_neighbor neighbors[CGPERF_MAX_BLAMED];
 	struct cgperf_blame blame[CGPERF_MAX_BLAMED], quotas[CGPERF_MAX_BLAMED];
 	struct cgperf_cpu_time cpu_times[CGPERF_MAX_CPU_TIMES];
 	uint64_t buckets[CGPERF_WAIT_BUCKETS], call_buckets[CGPERF_CALL_BUCKETS];
+	struct cgperf_peer peers[CGPERF_MAX_PEERS];
+	uint64_t items[CGPERF_NR_ITEMS];
 	struct cgperf_row row;
 
 	index_nest(nest, attrs, CGPERF_A_ROW_MAX);
@@ -155,13 +157,11 @@ static int decode_row(const struct nlattr *nest, struct dump *dump)
 		.wait_throttled = NUMBER(ROW_WAIT_THROTTLED),
 		.nr_counts = dump->nr_events,
 		.nr_buckets = COPY(buckets, ROW_WAIT_HISTOGRAM),
-		.nr_neighbors = COPY(neighbors, ROW_NEIGHBORS),
 		.nr_blame = COPY(blame, ROW_BLAME),
 		.nr_quotas = COPY(quotas, ROW_QUOTAS),
 		.nr_cpu_times = COPY(cpu_times, ROW_CPU_TIMES),
 		.counts = dump->counts,
 		.buckets = buckets,
-		.neighbors = neighbors,
 		.blame = blame,
 		.quotas = quotas,
 		.cpu_times = cpu_times,
@@ -172,6 +172,11 @@ static int decode_row(const struct nlattr *nest, struct dump *dump)
 		.call_longest = NUMBER(ROW_CALL_LONGEST),
 		.nr_call_buckets = COPY(call_buckets, ROW_CALL_HISTOGRAM),
 		.call_buckets = call_buckets,
+		.wait_longest = NUMBER(ROW_WAIT_LONGEST),
+		.nr_items = COPY(items, ROW_ITEMS),
+		.nr_peers = COPY(peers, ROW_PEERS),
+		.items = items,
+		.peers = peers,
 	};
 	for (unsigned int i = 0; i < dump->nr_events; i++)
 		dump->counts[i] = count_of(&dump->events[i], &row, attrs[CGPERF_A_ROW_COUNTS]);
@@ -209,6 +214,7 @@ static void decode_stall(const struct nlattr *nest, struct stall_dump *dump)
 	const struct nlattr *attrs[CGPERF_A_STALL_MAX + 1];
 	struct cgperf_stretch stretches[CGPERF_MAX_STRETCHES];
 	struct cgperf_culprit culprits[CGPERF_MAX_CULPRITS];
+	struct cgperf_call_sleep sleeps[CGPERF_MAX_SLEEPS];
 	struct cgperf_stall stall;
 
 	index_nest(nest, attrs, CGPERF_A_STALL_MAX);
@@ -233,6 +239,9 @@ static void decode_stall(const struct nlattr *nest, struct stall_dump *dump)
 		.stretches = stretches,
 		.culprits = culprits,
 		.slices = dump->slices,
+		.ongoing = attrs[CGPERF_A_STALL_ONGOING],
+		.nr_sleeps = COPY(sleeps, STALL_SLEEPS),
+		.sleeps = sleeps,
 	};
 	for (unsigned int i = 0; i < stall.nr_culprits; i++)
 		culprits[i].comm[sizeof(culprits[i].comm) - 1] = '\0';

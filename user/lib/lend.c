@@ -155,16 +155,11 @@ static int send_fds(struct cpu_fds *set)
 	struct netlink *netlink = &set->cgperf->netlink;
 	struct nlmsghdr *message = cgperf_netlink_request(netlink, CGPERF_CMD_LEND,
 							  NLM_F_ACK | NLM_F_ECHO);
-	int err;
 
 	mnl_attr_put_u32(message, CGPERF_A_CPU, set->cpu);
 	mnl_attr_put(message, CGPERF_A_COUNTER_FDS, counters->nr_slots * sizeof(int), set->fds);
 	set->failed = counters->nr_events;
-	err = cgperf_netlink_call(netlink, take_refused, set);
-	if (err == -EINVAL && set->failed == counters->nr_events)
-		return cgperf_fail(EINVAL, "%s: leave that event out, or load a newer module",
-				   cgperf_reason());
-	return err;
+	return cgperf_netlink_call(netlink, take_refused, set);
 }
 
 static int open_and_send(struct cpu_fds *set)
