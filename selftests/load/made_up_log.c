@@ -8,6 +8,7 @@
  * the hog's part in that, in microseconds; the bytes of the files; and its own memory in KiB.
  */
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -17,6 +18,7 @@
 #include "cli/message.h"
 #include "count/totals.h"
 #include "history/writer.h"
+#include "log/incidents.h"
 #include "target/container.h"
 
 static struct {
@@ -28,7 +30,16 @@ static struct {
 	long step_at, step;		/* the wall clock steps by so many seconds */
 	long keep, size;		/* in seconds and MiB */
 	long module;
-} set = { 1798254000, 12, 5, .web = 1, .keep = 7 * 86400, .size = 1024, .module = 1 };
+	long pause_at;			/* after so many intervals, it stops until SIGCONT */
+	long judge;			/* it looks for incidents */
+	long calm;			/* so many of the further cgroups are never held back */
+	long mutual;			/* the hog also waits behind web, and longer */
+	long pod;			/* web is in a Burstable pod that requests one CPU */
+	long limit, burst, hidden;	/* web's cpu.max and demands, in thousandths of a CPU */
+	long throttled;			/* all of web's wait is for that limit */
+} set = {
+	1798254000, 12, 5, .web = 1, .keep = 7 * 86400, .size = 1024, .module = 1, .judge = 1,
+};
 
 enum { ROOT, SYSTEM, WEB, BATCH, HOG, MANY, FURTHER };
 
@@ -39,7 +50,8 @@ static void parse(const char *arg)
 {
 	static const char *const names[] = { "start", "intervals", "seconds", "active", "idle",
 		"fleeting", "hog_from", "hog_to", "web", "stalls", "step_at", "step", "keep", "size",
-		"module" };
+		"module", "pause_at", "judge", "calm", "mutual", "pod", "limit", "burst", "hidden",
+		"throttled" };
 	const size_t length = strcspn(arg, "=");
 
 	for (size_t i = 0; arg[length] && i < ARRAY_SIZE(names); i++) {
@@ -53,9 +65,15 @@ static void parse(const char *arg)
 
 static void name_container(struct container *container, const char *path, void *context)
 {
-	if (!strcmp(path, nodes[WEB].path))
-		*container = (struct container){ .id = xasprintf("%064lx", set.web),
-						 .name = xstrdup("web"), .label = xstrdup("web") };
+	if (strcmp(path, nodes[WEB].path))
+		return;
+	*container = (struct container){
+		.id = xasprintf("%064lx", set.web),
+		.name = xstrdup("web"),
+		.pod = set.pod ? xstrdup("cart") : NULL,
+		.namespace = set.pod ? xstrdup("shop") : NULL,
+		.label = xstrdup(set.pod ? "shop/cart/web" : "web"),
+	};
 }
 
 static void set_node(long index, long parent, char *path)
@@ -65,6 +83,7 @@ static void set_node(long index, long parent, char *path)
 		.id = index + 1, .path = path, .parent = index ? &nodes[parent] : NULL,
 		.depth = index ? nodes[parent].depth + 1 : 0,
 	};
+	nodes[parent].has_children = true;
 }
 
 static void make_nodes(void)
@@ -72,14 +91,21 @@ static void make_nodes(void)
 	nr_nodes = FURTHER + set.active + set.fleeting + set.idle;
 	nodes = xcalloc(nr_nodes, sizeof(*nodes));
 	set_node(ROOT, ROOT, xstrdup("/"));
-	set_node(SYSTEM, ROOT, xstrdup("/system.slice"));
-	set_node(WEB, SYSTEM, xasprintf("/system.slice/docker-%064lx.scope", set.web));
+	set_node(SYSTEM, ROOT,
+		 xstrdup(set.pod ? "/kubepods-burstable-pod1.slice" : "/system.slice"));
+	set_node(WEB, SYSTEM, xasprintf("%s/docker-%064lx.scope", nodes[SYSTEM].path, set.web));
+	if (set.pod)
+		nodes[SYSTEM].settings = xstrdup("cpu.weight 39\n");
+	if (set.limit)
+		nodes[WEB].settings =
+			xasprintf("cpu.weight 100\ncpu.max %ld 100000\n", set.limit * 100);
 	set_node(BATCH, ROOT, xstrdup("/batch"));
 	set_node(HOG, BATCH, xstrdup("/batch/hog"));
 	set_node(MANY, ROOT, xstrdup("/many"));
 	for (long i = FURTHER; i < nr_nodes; i++)
-		set_node(i, MANY, xasprintf("/many/%s-%ld.service",
-					    i < FURTHER + set.active ? "job" : "spare", i - FURTHER));
+		set_node(i, MANY,
+			 xasprintf("/many/%s-%ld.service",
+				   i < FURTHER + set.active ? "job" : "spare", i - FURTHER));
 }
 
 /* Spread evenly over the orders of magnitude. */
@@ -101,6 +127,11 @@ static void make_figures(uint64_t *figure, long index, bool hog)
 	figure[FIGURE_TIME] = time;
 	figure[FIGURE_WAIT] = index != WEB ? usec_between(10, 1e5) :
 			      hog ? usec_between(6e5, 7e5) : usec_between(1e3, 3e3);
+	if (index == HOG && set.mutual)
+		figure[FIGURE_WAIT] = usec_between(8e5, 9e5);
+	if (index >= FURTHER && index < FURTHER + set.calm)
+		figure[FIGURE_WAIT] = figure[FIGURE_WAIT] / 10000 * NSEC_PER_USEC;
+	figure[FIGURE_THROTTLED] = index == WEB && set.throttled ? figure[FIGURE_WAIT] : 0;
 	figure[FIGURE_VOLUNTARY] = between(1, 5000 * set.seconds);
 	figure[FIGURE_INVOLUNTARY] = between(1, 500 * set.seconds);
 	figure[FIGURE_SWITCHES] = figure[FIGURE_VOLUNTARY] + figure[FIGURE_INVOLUNTARY];
@@ -118,14 +149,29 @@ static void make_waits(struct waits *waits, const uint64_t *figure, long index, 
 
 	for (int i = 0; i < 12; i++)
 		waits->bucket[first + i] = figure[FIGURE_SWITCHES] / between(6, 60);
-	for (int i = 0; i < 6; i++) {
+	if (figure[FIGURE_THROTTLED])
+		blame_add(&waits->blame[RELATION_QUOTA], &nodes[index], figure[FIGURE_THROTTLED],
+			  0);
+	for (int i = 0; i < 6 && !figure[FIGURE_THROTTLED]; i++) {
+		const long rival = index == WEB && hog ? HOG : index == HOG && set.mutual ? WEB : 0;
 		const long other = set.active ? FURTHER + lrand48() % set.active : SYSTEM;
 		const uint64_t usec = figure[FIGURE_WAIT] / NSEC_PER_USEC *
 				      (i ? between(5, 20) : 900) / 1000;
 
-		blame_add(&waits->blame[CAUSE_NEIGHBOR],
-			  &nodes[index == WEB && hog && !i ? HOG : other], usec * NSEC_PER_USEC);
+		blame_add(&waits->blame[RELATION_NEIGHBOR], &nodes[rival && !i ? rival : other],
+			  usec * NSEC_PER_USEC, 0);
 	}
+}
+
+/* These follow from the rest, and vary with it. */
+static void add_peaks(const struct owner *owner, const uint64_t *figure)
+{
+	owner_note_peak(owner, PEAK_WAIT, figure[FIGURE_WAIT] / set.seconds / 50);
+	owner_note_peak(owner, PEAK_MEMORY, (50000 + figure[FIGURE_VOLUNTARY]) * 4096);
+	if (owner != nodes[WEB].data)
+		return;
+	owner_note_peak(owner, PEAK_DEMAND, set.burst);
+	owner_note_peak(owner, PEAK_HIDDEN_DEMAND, set.hidden);
 }
 
 static void run_cgroup(struct totals *totals, long index, bool hog)
@@ -137,6 +183,7 @@ static void run_cgroup(struct totals *totals, long index, bool hog)
 	for (const struct cgroup_node *node = &nodes[index]; node; node = node->parent) {
 		totals_add(totals, node->data, NO_CPU, totals->step);
 		totals_add_waits(totals, node->data, &waits, false);
+		add_peaks(node->data, totals->step->figure);
 	}
 	waits_clear(&waits);
 }
@@ -154,10 +201,13 @@ static const struct reading *make_reading(struct totals *totals, long interval, 
 	for (long i = 0; i < set.fleeting; i++)
 		set_node(first_fleeting + i, MANY,
 			 xasprintf("/many/run-%ld-%ld.scope", interval, i));
-	for (long i = 0; i < nr_nodes; i++)
-		if (i != HOG || hog)
-			nodes[i].data = totals_open(totals, OWNER_CGROUP, nodes[i].id, nodes[i].path,
-						    i ? nodes[i].parent->data : NULL);
+	for (long i = 0; i < nr_nodes; i++) {
+		if (i == HOG && !hog)
+			continue;
+		nodes[i].data = totals_open(totals, OWNER_CGROUP, nodes[i].id, nodes[i].path,
+					    i ? nodes[i].parent->data : NULL);
+		((struct owner *)nodes[i].data)->cgroup = &nodes[i];
+	}
 	for (long i = 0; i < first_fleeting + set.fleeting; i++)
 		if (i == WEB || (i == HOG && hog) || i >= FURTHER)
 			run_cgroup(totals, i, hog);
@@ -233,6 +283,7 @@ static void report(const char *path, struct moment now, bool hog)
 int main(int argc, char **argv)
 {
 	const struct count_options options = { .events = figure_new_events(), .tree = true };
+	struct incidents *incidents = incidents_open(false);
 	struct stall_batch stalls;
 	struct writer *writer;
 	struct moment now;
@@ -250,6 +301,7 @@ int main(int argc, char **argv)
 								 set.size << 20 }, now);
 	for (long i = 0; i < set.intervals; i++) {
 		const bool hog = i >= set.hog_from && i < set.hog_to;
+		const struct reading *reading;
 		struct totals totals;
 
 		now.steady += set.seconds * NSEC_PER_SEC;
@@ -258,11 +310,18 @@ int main(int argc, char **argv)
 			nanosleep(&(struct timespec){ 0, NSEC_PER_MSEC }, NULL);
 		totals_init(&totals, &options);
 		make_stalls(&stalls, now.wall, hog);
-		history_add(writer, make_reading(&totals, i, hog), set.module ? &stalls : NULL, now);
+		totals.reading.until = now.wall;
+		totals.reading.source = "module";
+		reading = make_reading(&totals, i, hog);
+		if (set.judge)
+			incidents_add(incidents, reading, writer);
+		history_add(writer, reading, set.module ? &stalls : NULL, now);
 		report(argv[1], now, hog);
 		stall_batch_clear(&stalls);
 		totals_free(&totals);
+		if (i + 1 == set.pause_at)
+			raise(SIGSTOP);
 	}
-	history_close(writer);
-	return EXIT_SUCCESS;
+	incidents_close(incidents);
+	return history_close(writer) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

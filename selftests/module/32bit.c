@@ -11,7 +11,7 @@ TEST_F(module, client_of_32_bits_counts_cgroups)
 {
 	struct worker *worker = worker_start("a", 1), *hog = worker_start("hog", 1);
 	const int sock = observe(U32(CPUS, BIT(1)), U32(NR_COUNTERS, 2),
-				 U32(FLAGS, CGPERF_F_REGIONS | CGPERF_F_WAITS));
+				 U32(FLAGS, CGPERF_F_REGIONS | CGPERF_F_WAITS | CGPERF_F_BLAME));
 	const int fds[] = { -1, software_counter(PERF_COUNT_SW_PAGE_FAULTS, 1, -1) };
 	const __u64 a = cgroup_id("a");
 
@@ -30,7 +30,7 @@ TEST_F(module, client_of_32_bits_counts_cgroups)
 	dump(&self->reply, sock);
 	EXPECT_NEAR(sum(&self->reply, a, .region = "touch").counts[1], 1000, 1, 0);
 	EXPECT_GT(sum(&self->reply, a, .words = DISABLED).time, 0);
-	EXPECT_BETWEEN(blame(&self->reply, a, cgroup_id("hog")), 1, sum(&self->reply, a).wait);
+	EXPECT_BETWEEN(share_of(&self->reply, a, cgroup_id("hog")), 1, sum(&self->reply, a).wait);
 	EXPECT_EQ(read_sum(sock, U64(CGROUP_ID, a)).time, sum(&self->reply, a).time);
 }
 

@@ -245,7 +245,8 @@ TEST_F(module, loading_fails_cleanly)
 		/* A load takes seconds under KASAN. */
 		turn = next_turn(turn, 48, 640, 64);
 		arm(turn);
-		error = module_load();
+		/* Without kprobes: register_kretprobe() survives a failure, but logs a call trace. */
+		error = module_load_with("prctl=0");
 		struck = disarm();
 		ASSERT_TRUE(!error || error == -ENOMEM);
 	} while (struck);

@@ -31,19 +31,18 @@ TEST_F(module, each_share_is_within_5_points_of_the_trace)
 {
 	const int nr = setting("NEIGHBORS", MAX_NEIGHBORS), cpus = setting("CPUS", 3);
 	struct worker *victim = worker_start("victim", 1), *workers[MAX_NEIGHBORS];
-	__u64 ids[MAX_NEIGHBORS], truth[MAX_NEIGHBORS] = {}, shares[MAX_NEIGHBORS] = {};
+	__u64 ids[MAX_NEIGHBORS], shares[MAX_NEIGHBORS] = {};
 	__u64 attributed = 0, wait, traced;
 	const __u64 id = cgroup_id("victim");
-	pid_t tids[MAX_NEIGHBORS];
+	struct traced trace[1 + MAX_NEIGHBORS] = { { victim } }, *truth = trace + 1;
 	double worst = 0;
-	int sock, released;
+	int sock;
 
 	for (int i = 0; i < nr; i++) {
 		workers[i] = start_neighbor(i, nr, cpus, &ids[i]);
-		tids[i] = workers[i]->tid;
+		truth[i].worker = workers[i];
 	}
 	sock = observe(U32(FLAGS, CGPERF_F_WAITS | CGPERF_F_BLAME | CGPERF_F_SUM_CPUS));
-	released = observe(U32(FLAGS, CGPERF_F_WAITS));
 	trace_start();
 	for (int i = 0; i < nr; i++)
 		worker_post(workers[i], spin, 0);
@@ -63,24 +62,20 @@ TEST_F(module, each_share_is_within_5_points_of_the_trace)
 	}
 	for (int i = 0; i < nr; i++)
 		workers[i]->stop = true;
-	traced = trace_waits(victim->tid, tids, truth, nr);
+	trace_read(trace, 1 + nr);
+	traced = trace[0].wait;
 
 	wait = sum(&self->reply, id).wait;
-	EXPECT_NEAR(wait, traced, 5, 0);
+	EXPECT_NEAR(wait, traced, 2, 0);
 	EXPECT_BETWEEN(attributed, wait * 0.95, wait);
 	for (int i = 0; i < nr; i++) {
-		const double error = 100.0 * shares[i] / wait - 100.0 * truth[i] / traced;
+		const double error = 100.0 * shares[i] / wait - 100.0 * truth[i].held_up / traced;
 
 		worst = fmax(worst, fabs(error));
 	}
 	EXPECT_TRUE(worst <= 5);
 	TH_LOG("%.1f%% attributed; the hog has %.1f%%; the worst share is %.1f points off",
-	       100.0 * attributed / wait, 100.0 * truth[0] / traced, worst);
-
-	/* An observer without the flag gets the same samples, as totals. */
-	dump(&self->reply, released);
-	EXPECT_BETWEEN(blame(&self->reply, id, 0), wait * 0.95, sum(&self->reply, id).wait);
-	EXPECT_NEAR(blame(&self->reply, id, ids[0]), shares[0], 0, wait / 20);
+	       100.0 * attributed / wait, 100.0 * truth[0].held_up / traced, worst);
 }
 
 TEST_HARNESS_MAIN

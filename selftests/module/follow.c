@@ -117,7 +117,7 @@ TEST_F(module, thread_has_its_own_wait_and_blame)
 	dump(&self->reply, sock);
 	id = owner_of(&self->reply, web);
 	EXPECT_NEAR(sum(&self->reply, id).wait, waited, 2, 5 * MS);
-	EXPECT_NEAR(share_of(&self->reply, id, cgroup_id("batch")), waited, 20, 0);
+	EXPECT_NEAR(share_of(&self->reply, id, cgroup_id("batch")), waited, 10, 0);
 }
 
 TEST_HARNESS_MAIN

@@ -46,22 +46,36 @@ static __u64 calls_on(int cpu)
 	return number_after(table, "CAL:", cpu) + number_after(table, "IWI:", cpu);
 }
 
-TEST_F(module, read_interrupts_its_cpus_once_and_no_other)
-{
-	const int sock = observe(U32(CPUS, BIT(2))), reads = 200;
-	__u64 observed, left_out;
+/* The rest of the kernel sends a few interrupts too. */
+#define READS	200
+#define FEW	(READS / 10)
 
-	/* Another observer has all CPUs. Both are busy, as an idle one may need no interrupt. */
-	observe();
+static void read_often(int sock)
+{
+	for (int i = 0; i < READS; i++)
+		must(!(i % 2 ? try_dump(NULL, sock) : request(sock, READ)));
+}
+
+/* The module's worker is kept off both CPUs, or waking it would interrupt them. */
+TEST_F(module, read_interrupts_only_a_cpu_whose_lent_counters_it_needs)
+{
+	const int plain = observe(U32(FLAGS, CGPERF_F_WAITS)),
+		  lender = observe(U32(NR_COUNTERS, 1));
+	__u64 lent, other;
+
+	ASSERT_EQ(lend(lender, 2, (int[]){ unit_counter(2) }, 1), 0);
 	worker_post(worker_start("a", 2), spin, 0);
 	worker_post(worker_start("b", 3), spin, 0);
-	observed = calls_on(2);
-	left_out = calls_on(3);
-	for (int i = 0; i < reads; i++)
-		ASSERT_EQ(i % 2 ? try_dump(&self->reply, sock) : request(sock, READ), 0);
-	/* The rest of the kernel sends a few. */
-	EXPECT_NEAR(calls_on(2) - observed, reads, 10, 0);
-	EXPECT_LT(calls_on(3) - left_out, reads / 10);
+	ASSERT_EQ(file_write("3", "/sys/devices/virtual/workqueue/cpumask"), 0);
+	lent = calls_on(2);
+	other = calls_on(3);
+	read_often(plain);
+	EXPECT_LT(calls_on(2) - lent, FEW);
+	lent = calls_on(2);
+	read_often(lender);
+	EXPECT_BETWEEN(calls_on(2) - lent, READS, READS + FEW);
+	EXPECT_LT(calls_on(3) - other, FEW);
+	ASSERT_EQ(file_write("f", "/sys/devices/virtual/workqueue/cpumask"), 0);
 }
 
 TEST_HARNESS_MAIN

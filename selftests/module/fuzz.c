@@ -4,6 +4,7 @@
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
 
+#include "support/chance.h"
 #include "support/fixture.h"
 
 #define A(name) (1ULL << CGPERF_A_##name)
@@ -25,11 +26,6 @@ static const __u64 suitable[CGPERF_CMD_MAX + 2] = {
 static __u64 ids[4];
 static int event, cgroup_fds[4], counters[GUEST_CPUS][2];
 static pid_t tasks[4];
-
-static long below(long limit)
-{
-	return random() % limit;
-}
 
 static __u32 edge_value(void)
 {

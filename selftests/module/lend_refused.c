@@ -55,7 +55,8 @@ TEST_F(module, unsuitable_events_are_refused_and_the_old_loan_goes_on)
 					  cases[i].leader, cases[i].flags);
 
 		/* That event came with Linux 5.13. */
-		if (fd < 0 && errno == ENOENT && cases[i].attr.config == PERF_COUNT_SW_CGROUP_SWITCHES)
+		if (fd < 0 && errno == ENOENT &&
+		    cases[i].attr.config == PERF_COUNT_SW_CGROUP_SWITCHES)
 			continue;
 		EXPECT_REFUSED(lend_one(sock, fd), EINVAL, cases[i].reason);
 	}

@@ -137,8 +137,8 @@ TEST_F(module, default_byte_limit_grows_with_the_machine)
 {
 	const __u64 memory = number_after(file_read("/proc/meminfo"), "MemTotal:", 0) << 10;
 
-	EXPECT_NEAR(module_limit(CGPERF_A_LIMIT_BYTES), ((256 + 2 * GUEST_CPUS) << 20) + memory / 256,
-		    0, 1 << 20);
+	EXPECT_NEAR(module_limit(CGPERF_A_LIMIT_BYTES),
+		    ((256 + 2 * GUEST_CPUS) << 20) + memory / 256, 0, 1 << 20);
 }
 
 TEST_F(module, every_observer_can_lend_all_its_counters)

@@ -10,8 +10,9 @@ TEST_F(module, info_gives_version_features_and_limits)
 	EXPECT_STREQ(self->reply.version, CGPERF_VERSION);
 	EXPECT_EQ(self->reply.features, CGPERF_FEATURE_PRCTL | CGPERF_FEATURE_WAITS |
 					CGPERF_FEATURE_VOLUNTARY | CGPERF_FEATURE_UNTHROTTLE |
-					CGPERF_FEATURE_FOLLOW | CGPERF_FEATURE_STALLS);
-	EXPECT_EQ(self->reply.flags, 0x3ff);
+					CGPERF_FEATURE_FOLLOW | CGPERF_FEATURE_STALLS |
+					CGPERF_FEATURE_REPLIES);
+	EXPECT_EQ(self->reply.flags, 0xfff);
 	EXPECT_EQ(self->reply.limits[CGPERF_A_LIMIT_BYTES],
 		  number_after(file_read("/sys/module/cgperf/parameters/max_bytes"), "", 0));
 	EXPECT_GE(self->reply.limits[CGPERF_A_LIMIT_COUNTERS], 32);
@@ -55,6 +56,9 @@ TEST_F(module, bad_observe_is_refused)
 	EXPECT_REFUSED(request(sock, OBSERVE, RAW(CPUS, "\1\0\0\0", 5)), EINVAL, "CPU");
 	EXPECT_REFUSED(request(sock, OBSERVE, U32(FLAGS, CGPERF_F_BLAME)), EINVAL, "WAITS");
 	EXPECT_REFUSED(request(sock, OBSERVE, U32(FLAGS, CGPERF_F_CPU_TIMES)), EINVAL, "SUM_CPUS");
+	EXPECT_REFUSED(request(sock, OBSERVE, U32(FLAGS, CGPERF_F_ACCOUNT)), EINVAL, "F_WAITS");
+	EXPECT_REFUSED(request(sock, OBSERVE, U32(FLAGS, CGPERF_F_WAITS | CGPERF_F_DEPENDENCIES)),
+		       EINVAL, "needs CGPERF_F_ACCOUNT");
 	EXPECT_EQ(request(sock, OBSERVE, RAW(CPUS, padded_cpus, sizeof(padded_cpus))), 0);
 	EXPECT_REFUSED(request(sock, OBSERVE), EALREADY, "already");
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Named regions. */
+#include <sched.h>
+
 #include "support/fixture.h"
 
 static struct total in(const struct reply *reply, const char *region)
@@ -80,7 +82,8 @@ static long cycle_without_acks(long sock)
 
 TEST_F(module, threads_can_share_a_socket)
 {
-	const int sock = observe_units(CGPERF_OWNER_TASKS, CGPERF_F_REGIONS), shared = client_open();
+	const int sock = observe_units(CGPERF_OWNER_TASKS, CGPERF_F_REGIONS),
+		  shared = client_open();
 	struct worker *threads[3];
 
 	ASSERT_EQ(request(sock, WATCH, U32(PID, getpid())), 0);
@@ -185,6 +188,27 @@ TEST_F(module, one_user_cannot_exhaust_the_regions_of_another)
 	EXPECT_EQ(in(&self->reply, "fresh").calls, 1);
 	close(sock);
 	wait_for(!run(greedy, use_name, "fresh"));
+}
+
+static long enter_container(long uid)
+{
+	return unshare(CLONE_NEWCGROUP) ?: become_user(uid);
+}
+
+TEST_F(module, one_container_cannot_exhaust_the_regions_of_another)
+{
+	const long limit = module_limit(CGPERF_A_LIMIT_REGIONS);
+
+	observe(U32(FLAGS, CGPERF_F_REGIONS));
+	/* As root without a cgroup namespace, and as one user with them. */
+	for (int uid = 0; uid <= 1000; uid += 1000) {
+		struct worker *greedy = worker_start("a", 1), *modest = worker_start("b", 1);
+
+		ASSERT_TRUE(!uid || !run(greedy, enter_container, uid));
+		ASSERT_TRUE(!uid || !run(modest, enter_container, uid));
+		EXPECT_EQ(run(greedy, use_names, limit + 10), limit);
+		EXPECT_EQ(run(modest, use_name, "fresh"), 0);
+	}
 }
 
 /* Each name costs a row for each observer, in each cgroup where it is used. */

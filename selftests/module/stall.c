@@ -124,8 +124,6 @@ TEST_F(module, wait_that_ends_elsewhere_names_who_still_runs)
 	const int sock = watch_stalls(40 * MS);
 	const struct stall *stall;
 
-	/* The module learns a task's run delay when it first sees the task run. */
-	run(web, work, 0);
 	worker_settle(web);
 	worker_post(hog, hold_until_stopped, (long)web);
 	worker_see_progress(hog);
@@ -135,6 +133,40 @@ TEST_F(module, wait_that_ends_elsewhere_names_who_still_runs)
 	EXPECT_GE(stall->culprits[0].time, 45 * MS);
 	EXPECT_EQ(stall->nr_slices, 0);
 	worker_stop(hog);
+}
+
+TEST_F(module, long_wait_is_reported_before_it_ends_and_again_then)
+{
+	struct worker *web = worker_start("web", 1), *hog = worker_start("batch", 1);
+	const struct stall *stall;
+	int plain, sock;
+	__u64 so_far;
+
+	if (kernel_is_realtime())
+		SKIP(return, "on PREEMPT_RT such a task starves RCU");
+	plain = watch_stalls(500 * MS);
+	sock = watch_stalls(500 * MS, FLAG(WITH_ONGOING));
+	/* The kernel lets ordinary tasks past a real-time one now and then, but not its like. */
+	ASSERT_EQ(run(web, become_hog, 0), 0);
+	ASSERT_EQ(sched_setscheduler(hog->tid, SCHED_FIFO, &(struct sched_param){ 2 }), 0);
+	worker_settle(web);
+	worker_post(hog, hold_until_stopped, (long)web);
+	stall = next_stall(sock, 0, 0);
+	so_far = STALL(stall, LENGTH);
+	EXPECT_TRUE(stall->is_ongoing);
+	EXPECT_EQ(STALL(stall, TID), web->tid);
+	EXPECT_GT(so_far, SECOND);
+	EXPECT_EQ(stall->culprits[0].tid, hog->tid);
+	EXPECT_GT(stall->culprits[0].time, so_far / 10 * 9);
+	EXPECT_EQ(read_stalls(plain)->nr, 0);
+
+	worker_stop(hog);
+	worker_wait(web);
+	do
+		stall = next_stall(sock, 0, 0);
+	while (stall->is_ongoing);
+	EXPECT_GT(STALL(stall, LENGTH), so_far);
+	EXPECT_EQ(read_stalls(plain)->nr, 1);
 }
 
 TEST_F(module, throttled_wait_names_the_quota)
@@ -316,6 +348,7 @@ TEST_F(module, call_times_include_inner_regions_and_outlast_their_cgroup)
 	EXPECT_LE(outer->call_wall, now() - start);
 	EXPECT_EQ(slow->call_longest, slow->call_wall);
 	EXPECT_EQ(calls_over(slow, slow->call_wall), 1);
+	/* A bucket is up to a quarter wide. */
 	EXPECT_EQ(calls_over(slow, slow->call_wall / 4 * 5 + 5), 0);
 	EXPECT_NEAR(slow->call_run, sum(&self->reply, .region = "outer/slow").time, 5, 5 * MS);
 

@@ -44,7 +44,8 @@ TEST_F(module, sums_agree_with_rows_by_cpu_and_survive_a_fold)
 		EXPECT_EQ(sum(&self->reply, b).time, sum(&witness, b).time);
 		EXPECT_EQ(sum(&self->reply, b).wait, sum(&witness, b).wait);
 		for (int cpu = 0; cpu < GUEST_CPUS; cpu++)
-			EXPECT_EQ(time_on(&self->reply, b, cpu), sum(&witness, b, .cpus = BIT(cpu)).time);
+			EXPECT_EQ(time_on(&self->reply, b, cpu),
+				  sum(&witness, b, .cpus = BIT(cpu)).time);
 		dump(&self->reply, plain);
 		EXPECT_EQ(sum(&self->reply, b).time, sum(&witness, b).time);
 		EXPECT_EQ(time_on(&self->reply, b, 1), 0);

@@ -154,11 +154,13 @@ TEST_F(module, task_that_moves_itself_splits_exactly)
 
 TEST_F(module, idle_time_belongs_to_no_cgroup)
 {
-	const __u64 start = now();
+	const struct attribute root = U64(CGROUP_ID, cgroup_id(""));
 	const int sock = observe(U32(CPUS, 0xe));
+	const __u64 start = now(), before = read_sum(sock, root).time;
 
 	usleep(500000);
-	EXPECT_LT(read_sum(sock, U64(CGROUP_ID, cgroup_id(""))).time, (now() - start) / 2);
+	/* The kernel's threads, and ours that answers the read, may take a tenth of the three CPUs. */
+	EXPECT_LT(read_sum(sock, root).time - before, 3 * (now() - start) / 10);
 }
 
 static long switches_so_far(long unused)

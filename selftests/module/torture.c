@@ -16,6 +16,7 @@
 #include <sys/syscall.h>
 
 #include "support/audit.h"
+#include "support/chance.h"
 #include "support/fixture.h"
 #include "support/stalls.h"
 
@@ -29,16 +30,6 @@ static struct {
 	volatile __u64 longest_reload;
 	atomic_ulong audits;
 } *shared;
-
-static long below(long limit)
-{
-	return random() % limit;
-}
-
-static void rest(int most_ms)
-{
-	usleep(below(most_ms * 1000));
-}
 
 static const char *some_cgroup(void)
 {
@@ -81,7 +72,8 @@ static void *live(void *steps)
 			ioctl(file, CGPERF_IOC_REGION_BEGIN + choice % 2, regions[below(3)]);
 		else if (choice < 13)
 			pin(0, below(GUEST_CPUS));
-		else if (choice == 13 && left > 5 && !pthread_create(&thread, NULL, live, (void *)5))
+		else if (choice == 13 && left > 5 &&
+			 !pthread_create(&thread, NULL, live, (void *)5))
 			pthread_detach(thread);
 		else if (choice == 14 && !below(10))
 			execl("/run/busybox", "true", NULL);
@@ -224,7 +216,9 @@ static void observe_sums(void)
 static void watch_stalls(void)
 {
 	const __u32 call_times = CGPERF_F_REGIONS | CGPERF_F_WAITS | CGPERF_F_CALL_TIMES;
-	const struct attribute extras[] = { FLAG(WITH_SLICES), STRING(REGION, ""), FLAG(PAD) };
+	const struct attribute extras[] = {
+		FLAG(WITH_SLICES), STRING(REGION, ""), FLAG(WITH_ONGOING)
+	};
 	const int sock = client_try_open(), event = eventfd(0, 0);
 
 	if (sock >= 0 && !request(sock, OBSERVE, U32(FLAGS, below(2) ? call_times : 0))) {

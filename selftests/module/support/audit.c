@@ -70,7 +70,6 @@ static void check_blame(const struct reply *reply, __u64 id)
 {
 	const struct total own = sum(reply, id, OWN), folded = sum(reply, id, FOLDED);
 
-	at_most(blame(reply, id, 0), own.wait - own.throttled);
 	at_most(share_of(reply, id, 0), own.wait - own.throttled + folded.wait - folded.throttled);
 	at_most(quota_of(reply, id, 0), own.throttled + folded.throttled);
 }

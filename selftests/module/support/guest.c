@@ -10,6 +10,9 @@
 #include "cgroup.h"
 #include "guest.h"
 
+#define SERVER_RUNTIME		"/sys/kernel/debug/sched/fair_server/cpu%d/runtime"
+#define SERVER_DEFAULT_NS	"50000000"
+
 static int open_formatted(int flags, const char *format, va_list arguments)
 {
 	char path[PATH_MAX];
@@ -89,9 +92,39 @@ __u64 kernel_symbol(const char *name)
 	return address;
 }
 
+/*
+ * Linux 6.12 stops the deadline server of a CPU that goes offline, and warns if it had stopped
+ * already. It leaves alone a server that has no runtime.
+ */
+static bool has_fragile_server(int cpu)
+{
+	return !strncmp(file_read("/proc/sys/kernel/osrelease"), "6.12.", 5) &&
+	       *file_read(SERVER_RUNTIME, cpu);
+}
+
+/* This stops the server too, so do it from its own CPU, where this thread keeps it running. */
+static void disable_server(int cpu)
+{
+	cpu_set_t before;
+
+	must(!sched_getaffinity(0, sizeof(before), &before));
+	if (pin(0, cpu))
+		return;
+	must(!file_write("0", SERVER_RUNTIME, cpu));
+	must(!sched_setaffinity(0, sizeof(before), &before));
+}
+
 int cpu_set_online(int cpu, bool online)
 {
-	return file_write(online ? "1" : "0", "/sys/devices/system/cpu/cpu%d/online", cpu);
+	const bool fragile = has_fragile_server(cpu);
+	int error;
+
+	if (fragile && !online)
+		disable_server(cpu);
+	error = file_write(online ? "1" : "0", "/sys/devices/system/cpu/cpu%d/online", cpu);
+	if (fragile && online && !error && !atoi(file_read(SERVER_RUNTIME, cpu)))
+		must(!file_write(SERVER_DEFAULT_NS, SERVER_RUNTIME, cpu));
+	return error;
 }
 
 int pin(pid_t tid, int cpu)

@@ -81,6 +81,9 @@ static void decode_row(struct reply *reply, const struct nlattr *nest)
 	index_nest(table, CGPERF_A_ROW_MAX, nest);
 	must(payload_size(table[CGPERF_A_ROW_COUNTS]) <= MAX_SLOTS * 8);
 	must(payload_size(table[CGPERF_A_ROW_WAIT_HISTOGRAM]) <= CGPERF_WAIT_BUCKETS * 8);
+	must(payload_size(table[CGPERF_A_ROW_ITEMS]) <= CGPERF_NR_ITEMS * 8);
+	must(payload_size(table[CGPERF_A_ROW_PEERS]) <=
+	     CGPERF_MAX_PEERS * sizeof(struct cgperf_peer));
 	reply->rows[reply->nr_rows++] = (struct row){
 		.cpu = number(table[CGPERF_A_ROW_CPU], 4),
 		.word = number(table[CGPERF_A_ROW_WORD], 4),
@@ -95,7 +98,7 @@ static void decode_row(struct reply *reply, const struct nlattr *nest)
 		.throttled = number(table[CGPERF_A_ROW_WAIT_THROTTLED], 8),
 		.counts = table[CGPERF_A_ROW_COUNTS],
 		.histogram = table[CGPERF_A_ROW_WAIT_HISTOGRAM],
-		.neighbors = table[CGPERF_A_ROW_NEIGHBORS],
+		.has_throttled = table[CGPERF_A_ROW_WAIT_THROTTLED],
 		.blame = table[CGPERF_A_ROW_BLAME],
 		.quotas = table[CGPERF_A_ROW_QUOTAS],
 		.cpu_times = table[CGPERF_A_ROW_CPU_TIMES],
@@ -103,6 +106,9 @@ static void decode_row(struct reply *reply, const struct nlattr *nest)
 		.call_run = number(table[CGPERF_A_ROW_CALL_RUN], 8),
 		.call_longest = number(table[CGPERF_A_ROW_CALL_LONGEST], 8),
 		.call_histogram = table[CGPERF_A_ROW_CALL_HISTOGRAM],
+		.items = table[CGPERF_A_ROW_ITEMS],
+		.peers = table[CGPERF_A_ROW_PEERS],
+		.wait_longest = number(table[CGPERF_A_ROW_WAIT_LONGEST], 8),
 	};
 	if (reply->nr_owners)
 		reply->owners[reply->nr_owners - 1].nr_rows++;

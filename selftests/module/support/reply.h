@@ -14,11 +14,12 @@
 struct row {
 	int cpu, word;
 	const char *region;
-	bool folded, first_enable;
+	bool folded, first_enable, has_throttled;
 	__u64 time, switches, voluntary, calls, wait, throttled;
-	const struct nlattr *counts, *histogram, *neighbors, *blame, *quotas, *cpu_times;
+	const struct nlattr *counts, *histogram, *blame, *quotas, *cpu_times;
 	__u64 call_wall, call_run, call_longest;
-	const struct nlattr *call_histogram;
+	const struct nlattr *call_histogram, *items, *peers;
+	__u64 wait_longest;
 };
 
 struct owner {
@@ -58,6 +59,7 @@ struct total {
 		__u64 units;		/* see observe_units() */
 	};
 	__u64 time, switches, voluntary, calls, wait, throttled, histogram[CGPERF_WAIT_BUCKETS];
+	__u64 wait_longest, items[CGPERF_NR_ITEMS];
 	bool first_enable;
 };
 
@@ -76,10 +78,13 @@ void reply_free(struct reply *reply);
 const struct owner *find_owner(const struct reply *reply, __u64 id);
 bool is_degraded(const struct reply *reply);
 /* How long @owner waited behind @neighbor or, given 0, behind anyone. */
-__u64 blame(const struct reply *reply, __u64 owner, __u64 neighbor);
-/* Likewise with CGPERF_F_BLAME, for all the rows of @owner: behind a neighbour, or a quota. */
 __u64 share_of(const struct reply *reply, __u64 owner, __u64 neighbor);
+/* Likewise, behind the quota of @limited. */
 __u64 quota_of(const struct reply *reply, __u64 owner, __u64 limited);
+
+/* The shares of @item that @peer has in the own rows of @owner, added up. 0 stands for all. */
+struct cgperf_peer peer_of(const struct reply *reply, __u64 owner, enum cgperf_item item,
+			   __u64 peer);
 
 struct total reply_sum(const struct reply *reply, const struct filter *filter);
 #define sum(reply, ...) reply_sum(reply, &(struct filter){ __VA_ARGS__ })

@@ -30,12 +30,15 @@ static void decode_stall(struct stall *stall, const struct nlattr *nest)
 	for (int type = CGPERF_A_STALL_END; type <= CGPERF_A_STALL_UNEXPLAINED; type++)
 		if (type != CGPERF_A_STALL_COMM && type != CGPERF_A_STALL_REGION)
 			must(copy(&stall->figure[type], 8, table[type]));
+	stall->is_ongoing = table[CGPERF_A_STALL_ONGOING];
 	copy(stall->comm, sizeof(stall->comm), table[CGPERF_A_STALL_COMM]);
 	copy(stall->region, sizeof(stall->region), table[CGPERF_A_STALL_REGION]);
 	stall->nr_stretches = copy(stall->stretches, sizeof(stall->stretches),
 				   table[CGPERF_A_STALL_STRETCHES]) / sizeof(*stall->stretches);
 	stall->nr_culprits = copy(stall->culprits, sizeof(stall->culprits),
 				  table[CGPERF_A_STALL_CULPRITS]) / sizeof(*stall->culprits);
+	stall->nr_sleeps = copy(stall->sleeps, sizeof(stall->sleeps),
+				table[CGPERF_A_STALL_SLEEPS]) / sizeof(*stall->sleeps);
 
 	for (size_t i = 0; i < stall->nr_culprits; i++) {
 		must(!i || stall->culprits[i].time <= stall->culprits[i - 1].time);

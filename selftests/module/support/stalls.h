@@ -7,10 +7,12 @@
 
 struct stall {
 	__u64 figure[CGPERF_A_STALL_MAX + 1];	/* the numbers, by attribute */
+	bool is_ongoing;
 	char comm[16], region[CGPERF_PATH_MAX + 1];
-	size_t nr_stretches, nr_culprits, nr_slices;
+	size_t nr_stretches, nr_culprits, nr_slices, nr_sleeps;
 	struct cgperf_stretch stretches[CGPERF_MAX_STRETCHES];
 	struct cgperf_culprit culprits[CGPERF_MAX_CULPRITS];
+	struct cgperf_call_sleep sleeps[CGPERF_MAX_SLEEPS];
 	struct cgperf_slice longest_slice;
 };
 

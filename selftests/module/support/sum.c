@@ -34,6 +34,9 @@ static void add_rows(struct total *total, const struct row *rows, size_t nr_rows
 		total->first_enable |= row->first_enable;
 		add_array(total->counts, row->counts);
 		add_array(total->histogram, row->histogram);
+		add_array(total->items, row->items);
+		if (row->wait_longest > total->wait_longest)
+			total->wait_longest = row->wait_longest;
 	}
 }
 
@@ -80,24 +83,6 @@ bool is_degraded(const struct reply *reply)
 	return false;
 }
 
-__u64 blame(const struct reply *reply, __u64 id, __u64 neighbor)
-{
-	const struct owner *owner = find_owner(reply, id);
-	struct cgperf_neighbor slot;
-	__u64 time = 0;
-
-	for (size_t i = 0; owner && i < owner->nr_rows; i++) {
-		const struct nlattr *slots = reply->rows[owner->first_row + i].neighbors;
-
-		for (size_t at = 0; at < payload_size(slots); at += sizeof(slot)) {
-			memcpy(&slot, payload(slots) + at, sizeof(slot));
-			if (!neighbor || slot.id == neighbor)
-				time += slot.time;
-		}
-	}
-	return time;
-}
-
 static __u64 add_shares(const struct reply *reply, __u64 id, __u64 culprit, bool quotas)
 {
 	const struct owner *owner = find_owner(reply, id);
@@ -126,4 +111,25 @@ __u64 share_of(const struct reply *reply, __u64 owner, __u64 neighbor)
 __u64 quota_of(const struct reply *reply, __u64 owner, __u64 limited)
 {
 	return add_shares(reply, owner, limited, true);
+}
+
+struct cgperf_peer peer_of(const struct reply *reply, __u64 owner, enum cgperf_item item, __u64 peer)
+{
+	const struct owner *found = find_owner(reply, owner);
+	const size_t nr_rows = found ? found->nr_rows : owner ? 0 : reply->nr_rows;
+	const struct row *rows = reply->rows + (found ? found->first_row : 0);
+	struct cgperf_peer total = {}, share;
+
+	for (const struct row *row = rows; row < rows + nr_rows; row++) {
+		for (size_t at = 0; at < payload_size(row->peers); at += sizeof(share)) {
+			memcpy(&share, payload(row->peers) + at, sizeof(share));
+			must(share.item < CGPERF_NR_ITEMS && !share.id != !share.port);
+			if (share.item != item || (peer && share.id != peer))
+				continue;
+			share.time += total.time;
+			share.count += total.count;
+			total = share;
+		}
+	}
+	return total;
 }
