@@ -7,6 +7,7 @@ BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 MANDIR ?= $(PREFIX)/share/man
+DOCDIR ?= $(PREFIX)/share/doc/cgperf
 COMPLETIONDIR ?= $(PREFIX)/share/bash-completion/completions
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 
@@ -20,10 +21,12 @@ $(O)/man/%: Documentation/man/%.rst
 	rst2man --strict $< $@
 
 # SOURCE:DESTINATION
-programs_to := $(O)/cgperf:$(BINDIR)/cgperf
+programs_to := $(O)/cgperf:$(BINDIR)/cgperf \
+	scripts/package/cgperf-generator:$(UNITDIR)-generators/cgperf-generator
 files_to := $(O)/libcgperf.a:$(LIBDIR)/libcgperf.a $(O)/$(shared):$(LIBDIR)/$(shared) \
 	user/lib/cgperf.h:$(INCLUDEDIR)/cgperf.h uapi/linux/cgperf.h:$(INCLUDEDIR)/linux/cgperf.h \
 	scripts/package/completion.bash:$(COMPLETIONDIR)/cgperf \
+	CHANGELOG.md:$(DOCDIR)/CHANGELOG.md \
 	$(foreach p,$(pages),$(O)/man/$p:$(MANDIR)/man$(subst .,,$(suffix $p))/$p)
 templates_to := scripts/package/libcgperf.pc:$(LIBDIR)/pkgconfig/libcgperf.pc \
 	scripts/package/cgperf-export.service:$(UNITDIR)/cgperf-export.service \
@@ -59,6 +62,7 @@ modules_install: module
 uninstall:
 	$(RM) $(foreach pair,$(programs_to) $(files_to) $(templates_to) $(links_to), \
 		$(call destination,$(pair)))
+	test ! -d $(DESTDIR)$(DOCDIR) || rmdir --ignore-fail-on-non-empty $(DESTDIR)$(DOCDIR)
 	$(ldconfig)
 	$(if $(wildcard $(module_folder)/cgperf.ko*), \
 		$(RM) $(module_folder)/cgperf.ko* $(if $(DESTDIR),,&& depmod $(release)))

@@ -25,7 +25,7 @@ flags := -std=gnu11 -Wall -Wextra $(if $(WERROR),-Werror) -Wno-unused-parameter 
 	 -D_GNU_SOURCE -DCGPERF_VERSION='"$(VERSION)"' -Iuapi -Iuser/lib -Iuser/cgperf \
 	 $(filter-out -D_%,$(shell $(PKG_CONFIG) --cflags $(packages)))
 lib_libs := $(shell $(PKG_CONFIG) --libs libmnl)
-tool_libs := $(shell $(PKG_CONFIG) --libs $(filter-out libmicrohttpd,$(packages))) -liberty -lm
+tool_libs := $(shell $(PKG_CONFIG) --libs $(packages)) -liberty -lm
 
 # A rule may add to flags, link_flags and libs for its own targets.
 objects = $(patsubst %.c,$(O)/obj/%.o,$(wildcard $1))

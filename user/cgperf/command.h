@@ -9,6 +9,7 @@ int stat_main(int argc, char **argv);
 int top_main(int argc, char **argv);
 int stalls_main(int argc, char **argv);
 int log_main(int argc, char **argv);
+int size_main(int argc, char **argv);
 int record_main(int argc, char **argv);
 int report_main(int argc, char **argv);
 int diff_main(int argc, char **argv);

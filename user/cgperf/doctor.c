@@ -17,6 +17,7 @@
 #include "cli/terminal.h"
 #include "cli/text.h"
 #include "command.h"
+#include "target/connect.h"
 #include "target/host.h"
 #include "target/mount.h"
 
@@ -67,7 +68,6 @@ static const char *first_line(const char *path)
 
 static void check_module(struct doctor *d)
 {
-	static const char reload[] = "sudo rmmod cgperf && sudo modprobe cgperf";
 	const struct cgperf_info *info;
 
 	d->module = cgperf_open();
@@ -78,7 +78,7 @@ static void check_module(struct doctor *d)
 			    "sudo modprobe cgperf, or: make && sudo insmod build/cgperf.ko",
 			    "not loaded, so only stock events can be counted");
 		else
-			say(d, PROBLEM, "module", reload, "%s", cgperf_reason());
+			say(d, PROBLEM, "module", MODULE_RELOAD, "%s", cgperf_reason());
 		say(d, OK, "version", NULL, "the tool is " CGPERF_VERSION);
 		cgperf_close(d->module);
 		d->module = NULL;
@@ -92,12 +92,12 @@ static void check_module(struct doctor *d)
 		    info->bytes / MIB, info->max_bytes / MIB);
 	else
 		say(d, OK, "module", NULL, "loaded, and may use %.0f MiB", info->max_bytes / MIB);
-	if (strcmp(info->version, CGPERF_VERSION))
-		say(d, NOTE, "version", reload,
-		    "the tool is %s and the module %s; they work together",
-		    CGPERF_VERSION, info->version);
-	else
+	if (module_matches(info))
 		say(d, OK, "version", NULL, "tool and module are " CGPERF_VERSION);
+	else
+		say(d, PROBLEM, "version", MODULE_MISMATCH_CURE,
+		    "the tool is " CGPERF_VERSION " and cannot use the loaded module, which is %s",
+		    info->version);
 }
 
 static bool has_capability(int capability)
@@ -198,15 +198,15 @@ static void check_kprobes(struct doctor *d)
 	else if (!(d->info.features & CGPERF_FEATURE_PRCTL))
 		say(d, PROBLEM, "kprobes",
 		    "load the module without prctl=0, on a kernel with CONFIG_KPROBES=y",
-		    "not available, so --gate cannot see a program's prctl");
+		    "not available, so neither throttles nor a program's prctl are seen");
+	else if (!(d->info.features & CGPERF_FEATURE_UNTHROTTLE))
+		say(d, NOTE, "kprobes", NULL,
+		    "none could be set on throttles, so throttled time comes from cpu.stat");
 	else if (!strcmp(first_line("/sys/kernel/debug/kprobes/enabled"), "0"))
 		say(d, PROBLEM, "kprobes", "echo 1 | sudo tee /sys/kernel/debug/kprobes/enabled",
-		    "turned off, so --gate cannot see a program's prctl");
+		    "turned off, so neither throttles nor a program's prctl are seen");
 	else
-		say(d, OK, "kprobes", NULL, "--gate sees a program's prctl");
-	if (d->module && !(d->info.features & CGPERF_FEATURE_WAITS))
-		say(d, NOTE, "waits", "boot a kernel with CONFIG_SCHEDSTATS=y",
-		    "not measured, so there is no wait-time and no --neighbors");
+		say(d, OK, "kprobes", NULL, "throttles and a program's prctl are seen");
 }
 
 static bool is_ubuntu(const char *key)

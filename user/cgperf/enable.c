@@ -7,6 +7,7 @@
 #include "cli/message.h"
 #include "cli/options.h"
 #include "command.h"
+#include "target/connect.h"
 #include "target/target.h"
 
 /* The options of every command that has a target, less those for CPUs. */
@@ -37,7 +38,7 @@ static int label(int argc, char **argv, enum cgperf_word word)
 	parse_target(argc, argv, &target);
 	if (target.kind == TARGET_NONE)
 		die("name what to %s with -t, -p or --cgroup", verb);
-	cgperf = cgperf_open();
+	cgperf = module_connect();
 	if (!cgperf)
 		die("%s", cgperf_reason());
 

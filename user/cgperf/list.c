@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "cli/alloc.h"
+#include "cli/json.h"
 #include "cli/message.h"
 #include "cli/options.h"
 #include "cli/refuse.h"
@@ -81,11 +82,13 @@ static int show(const char *name, const char *kind, const char *note, void *cont
 		return 0;
 	lister->shown++;
 	if (lister->json) {
-		fputs("{\"event\": ", stdout);
-		text_put_json(stdout, name);
-		printf(", \"kind\": \"%s\", \"note\": ", kind);
-		text_put_json(stdout, note);
-		puts("}");
+		struct json json = { .out = stdout };
+
+		json_begin(&json, NULL, '{');
+		json_put_text(&json, "event", name);
+		json_put_text(&json, "kind", kind);
+		json_put_text(&json, "note", note);
+		json_end_line(&json);
 	} else {
 		print_line(name, kind, note, lister->columns);
 	}

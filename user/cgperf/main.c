@@ -17,6 +17,7 @@ static const struct command {
 	{ "top", top_main, "watch the cgroup tree live" },
 	{ "stalls", stalls_main, "report each long wait or slow call, and what ran meanwhile" },
 	{ "log", log_main, "keep a history, for the option --since" },
+	{ "size", size_main, "say which CPU request and limit each container should have" },
 	{ "record", record_main, "sample into a perf.data file" },
 	{ "report", report_main, "show where the samples of a recording fell" },
 	{ "diff", diff_main, "compare two recordings" },

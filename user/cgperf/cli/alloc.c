@@ -27,7 +27,7 @@ void *xreallocarray(void *array, size_t count, size_t size)
 
 char *xstrdup(const char *text)
 {
-	return check(strdup(text));
+	return text ? check(strdup(text)) : NULL;
 }
 
 char *xstrndup(const char *text, size_t length)

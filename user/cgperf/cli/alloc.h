@@ -11,7 +11,7 @@
 /* These exit when memory runs out. */
 void *xcalloc(size_t count, size_t size);
 void *xreallocarray(void *array, size_t count, size_t size);
-char *xstrdup(const char *text);
+char *xstrdup(const char *text);	/* NULL for NULL */
 char *xstrndup(const char *text, size_t length);
 char *xasprintf(const char *format, ...) __attribute__((format(printf, 1, 2)));
 FILE *xopen_memstream(char **bytes, size_t *size);
@@ -32,5 +32,9 @@ void *array_grow(void *array, size_t count, size_t size);
 	*array_ = array_grow(*array_, index_, sizeof(**array_));		\
 	*array_ + index_;							\
 })
+
+/* Declares @item. An empty array may be NULL, to which C allows nothing to be added, not even 0. */
+#define array_for_each(item, array, nr) \
+	for (typeof(&*(array)) item = (array); item && item < (array) + (nr); item++)
 
 #endif

@@ -21,11 +21,12 @@ static inline int64_t date_now(void)
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
-/* "90s", "1h 30min" or "1.5 days". A number needs its unit. */
-bool date_parse_length(const char *text, int64_t *length);
+/* "90s", "1h 30min" or "1.5 days". A number alone is in units of @bare, or refused if that is 0. */
+bool date_parse_duration(const char *text, int64_t bare, int64_t *length);
 /*
- * Takes the forms of journalctl and RFC 3339. A bare time of day is its latest occurrence up to
- * @now or, if that is not later than @after, its first after that. Returns NULL, or what is wrong.
+ * Takes the forms that cgperf(1) lists. What recurs, such as 03:00, monday or Dec 26, is its latest
+ * occurrence up to @now or, if that is not later than @after, its first after that. @after may be
+ * -1. Returns NULL, or what is wrong.
  */
 const char *date_parse(const char *text, int64_t now, int64_t after, int64_t *time);
 
@@ -33,8 +34,13 @@ struct date_text {
 	char text[48];
 };
 
-/* Local time, to the nearest second: "2026-12-26 03:00:15". */
+/*
+ * Local time, to the nearest second: "2026-12-26 03:00:15". In the hour that the end of summer time
+ * repeats, the offset follows: "2026-10-25 02:30:00+02:00".
+ */
 struct date_text date_plain(int64_t time);
+/* The same with milliseconds. */
+struct date_text date_precise(int64_t time);
 /* "2026-12-26T03:00:15.000+01:00" */
 struct date_text date_rfc3339(int64_t time);
 /* The two largest units: "1h 30min". */

@@ -16,6 +16,7 @@
 
 #include "cli/alloc.h"
 #include "cli/file.h"
+#include "cli/message.h"
 
 #define READ_FLAGS (O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)
 
@@ -86,6 +87,34 @@ size_t file_write(int fd, const void *bytes, size_t size)
 			break;
 	}
 	return done;
+}
+
+bool file_is_same(int a, int b)
+{
+	struct stat x, y;
+
+	return !fstat(a, &x) && !fstat(b, &y) && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+}
+
+void file_make_private(int fd, const char *path)
+{
+	struct stat status;
+
+	if (fstat(fd, &status) || !S_ISREG(status.st_mode) || !(status.st_mode & 077) ||
+	    file_is_same(fd, STDOUT_FILENO) || file_is_same(fd, STDERR_FILENO))
+		return;
+	if (fchmod(fd, 0600))
+		warning("others may read %s, whose mode cannot be changed: %m", path);
+}
+
+FILE *file_create_private(const char *path)
+{
+	const int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+
+	if (fd < 0)
+		return NULL;
+	file_make_private(fd, path);
+	return fdopen(fd, "w");
 }
 
 int draft_open(char **draft, const char *path)

@@ -1,12 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Runs argp, and checks the values of options. */
+#include <assert.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/alloc.h"
+#include "cli/date.h"
 #include "cli/message.h"
 #include "cli/options.h"
+
+#define OPTION_MSEC_MAX	(366 * NSEC_PER_DAY)
+#define MAX_ARGPS	16
+#define KEY_USAGE	0x100
 
 static error_t parse_root(int key, char *arg, struct argp_state *state)
 {
@@ -20,16 +26,83 @@ static error_t parse_root(int key, char *arg, struct argp_state *state)
 	return 0;
 }
 
+/* The state of options_scan(). argp hands its input only to the topmost parser. */
+static struct scan {
+	argp_parser_t keep;
+	struct argp copies[MAX_ARGPS];
+	size_t count;
+	bool takes_command;
+	int command;		/* the index of its first word, or 0 */
+	char *help;
+} scan;
+
+static error_t skip_option(int key, char *arg, struct argp_state *state)
+{
+	if (key == ARGP_KEY_ARG && scan.takes_command) {
+		scan.command = state->next - 1;
+		state->next = state->argc;
+	}
+	return 0;
+}
+
+static error_t note_help(int key, char *arg, struct argp_state *state)
+{
+	if (key != 'h' && key != KEY_USAGE)
+		return ARGP_ERR_UNKNOWN;
+	scan.help = key == KEY_USAGE ? "--usage" : "--help";
+	return 0;
+}
+
+/* Copies a tree of parsers into a list, in which only the one to keep has any effect. */
+static void copy_parsers(const struct argp *argp)
+{
+	assert(scan.count < MAX_ARGPS);
+	scan.copies[scan.count++] = (struct argp){
+		.options = argp->options,
+		.parser = scan.keep && argp->parser == scan.keep ? scan.keep : skip_option,
+	};
+	scan.takes_command |= !strcmp(argp->args_doc ?: "", OPTIONS_COMMAND_DOC);
+	for (const struct argp_child *child = argp->children; child && child->argp; child++)
+		copy_parsers(child->argp);
+}
+
+char *options_scan(const struct argp *argp, int argc, char **argv, argp_parser_t keep)
+{
+	static const struct argp_option help_options[] = {
+		{ .name = "help", .key = 'h' }, { .name = "usage", .key = KEY_USAGE }, {}
+	};
+	struct argp_child children[MAX_ARGPS + 1] = {};
+	const struct argp root = { .options = help_options, .parser = note_help,
+				   .children = children };
+	bool failed;
+
+	scan = (struct scan){ .keep = keep };
+	copy_parsers(argp);
+	for (size_t i = 0; i < scan.count; i++)
+		children[i].argp = &scan.copies[i];
+	failed = argp_parse(&root, argc, argv, ARGP_IN_ORDER | ARGP_SILENT, NULL, NULL);
+	/* argp stops at an unknown option, and takes --help for the value in "--since --help". */
+	for (int i = 1; i < (scan.command ?: argc) && strcmp(argv[i], "--"); i++) {
+		if (!strcmp(argv[i], "--help") || !strcmp(argv[i], "--usage") ||
+		    (failed && (!strcmp(argv[i], "-h") || !strcmp(argv[i], "-?"))))
+			return argv[i];
+	}
+	return scan.help;
+}
+
 void options_parse(const struct argp *argp, int argc, char **argv, void *input)
 {
 	const struct argp_child children[] = { { .argp = argp }, {} };
 	const struct argp_option options[] = { { .key = 'h', .flags = OPTION_HIDDEN }, {} };
 	const struct argp root = { .options = options, .parser = parse_root, .children = children };
 	char *const command = argv[0];
-	char name[32];
+	char name[32], *help[] = { name, options_scan(argp, argc, argv, NULL), NULL };
 	int end;
 
 	snprintf(name, sizeof(name), "cgperf %s", command);
+	/* Other options are not even looked at, since a bad one would end the program. */
+	if (help[1])
+		argp_parse(&root, 2, help, 0, NULL, input);
 	argv[0] = name;
 	if (argp_parse(&root, argc, argv, ARGP_IN_ORDER, &end, input))
 		exit(EXIT_FAILURE);
@@ -50,21 +123,28 @@ long long option_number(const char *option, const char *arg, long long min, long
 	return value;
 }
 
-uint64_t option_time(const char *option, const char *arg)
+int64_t option_duration(const char *option, const char *arg, enum bare_number bare, int64_t min,
+			int64_t max)
 {
-	static const struct {
-		const char *name;
-		double ns;
-	} units[] = { { "", 1e6 }, { "ms", 1e6 }, { "us", 1e3 }, { "µs", 1e3 }, { "s", 1e9 } };
-	char *end;
-	const double value = strtod(arg, &end);
+	int64_t length;
 
-	for (size_t i = 0; end > arg && i < ARRAY_SIZE(units); i++)
-		if (!strcmp(end + strspn(end, " "), units[i].name) && value >= 0 &&
-		    value * units[i].ns <= 3600e9)
-			return value * units[i].ns + 0.5;
-	die("%s takes milliseconds up to an hour, such as 10, 0.5, 500us or 2s, not '%s'",
-	    option, arg);
+	if (date_parse_duration(arg, bare == BARE_IS_MSEC ? NSEC_PER_MSEC : 0, &length) &&
+	    length >= min && length <= max)
+		return length;
+	die("%s takes %sa time with its unit (ms, s, min, h or d), from %s to %s, not '%s'", option,
+	    bare == BARE_IS_MSEC ? "milliseconds or " : "", date_length(min).text,
+	    date_length(max).text, arg);
+}
+
+int64_t option_msec(const char *option, const char *arg, int min)
+{
+	const int64_t length = option_duration(option, arg, BARE_IS_MSEC, min * NSEC_PER_MSEC,
+					       OPTION_MSEC_MAX);
+
+	if (length % NSEC_PER_MSEC)
+		die("%s takes whole milliseconds, not '%s'; for seconds, write a unit as in 1.5s",
+		    option, arg);
+	return length / NSEC_PER_MSEC;
 }
 
 int option_choice(const char *option, const char *arg, const char *const *choices)

@@ -52,6 +52,9 @@ void options_parse_refusing(const struct argp *argp, const struct refusal *refus
 	struct argp refused = { .parser = refuse };
 	const struct argp_child children[] = { { .argp = argp }, { .argp = &refused }, {} };
 
+	/* In "-M IPC --help", only a scan that does not know -M looks past IPC. */
+	if (options_scan(argp, argc, argv, NULL))
+		options_parse(argp, argc, argv, input);
 	for (; refusals->options; refusals++)
 		add_options(refusals);
 	array_push(options, nr_options);

@@ -39,13 +39,27 @@ static bool is_control(unsigned int code)
 	       (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
 }
 
+static bool follows_locale;
+
+void text_follow_locale(void)
+{
+	follows_locale = true;
+}
+
+static bool is_printable(unsigned int code)
+{
+	return !is_control(code) && (!follows_locale || wcwidth(code) >= 0);
+}
+
 void text_escape(char *to, const char *text)
 {
 	while (*text) {
 		unsigned int code;
 		const int length = decode(text, &code);
 
-		if (length && !is_control(code)) {
+		if (length == 1 && code >= ' ' && code <= '~') {
+			*to++ = *text++;
+		} else if (length && is_printable(code)) {
 			to = mempcpy(to, text, length);
 			text += length;
 		} else {
@@ -71,22 +85,47 @@ void text_put(FILE *out, const char *text)
 	free(printable);
 }
 
+/* Whether a spreadsheet would compute a cell that begins like this. Some know full-width signs. */
+static bool starts_formula(const char *text)
+{
+	unsigned int code;
+
+	decode(text + strspn(text, " '\""), &code);
+	return code && wcschr(L"=+-@\uff1d\uff0b\uff0d\uff20", code);
+}
+
+/* A spreadsheet may split a line at commas and semicolons, whatever the separator is. */
+static bool holds_formula(const char *text)
+{
+	while ((text = strpbrk(text, ",;")))
+		if (starts_formula(++text))
+			return true;
+	return false;
+}
+
+static void put_csv_field(FILE *out, const char *field, const char *separator)
+{
+	if (!strchr(field, '"') && !strstr(field, separator) && !holds_formula(field)) {
+		fputs(field, out);
+		return;
+	}
+	putc('"', out);
+	for (const char *c = field; *c; c++) {
+		if (*c == '"')
+			putc('"', out);
+		putc(*c, out);
+	}
+	putc('"', out);
+}
+
 void text_put_csv(FILE *out, const char *text, const char *separator)
 {
-	char *printable = text_printable(text);
+	char *field = xcalloc(TEXT_ESCAPED_SIZE(strlen(text)) + 1, 1);
 
-	if (strchr(printable, '"') || (*separator && strstr(printable, separator))) {
-		putc('"', out);
-		for (const char *c = printable; *c; c++) {
-			if (*c == '"')
-				putc('"', out);
-			putc(*c, out);
-		}
-		putc('"', out);
-	} else {
-		fputs(printable, out);
-	}
-	free(printable);
+	*field = '\'';
+	text_escape(field + 1, text);
+	put_csv_field(out, field + !starts_formula(field + 1), separator);
+	free(field);
 }
 
 void text_put_json(FILE *out, const char *text)

@@ -1,112 +1,176 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Reads figures from each cgroup's files. The files hold totals since each cgroup was made, so all
- * cgroups are read once at the start, and one that is met later counts from 0. No file stays open:
- * there may be tens of thousands.
+ * cgroups are read once at the start, and one that is met later counts from 0.
+ *
+ * A file is read only if it can have changed. Since it holds totals, what is skipped by mistake is
+ * counted late, and never lost.
  */
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "cli/alloc.h"
 #include "count/cgroupfs.h"
+#include "internal/fds.h"
+#include "target/mount.h"
 #include "target/target.h"
 
-#define NO_PRESSURE \
-	"the kernel keeps no pressure figures; it needs CONFIG_PSI, and psi=1 on its command line"
-
-/* What a cgroup's files said last. */
-struct record {
-	uint64_t value[NR_FIGURES];
-	uint32_t unknown;	/* figures that could not be read */
-	uint32_t unchanged;	/* those that had not grown at the last collect */
-	struct owner *owner;	/* or NULL if it is not shown */
-};
+#define ALL_FIGURES (FIGURE_BIT(NR_FIGURES) - 1)
+/* A file is kept open only with a descriptor below this, and below half of the limit. */
+#define MAX_KEPT_FD 4096
 
 struct cgroupfs {
 	struct totals *totals;
-	uint32_t figures;	/* a bit for each that is read */
+	uint64_t figures;		/* a bit for each that is read */
+	uint64_t pressures;		/* those of them that are in the pressure files */
+	uint64_t in_file[NR_FIGURES];	/* for each, all of them that are in its file */
+	bool tells_who_ran;
+	bool starting;			/* this is the first collect */
+	int max_kept_fd;
 	struct cgroup root;
-	struct hash records;	/* by id and group: a cgroup can lie under two of the target's */
-	/* Only to find the throttling of cgroups that are not shown. */
-	struct cgroup_tree *trees;
-	size_t nr_trees;
+	struct counted_cgroup machine;	/* the root, if its owner is the machine */
 };
 
-bool cgroupfs_read(int fd, const char *file, char *text, size_t size)
+static bool has_throttled(int fd)
 {
-	ssize_t length = -1;
+	uint64_t quota, periods;
+	char text[1024];
 
-	fd = openat(fd, file, O_RDONLY | O_CLOEXEC);
-	if (fd >= 0) {
-		length = read(fd, text, size - 1);
-		close(fd);
-	}
-	text[length < 0 ? 0 : length] = '\0';
-	return length >= 0;
+	cgroup_read(fd, "cpu.max", text, sizeof(text));
+	cgroup_field(text, "", &quota);
+	cgroup_read(fd, "cpu.stat", text, sizeof(text));
+	cgroup_field(text, "nr_throttled ", &periods);
+	return quota && periods;
 }
 
-bool cgroupfs_field(const char *text, const char *field, uint64_t *value)
+/* As cgroupfs_may_throttle(), but only for the cgroups above @path. */
+static bool ancestor_may_throttle(const char *path)
 {
-	const char *at = strstr(text, field);
+	char *parent = xstrndup(path, MAX(strrchr(path, '/') - path, 1));
+	const bool may = strcmp(path, cgroup_mount()->root) && cgroupfs_may_throttle(parent);
 
-	*value = at ? strtoull(at + strlen(field), NULL, 10) : 0;
-	return at;
+	free(parent);
+	return may;
 }
 
-static void read_file(const struct cgroupfs *cgroupfs, const char *path, const char *file,
-		      char *text, size_t size)
+bool cgroupfs_may_throttle(const char *path)
+{
+	const int fd = path ? cgroup_open_directory(path) : -1;
+	bool has;
+
+	if (fd < 0)
+		return true;
+	has = has_throttled(fd);
+	close(fd);
+	return has || ancestor_may_throttle(path);
+}
+
+static int open_file(const struct cgroupfs *cgroupfs, const char *path, const char *file)
 {
 	const char *below = path_below(path, cgroupfs->root.path);
 	char whole[PATH_MAX];
 
-	*text = '\0';
 	if (!below || strlen(below) + strlen(file) + sizeof("/") > sizeof(whole))
-		return;
+		return -1;
 	stpcpy(stpcpy(stpcpy(whole, below), "/"), file);
-	cgroupfs_read(cgroupfs->root.fd, whole + strspn(whole, "/"), text, size);
+	return openat(cgroupfs->root.fd, whole + strspn(whole, "/"), O_RDONLY | O_CLOEXEC);
 }
 
-/* Brings @record up to date for the figures in @wanted, and puts what is new in totals->step. */
-static void read_record(struct cgroupfs *cgroupfs, const char *path, uint32_t wanted,
-			struct record *record)
+/* Reads the file that has the figure. Opening it costs about as much as reading it. */
+static void read_file(const struct cgroupfs *cgroupfs, struct counted_cgroup *cgroup, enum figure f,
+		      char *text, size_t size)
 {
-	struct counts *step = cgroupfs->totals->step;
-	const char *file = "";
+	const bool is_stat = !figures[f].whole_subtree;
+	const int fd = is_stat && cgroup->files.stat_fd ? cgroup->files.stat_fd :
+		       open_file(cgroupfs, cgroup->node.path, figures[f].file);
+	const ssize_t length = fd < 0 ? 0 : pread(fd, text, size - 1, 0);
+
+	text[MAX(length, 0)] = '\0';
+	if (is_stat && fd > 0 && fd < cgroupfs->max_kept_fd)
+		cgroup->files.stat_fd = fd;
+	else if (fd >= 0)
+		close(fd);
+}
+
+static void close_kept_file(struct file_totals *files)
+{
+	if (files->stat_fd)
+		close(files->stat_fd);
+	files->stat_fd = 0;
+}
+
+static bool find_figure(const char *text, enum figure f, uint64_t *usec)
+{
+	const char *line = figures[f].line ? strstr(text, figures[f].line) : text;
+
+	/* Without the cpu controller there is no such field, and no throttling. */
+	return cgroup_field(line ?: "", figures[f].field, usec) || (f == FIGURE_THROTTLED && *text);
+}
+
+/* Brings the cgroup's totals up to date for the figures in @wanted; what is new goes to @step. */
+static void read_figures(const struct cgroupfs *cgroupfs, struct counted_cgroup *cgroup,
+			 uint64_t wanted, struct counts *step)
+{
+	struct file_totals *files = &cgroup->files;
+	uint64_t in_text = 0;
 	char text[1024];
 
-	memset(step, 0, counts_size(cgroupfs->totals->reading.nr_events));
-	record->unchanged = ~wanted;
-	for (enum figure f = 0; f < NR_FIGURES; f++) {
+	for (uint64_t left = wanted; left; left &= left - 1) {
+		const enum figure f = __builtin_ctzll(left);
+		const bool was_known = !(files->unknown & FIGURE_BIT(f));
 		uint64_t usec;
 
-		if (!(wanted & FIGURE_BIT(f)))
-			continue;
-		if (strcmp(file, figures[f].file))
-			read_file(cgroupfs, path, figures[f].file, text, sizeof(text));
-		file = figures[f].file;
-		/* Without the cpu controller there is no such field, and no throttling. */
-		if (!cgroupfs_field(text, figures[f].field, &usec) &&
-		    !(f == FIGURE_THROTTLED && *text)) {
-			record->unknown |= FIGURE_BIT(f);
+		if (!(in_text & FIGURE_BIT(f)))
+			read_file(cgroupfs, cgroup, f, text, sizeof(text));
+		in_text = cgroupfs->in_file[f];
+		if (!find_figure(text, f, &usec)) {
+			files->unknown |= FIGURE_BIT(f);
 			continue;
 		}
-		if (!(record->unknown & FIGURE_BIT(f)) && usec > record->value[f])
-			step->figure[f] = (usec - record->value[f]) * 1000;
-		else if (!(record->unknown & FIGURE_BIT(f)))
-			record->unchanged |= FIGURE_BIT(f);
-		record->value[f] = usec;
-		record->unknown &= ~FIGURE_BIT(f);
+		if (usec > files->value[f] || !was_known)
+			files->grew |= in_text;
+		if (usec > files->value[f] && was_known)
+			step->figure[f] = (usec - files->value[f]) * 1000;
+		files->value[f] = usec;
+		files->unknown &= ~FIGURE_BIT(f);
 	}
 }
 
-static struct record *record_of(struct cgroupfs *cgroupfs, uint64_t id, unsigned int group)
+/*
+ * A cgroup's figures include its descendants', so they can only have grown if those above it have.
+ * The root's cpu.stat is no guide to that, as it grows by whole ticks.
+ */
+static uint64_t allowed_from_above(const struct cgroupfs *cgroupfs,
+				   const struct counted_cgroup *cgroup)
 {
-	const uint64_t key[] = { id, group };
+	const struct owner *above = cgroup->level ? nearest_owner(cgroup->node.parent) : NULL;
+	const struct file_totals *files = above ? &counted(above->cgroup)->files : NULL;
 
-	return hash_get(&cgroupfs->records, key, sizeof(key));
+	if (!above || above->removed)
+		return ALL_FIGURES;
+	if (!above->cgroup->depth || (cgroupfs->tells_who_ran && !cgroupfs->starting) ||
+	    !(cgroupfs->figures & FIGURE_BIT(FIGURE_USER)))
+		return files->grew | files->unknown | ~cgroupfs->pressures;
+	return files->grew | files->unknown;
+}
+
+/*
+ * An idle cgroup can only be under pressure if it was at the last look: a task that blocks has run
+ * to get there. Of a cgroup that is not shown, only the throttled time is needed.
+ */
+static uint64_t figures_to_read(const struct cgroupfs *cgroupfs,
+				const struct counted_cgroup *cgroup, bool is_new)
+{
+	uint64_t wanted = cgroupfs->figures & (cgroup->owner ? ALL_FIGURES :
+							       FIGURE_BIT(FIGURE_THROTTLED));
+
+	if (cgroupfs->tells_who_ran && !cgroup->ran && !is_new)
+		wanted &= cgroup->files.grew & cgroupfs->pressures;
+	return wanted ? wanted & allowed_from_above(cgroupfs, cgroup) : 0;
 }
 
 /* Unlike the rest of cpu.stat, a cgroup's throttled time leaves out that of its descendants. */
@@ -114,92 +178,83 @@ static void add_throttling(struct totals *totals, struct owner *owner, uint64_t 
 {
 	memset(totals->step, 0, counts_size(totals->reading.nr_events));
 	totals->step->figure[FIGURE_THROTTLED] = time;
-	for (; time && owner; owner = owner->parent)
+	totals_add_upwards(totals, owner, totals->step);
+}
+
+static void add_figures(const struct cgroupfs *cgroupfs, struct counted_cgroup *cgroup,
+			uint64_t wanted)
+{
+	struct totals *totals = cgroupfs->totals;
+	struct owner *owner = cgroup->owner;
+
+	memset(totals->step, 0, counts_size(totals->reading.nr_events));
+	read_figures(cgroupfs, cgroup, wanted, totals->step);
+	if (owner)
 		totals_add(totals, owner, NO_CPU, totals->step);
+	if (totals->step->figure[FIGURE_THROTTLED])
+		add_throttling(totals, owner ? owner->parent : nearest_owner(&cgroup->node),
+			       totals->step->figure[FIGURE_THROTTLED]);
+	/* Its cpu.stat has nothing of a throttle above it. */
+	if (totals->reading.throttles_unseen)
+		cgroup->files.throttled_above = cgroup == &cgroupfs->machine ||
+						ancestor_may_throttle(cgroup->node.path);
 }
 
-/*
- * A cgroup can only have stalled if its parent has, and its times only grow while it runs. Since
- * the files hold totals, what is not read now is not lost.
- */
-static uint32_t figures_to_read(struct cgroupfs *cgroupfs, const struct owner *owner,
-				const struct record *record)
+static void collect_cgroup(const struct cgroupfs *cgroupfs, struct counted_cgroup *cgroup)
 {
-	const struct owner *parent = owner->parent;
-	const uint32_t calm = parent ? record_of(cgroupfs, parent->id, parent->group)->unchanged : 0;
-	const bool idle = !(cgroupfs->figures & FIGURE_BIT(FIGURE_TIME)) && !owner_has_news(owner);
-	uint32_t wanted = cgroupfs->figures;
+	struct file_totals *files = &cgroup->files;
+	struct owner *owner = cgroup->owner;
+	const bool is_new = cgroupfs->starting || files->inode != cgroup->node.inode;
+	/* The last figures of a removed directory went with it. The exporter's parent has them. */
+	const bool lost = cgroup->node.removed ||
+			  (is_new && files->inode && !cgroupfs->totals->options->for_export);
+	uint64_t wanted, unknown;
 
-	if (!record->owner || !cgroupfs->totals->enabled)
-		return wanted;
-	for (enum figure f = 0; f < NR_FIGURES; f++)
-		if (figures[f].whole_subtree ? calm & FIGURE_BIT(f) : idle)
-			wanted &= ~FIGURE_BIT(f);
-	return wanted;
-}
-
-static void collect_owner(struct cgroupfs *cgroupfs, struct owner *owner)
-{
-	const bool machine = owner->kind == OWNER_MACHINE;
-	const uint64_t id = machine ? cgroupfs->root.id : owner->id;
-	struct totals *totals = cgroupfs->totals;
-	struct record *record = record_of(cgroupfs, id, owner->group);
-	const uint32_t unknown = record->unknown;
-
-	/* Its last figures went with it, and its path may be another's by now. */
-	if (owner->removed) {
-		owner->uncounted |= cgroupfs->figures;
-		hash_remove(&cgroupfs->records, record);
-		return;
+	if (is_new) {
+		close_kept_file(files);
+		*files = (struct file_totals){ .inode = cgroup->node.inode };
 	}
-	read_record(cgroupfs, machine ? cgroupfs->root.path : owner->name,
-		    figures_to_read(cgroupfs, owner, record), record);
-	record->owner = owner;
-	owner->uncounted = unknown | record->unknown;
-	totals_add(totals, owner, NO_CPU, totals->step);
-	add_throttling(totals, owner->parent, totals->step->figure[FIGURE_THROTTLED]);
-}
-
-/* A node's data becomes its owner or the nearest above. */
-static void collect_unshown(struct cgroupfs *cgroupfs, struct cgroup_tree *tree)
-{
-	struct totals *totals = cgroupfs->totals;
-
-	cgroup_tree_scan(tree);
-	for (size_t i = 0; i < tree->nr_nodes; i++) {
-		struct cgroup_node *node = tree->nodes[i];
-		struct record *record = record_of(cgroupfs, node->id, tree - cgroupfs->trees);
-
-		node->data = record->owner ?: node->parent ? node->parent->data : NULL;
-		if (node->removed) {
-			hash_remove(&cgroupfs->records, record);
-		} else if (!record->owner) {
-			read_record(cgroupfs, node->path, FIGURE_BIT(FIGURE_THROTTLED), record);
-			add_throttling(totals, node->data, totals->step->figure[FIGURE_THROTTLED]);
-		}
+	wanted = cgroup->node.removed ? 0 : figures_to_read(cgroupfs, cgroup, is_new);
+	if (owner && owner->skips_files) {
+		files->unknown |= wanted;
+		wanted = 0;
+	} else {
+		wanted |= cgroup->node.removed ? 0 : files->unknown;
 	}
-	cgroup_tree_prune(tree);
+	unknown = files->unknown;
+	files->grew = 0;
+	cgroup->ran = false;
+	if (wanted)
+		add_figures(cgroupfs, cgroup, wanted);
+	if (!wanted || is_new)
+		close_kept_file(files);
+	if (owner)
+		owner->uncounted = lost ? cgroupfs->figures : unknown | files->unknown |
+				   (files->throttled_above ? FIGURE_BIT(FIGURE_THROTTLED) : 0);
 }
 
 void cgroupfs_collect(struct cgroupfs *cgroupfs)
 {
 	const struct totals *totals = cgroupfs->totals;
 
-	for (size_t i = 0; i < totals->nr_owners; i++)
-		if (totals->owners[i]->kind == OWNER_CGROUP ||
-		    totals->owners[i]->kind == OWNER_MACHINE)
-			collect_owner(cgroupfs, totals->owners[i]);
-		else
+	cgroupfs->machine.ran = true;
+	if (cgroupfs->machine.owner)
+		collect_cgroup(cgroupfs, &cgroupfs->machine);
+	for (size_t i = 0; i < totals->cgroups.nr_nodes; i++)
+		if (counted(totals->cgroups.nodes[i])->in_target)
+			collect_cgroup(cgroupfs, counted(totals->cgroups.nodes[i]));
+	for (size_t i = 0; totals->nr_regions && i < totals->nr_owners; i++)
+		if (totals->owners[i]->kind == OWNER_REGION)
 			totals->owners[i]->uncounted |= cgroupfs->figures;
-	for (size_t i = 0; i < cgroupfs->nr_trees; i++)
-		collect_unshown(cgroupfs, &cgroupfs->trees[i]);
+	cgroupfs->starting = false;
 }
 
-/* Says why the files cannot give @figure for this session, or returns NULL. */
-static const char *lack_of(const struct cgroupfs *cgroupfs, const struct figure_info *figure)
+/* Says why the files cannot give the figure for these options, or returns NULL. */
+static const char *lack_of(const struct cgroupfs *cgroupfs, enum figure f)
 {
 	const struct count_options *options = cgroupfs->totals->options;
 	char text[1024];
+	uint64_t usec;
 
 	if (options->target->cpu_list)
 		return "the kernel keeps it for all CPUs together; leave out -C";
@@ -207,8 +262,9 @@ static const char *lack_of(const struct cgroupfs *cgroupfs, const struct figure_
 		return "the kernel keeps it whatever the gate says; use --gate ignore";
 	if (count_is_per_task(options))
 		return "the kernel keeps it for a whole cgroup; count that in a run of its own";
-	if (!cgroupfs_read(cgroupfs->root.fd, figure->file, text, sizeof(text)))
-		return figure->whole_subtree ? NO_PRESSURE : "cpu.stat cannot be read";
+	if (!cgroup_read(cgroupfs->root.fd, figures[f].file, text, sizeof(text)) ||
+	    !find_figure(text, f, &usec))
+		return figures[f].whole_subtree ? NO_PRESSURE : "cpu.stat cannot be read";
 	return NULL;
 }
 
@@ -219,6 +275,8 @@ static bool is_wanted(const struct totals *totals, enum figure f)
 
 	if (!figures[f].file || reading->counted[f])
 		return false;
+	if (f == FIGURE_THROTTLED && reading->counted[FIGURE_WAIT])
+		return true;
 	if (totals->options->all_figures && (reading->fallback || !figures[f].stands_in))
 		return true;
 	return figures[f].source == FROM_FILES && totals_names_figure(totals, f);
@@ -233,41 +291,38 @@ static void choose_figures(struct cgroupfs *cgroupfs)
 			continue;
 		if (!cgroupfs->root.path)
 			cgroup_open_root(&cgroupfs->root);
-		totals_set_figure(totals, f, lack_of(cgroupfs, &figures[f]));
-		if (totals->reading.counted[f])
-			cgroupfs->figures |= FIGURE_BIT(f);
+		totals_set_figure(totals, f, lack_of(cgroupfs, f));
+		if (!totals->reading.counted[f])
+			continue;
+		cgroupfs->figures |= FIGURE_BIT(f);
+		cgroupfs->pressures |= figures[f].whole_subtree ? FIGURE_BIT(f) : 0;
+		for (enum figure other = 0; other < NR_FIGURES; other++)
+			if (!strcmp(figures[other].file ?: "", figures[f].file))
+				cgroupfs->in_file[other] |= FIGURE_BIT(f);
 	}
 }
 
-static void read_start(struct cgroupfs *cgroupfs, unsigned int group)
+struct cgroupfs *cgroupfs_open(struct totals *totals, bool tells_who_ran)
 {
-	struct cgroup_tree tree;
-
-	cgroup_tree_init(&tree, &cgroupfs->totals->options->target->cgroups[group]);
-	for (size_t i = 0; i < tree.nr_nodes; i++)
-		read_record(cgroupfs, tree.nodes[i]->path, cgroupfs->figures,
-			    record_of(cgroupfs, tree.nodes[i]->id, group));
-	if (cgroupfs->figures & FIGURE_BIT(FIGURE_THROTTLED) && cgroupfs->totals->options->shows)
-		*array_push(cgroupfs->trees, cgroupfs->nr_trees) = tree;
-	else
-		cgroup_tree_free(&tree);
-}
-
-struct cgroupfs *cgroupfs_open(struct totals *totals)
-{
-	const struct target *target = totals->options->target;
 	struct cgroupfs *cgroupfs = xcalloc(1, sizeof(*cgroupfs));
 
 	cgroupfs->totals = totals;
-	cgroupfs->records.value_size = sizeof(struct record);
+	cgroupfs->tells_who_ran = tells_who_ran;
+	cgroupfs->starting = true;
 	choose_figures(cgroupfs);
 	if (!cgroupfs->figures) {
 		cgroupfs_close(cgroupfs);
 		return NULL;
 	}
-	/* Those that are named have owners already, and the first collect is thrown away. */
-	for (size_t i = 0; totals->options->tree && i < target->nr_cgroups; i++)
-		read_start(cgroupfs, i);
+	if (totals->options->keeps_files_open) {
+		const uint64_t limit = cgperf_fds_allow(2 * MAX_KEPT_FD);
+
+		cgroupfs->max_kept_fd = MIN(limit / 2, MAX_KEPT_FD);
+	}
+	cgroupfs->machine.node.path = cgroupfs->root.path;
+	if (totals->nr_owners && totals->owners[0]->kind == OWNER_MACHINE)
+		cgroupfs->machine.owner = totals->owners[0];
+	cgroupfs_collect(cgroupfs);
 	return cgroupfs;
 }
 
@@ -275,10 +330,9 @@ void cgroupfs_close(struct cgroupfs *cgroupfs)
 {
 	if (!cgroupfs)
 		return;
-	for (size_t i = 0; i < cgroupfs->nr_trees; i++)
-		cgroup_tree_free(&cgroupfs->trees[i]);
-	free(cgroupfs->trees);
-	hash_free(&cgroupfs->records);
+	for (size_t i = 0; i < cgroupfs->totals->cgroups.nr_nodes; i++)
+		close_kept_file(&counted(cgroupfs->totals->cgroups.nodes[i])->files);
+	close_kept_file(&cgroupfs->machine.files);
 	if (cgroupfs->root.path)
 		cgroup_close(&cgroupfs->root);
 	free(cgroupfs);

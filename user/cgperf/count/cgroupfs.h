@@ -5,20 +5,25 @@
 
 #include "count/totals.h"
 
+#define NO_PRESSURE \
+	"the kernel keeps no pressure figures; it needs CONFIG_PSI, and psi=1 on its command line"
+
 struct cgroupfs;
 
 /*
  * Takes on the figures that are asked for and that the source does not count. NULL if there are
- * none. Call it once the source is open.
+ * none. Call it once the source is open. If that @tells_who_ran, the files of the others are not
+ * read.
  */
-struct cgroupfs *cgroupfs_open(struct totals *totals);
+struct cgroupfs *cgroupfs_open(struct totals *totals, bool tells_who_ran);
 /* After each collect of the source's. */
 void cgroupfs_collect(struct cgroupfs *cgroupfs);
 void cgroupfs_close(struct cgroupfs *cgroupfs);
 
-/* A small file of the cgroup whose directory is @fd. False, and "", if it cannot be read. */
-bool cgroupfs_read(int fd, const char *file, char *text, size_t size);
-/* The number after the first @field in @text, such as "user_usec " or "total=". */
-bool cgroupfs_field(const char *text, const char *field, uint64_t *value);
+/*
+ * Whether the cgroup at @path or one above it has a cpu.max that has ever run out. True also if
+ * that cannot be told, as for a @path of NULL.
+ */
+bool cgroupfs_may_throttle(const char *path);
 
 #endif

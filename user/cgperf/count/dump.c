@@ -4,82 +4,67 @@
 #include <string.h>
 
 #include "cli/alloc.h"
+#include "count/cgroupfs.h"
 #include "count/dump.h"
 #include "count/rows.h"
-#include "count/sorted.h"
 #include "target/target.h"
 
-/*
- * Every line of a scrape repeats its cgroup's path, and any user can make many long ones. So all
- * paths share a budget for what they have beyond a length that those of Kubernetes stay within.
- */
-#define USUAL_PATH	256
-#define MAX_LONG_BYTES	(256 << 10)
-
-/* A cgroup or thread of the module's. Only those that are shown have an owner in the reading. */
+/* A cgroup's directory or a thread, as the module's dumps have it. */
 struct node {
-	struct cgroup_node cgroup;	/* without a path if it lies outside what can be seen */
-	int level;			/* below the nearest of the target's cgroups, or -1 */
-	bool pinned, in_dump;
+	uint64_t id;
+	struct node *parent;
+	struct cgroup_node *cgroup;	/* NULL for a thread, and outside what can be seen */
+	struct owner *owner;		/* of a thread or the machine; a cgroup has its own */
+	bool pinned, in_dump, removed;
 	bool has_left;			/* a thread: its owner has been told that it is gone */
-	bool past_limits;		/* it has no path for that reason */
-	struct owner *owner;
-	struct region_owner {
-		int region;
-		struct owner *owner;
-	} *regions;
-	unsigned int nr_regions;
+	bool past_limits;		/* it has no @cgroup for that reason */
 	struct rows rows;
 };
-
-/* The number of OTHER_REGIONS_NAME, which is given out first. */
-#define OTHER_REGIONS 1
 
 struct region {
 	const char *path;
 	int outer;	/* its number, or 0 */
 };
 
-/* Its key begins with the ids of the waiting cgroup and of the neighbour. */
-struct neighbor_total {
-	uint64_t now, last;
-};
-
-static struct node *parent_of(const struct node *node)
-{
-	return (struct node *)node->cgroup.parent;
-}
-
 static struct node *node_find(const struct dump_reader *reader, uint64_t id)
 {
 	return hash_find(&reader->nodes_by_id, &id, sizeof(id));
 }
 
-static size_t long_bytes(const char *path)
-{
-	return path && strlen(path) > USUAL_PATH ? strlen(path) - USUAL_PATH : 0;
-}
-
-/* It takes over @path. */
-static struct node *node_add(struct dump_reader *reader, uint64_t id, char *path)
+static struct node *node_add(struct dump_reader *reader, uint64_t id, struct cgroup_node *cgroup)
 {
 	struct node *node = hash_get(&reader->nodes_by_id, &id, sizeof(id));
 
-	*node = (struct node){ .cgroup = { .id = id, .path = path }, .level = -1 };
-	reader->long_bytes += long_bytes(path);
-	for (; path && (path = strchr(path, '/')) && *++path;)
-		node->cgroup.depth++;
+	*node = (struct node){ .id = id, .cgroup = cgroup };
+	if (cgroup)
+		cgroup->reported++;
 	*array_push(reader->nodes, reader->nr_nodes) = node;
 	return node;
 }
 
 static void node_free(struct dump_reader *reader, struct node *node)
 {
+	if (node->cgroup)
+		node->cgroup->reported--;
 	rows_clear(&node->rows);
-	free(node->regions);
-	reader->long_bytes -= long_bytes(node->cgroup.path);
-	free(node->cgroup.path);
 	hash_remove(&reader->nodes_by_id, node);
+}
+
+/* The owner that takes the node's counts, or NULL if they go to the one above. */
+static struct owner *owner_of(const struct dump_reader *reader, const struct node *node)
+{
+	struct owner *owner = node->owner ?: node->cgroup ? counted(node->cgroup)->owner : NULL;
+
+	if (owner && owner->removed && !node->pinned && reader->totals->options->for_export)
+		return NULL;
+	return owner;
+}
+
+static struct owner *owner_above(const struct dump_reader *reader, const struct node *node)
+{
+	while (node && !owner_of(reader, node))
+		node = node->parent;
+	return node ? owner_of(reader, node) : NULL;
 }
 
 static int region_number(struct dump_reader *reader, const char *path)
@@ -112,9 +97,7 @@ void dump_init(struct dump_reader *reader, struct totals *totals)
 		.totals = totals,
 		.nodes_by_id.value_size = sizeof(struct node),
 		.region_numbers.value_size = sizeof(int),
-		.neighbor_totals.value_size = sizeof(struct neighbor_total),
 	};
-	region_number(reader, OTHER_REGIONS_NAME);
 }
 
 void dump_free(struct dump_reader *reader)
@@ -125,102 +108,82 @@ void dump_free(struct dump_reader *reader)
 	free(reader->regions);
 	hash_free(&reader->nodes_by_id);
 	hash_free(&reader->region_numbers);
-	hash_free(&reader->neighbor_totals);
 	hash_free(&reader->tasks.by_id);
-	if (reader->cgroups.nodes)
-		cgroup_tree_free(&reader->cgroups);
+	cgroup_tree_close(&reader->tree);
 }
 
-void dump_pin(struct dump_reader *reader, uint64_t id, const char *path, struct owner *owner)
+void dump_pin(struct dump_reader *reader, uint64_t id, const char *path)
 {
-	struct node *node;
-
-	if (node_find(reader, id))
-		return;
-	node = node_add(reader, id, path ? xstrdup(path) : NULL);
-	node->pinned = true;
-	node->owner = owner;
-	node->level = owner ? 0 : -1;
+	if (!node_find(reader, id))
+		node_add(reader, id, cgroup_table_add(&reader->totals->cgroups, id, path))->pinned = true;
 }
 
 void dump_pin_tasks(struct dump_reader *reader, struct owner *owner)
 {
-	dump_pin(reader, CGPERF_TASKS_ID, NULL, owner);
-	task_owners_init(&reader->tasks, reader->totals, owner);
-	if (reader->totals->reading.counted[FIGURE_WAIT])
-		cgroup_tree_init(&reader->cgroups, NULL);
+	struct totals *totals = reader->totals;
+	struct node *node = node_add(reader, CGPERF_TASKS_ID, NULL);
+
+	node->pinned = true;
+	node->owner = owner;
+	task_owners_init(&reader->tasks, totals, owner);
+	if (any_relation_is_counted(&totals->reading) && !totals->options->without_blame)
+		cgroup_tree_open(&reader->tree, &totals->cgroups, NULL);
 }
 
 void dump_begin(struct dump_reader *reader)
 {
-	cgroup_tree_expire(&reader->cgroups);
+	cgroup_tree_expire(&reader->tree);
 	for (size_t i = 0; i < reader->nr_nodes; i++) {
 		rows_next_dump(&reader->nodes[i]->rows, reader->totals->reading.nr_events);
 		reader->nodes[i]->in_dump = false;
-		if (reader->nodes[i]->owner)
-			reader->nodes[i]->owner->cut_off = false;
 	}
 }
 
-static struct owner *nearest_owner(const struct node *node)
+static struct cgroup_node *add_cgroup(struct dump_reader *reader, const struct cgperf_owner *record,
+				      const struct node *parent)
 {
-	while (node && !node->owner)
-		node = parent_of(node);
-	return node ? node->owner : NULL;
-}
-
-static char *path_within_limits(const struct dump_reader *reader, const char *dir, const char *name)
-{
-	char *path = cgroup_child_path(dir, name);
-
-	if (!long_bytes(path) || reader->long_bytes + long_bytes(path) <= MAX_LONG_BYTES)
-		return path;
-	free(path);
-	return NULL;
+	if (!parent || !parent->cgroup)
+		return NULL;
+	return cgroup_table_add_child(&reader->totals->cgroups, parent->cgroup, record->id,
+				      record->name);
 }
 
 static struct node *add_new(struct dump_reader *reader, const struct cgperf_owner *record,
 			    const struct node *parent)
 {
-	const struct count_options *options = reader->totals->options;
-	const char *dir = parent ? parent->cgroup.path : NULL;
-	char *path = dir ? path_within_limits(reader, dir, record->name) : NULL;
-	struct node *node = node_add(reader, record->id, path);
-	struct owner *above = nearest_owner(parent);
+	struct node *node = node_add(reader, record->id, add_cgroup(reader, record, parent));
 
-	node->past_limits = parent && !path && (dir || parent->past_limits);
-	if (above && above == reader->tasks.top)
+	node->past_limits = parent && !node->cgroup && (parent->cgroup || parent->past_limits);
+	if (reader->tasks.top && owner_above(reader, parent) == reader->tasks.top)
 		node->owner = task_owners_join(&reader->tasks, record);
-	if (!path || parent->level < 0)
-		return node;
-	node->level = parent->level + 1;
-	if (options->tree && !(options->live_only && record->removed) &&
-	    (!options->shows || options->shows(path, node->level, options->context)))
-		node->owner = totals_open(reader->totals, OWNER_CGROUP, record->id, path, above);
 	return node;
 }
 
 static bool is_below(const struct node *node, const struct node *top)
 {
 	while (node && node != top)
-		node = parent_of(node);
+		node = node->parent;
 	return node;
 }
 
 static void visit_owner(struct dump_reader *reader, const struct cgperf_owner *record)
 {
-	struct node *parent = node_find(reader, record->parent);
-	struct node *node = node_find(reader, record->id) ?: add_new(reader, record, parent);
+	struct node *node = node_find(reader, record->id);
 
-	if (parent && !parent_of(node) && !is_below(parent, node))
-		node->cgroup.parent = &parent->cgroup;
+	if (!node || !node->parent) {
+		struct node *parent = node_find(reader, record->parent);
+
+		/* A pinned one learns its parent here. */
+		if (node && node->cgroup)
+			add_cgroup(reader, record, parent);
+		node = node ?: add_new(reader, record, parent);
+		node->parent = is_below(parent, node) ? NULL : parent;
+	}
 	if (reader->machine && !record->parent)
 		node->owner = reader->machine;
 	if (node->owner && kind_is_task(node->owner->kind) && node->owner->id == record->tid)
 		owner_rename(node->owner, record->name);
-	if (node->past_limits && parent && !parent->past_limits && nearest_owner(parent))
-		nearest_owner(parent)->cut_off = true;
-	node->cgroup.removed |= record->removed;
+	node->removed |= record->removed;
 	node->in_dump = true;
 	reader->current = node;
 }
@@ -235,102 +198,62 @@ void dump_visit(const struct cgperf_owner *record, const struct cgperf_row *row,
 		visit_owner(reader, record);
 		return;
 	}
-	if (row->first_enable && nearest_owner(reader->current))
+	if (row->first_enable && owner_above(reader, reader->current))
 		reader->totals->reading.enable_came_first = true;
 	let_through = gate_passes(reader->totals->options->target->gate, row->word);
 	region = row->region ? region_number(reader, row->region) : 0;
 	rows_add(&reader->current->rows, reader->totals, row, region, let_through);
-	for (unsigned int i = 0; let_through && i < row->nr_neighbors; i++) {
-		const uint64_t id = row->neighbors[i].id;
-		const uint64_t key[] = { record->id, id, row->cpu, row->word, region };
-		struct neighbor_total *total = hash_get(&reader->neighbor_totals, key, sizeof(key));
-
-		total->now += row->neighbors[i].time;
-	}
 }
 
-/* Turns an older module's totals into what is new. One that fell has started again from 0. */
-static void subtract_neighbor_totals(struct dump_reader *reader)
+static struct owner *region_owner(struct dump_reader *reader, struct owner *owner, int number)
 {
-	struct hash *totals = &reader->neighbor_totals;
-
-	for (struct neighbor_total *t = hash_next(totals, NULL), *next; t; t = next) {
-		const uint64_t *ids = hash_key(totals, t);
-		const struct cgperf_blame gain = {
-			.id = ids[1], .time = t->now < t->last ? t->now : t->now - t->last,
-		};
-
-		next = hash_next(totals, t);
-		if (!t->now || !ids[1]) {
-			hash_remove(totals, t);
-			continue;
-		}
-		rows_add_blame(&node_find(reader, ids[0])->rows, CAUSE_NEIGHBOR, &gain, 1);
-		*t = (struct neighbor_total){ .last = t->now };
-	}
-}
-
-static bool has_region(const struct node *node, int number)
-{
-	for (unsigned int i = 0; i < node->nr_regions; i++)
-		if (node->regions[i].region == number)
-			return true;
-	return false;
-}
-
-/* Opens the owner for a region of @node's if that is new. */
-static struct owner *region_owner(struct dump_reader *reader, struct node *node, int number)
-{
-	struct totals *totals = reader->totals;
-	struct region_owner *region;
-
-	if (totals->options->live_only && !has_region(node, number) &&
-	    (node->nr_regions >= MAX_LIVE_REGIONS_PER_CGROUP ||
-	     totals->nr_regions >= MAX_LIVE_REGIONS))
-		number = OTHER_REGIONS;
-	region = sorted_at(node->regions, node->nr_regions, number);
-	if (!region->owner)
-		region->owner = totals_open(totals, OWNER_REGION, 0,
-					    reader->regions[number - 1].path, node->owner);
-	return region->owner;
+	return totals_region(reader->totals, owner, reader->regions[number - 1].path);
 }
 
 /* A region's figures include those of the regions inside it, but its calls are its own. */
-static void add_to_regions(struct dump_reader *reader, struct node *node, int key,
+static void add_to_regions(struct dump_reader *reader, struct owner *owner, int key,
 			   struct counts *step)
 {
 	const uint64_t calls = step->figure[FIGURE_CALLS];
 
 	for (int number = key_region(key); number; number = reader->regions[number - 1].outer) {
-		totals_add(reader->totals, region_owner(reader, node, number), key_cpu(key), step);
+		totals_add(reader->totals, region_owner(reader, owner, number), key_cpu(key), step);
 		step->figure[FIGURE_CALLS] = 0;
 	}
 	step->figure[FIGURE_CALLS] = calls;
 }
 
-static void add_calls(struct dump_reader *reader, struct node *node,
+static void add_calls(struct dump_reader *reader, const struct node *node,
 		      const struct region_calls *calls)
 {
 	struct call_times step;
 
 	if (!call_times_since(&step, calls->now, calls->last))
 		return;
-	for (; node; node = parent_of(node)) {
-		if (!node->owner || node->owner->hidden)
+	for (; node; node = node->parent) {
+		struct owner *owner = owner_of(reader, node);
+
+		if (!owner || owner->hidden)
 			continue;
-		totals_add_calls(region_owner(reader, node, calls->region), &step);
-		if (reader->totals->options->live_only)
+		totals_add_calls(region_owner(reader, owner, calls->region), &step);
+		if (reader->totals->options->for_export)
 			break;
 	}
 }
 
-static void add_counts(struct dump_reader *reader, struct node *node, const struct row_sum *sum)
+static void add_counts(struct dump_reader *reader, const struct node *node,
+		       const struct row_sum *sum)
 {
 	struct totals *totals = reader->totals;
 	const unsigned int nr = totals->reading.nr_events;
 	bool is_own = true;
 
 	if (!memcmp(sum->now, sum->last, counts_size(nr)))
+		return;
+	for (const struct node *n = node; n; n = n->parent)
+		if (n->cgroup)
+			counted(n->cgroup)->ran = true;
+	if (!totals->enabled)
 		return;
 	memcpy(totals->step, sum->now, counts_size(nr));
 	counts_move(totals->step, sum->last, -1, nr);
@@ -341,17 +264,22 @@ static void add_counts(struct dump_reader *reader, struct node *node, const stru
 						       node->owner);
 		totals_add(totals, reader->overflow, key_cpu(sum->key), totals->step);
 	}
-	for (; node; node = parent_of(node)) {
-		if (!node->owner || node->owner->hidden)
+	for (; node; node = node->parent) {
+		struct owner *owner = owner_of(reader, node);
+
+		if (!owner || owner->hidden)
 			continue;
-		totals_add(totals, node->owner, key_cpu(sum->key), totals->step);
-		if (is_own || !totals->options->live_only)
-			add_to_regions(reader, node, sum->key, totals->step);
+		totals_add(totals, owner, key_cpu(sum->key), totals->step);
+		if (is_own || !totals->options->for_export)
+			add_to_regions(reader, owner, sum->key, totals->step);
 		is_own = false;
 	}
 }
 
-/* A neighbour goes by the nearest cgroup that a tree shows, and for the exporter a quota too. */
+/*
+ * A culprit goes by the nearest cgroup that a tree shows. One that is named for its setting keeps
+ * its name, except in the exporter, whose filters are there to bound the series.
+ */
 static const struct cgroup_node *culprit_of(const struct dump_reader *reader,
 					    const struct new_blame *blame)
 {
@@ -359,12 +287,14 @@ static const struct cgroup_node *culprit_of(const struct dump_reader *reader,
 				  node_find(reader, blame->share.parent);
 
 	while (node && node->past_limits)
-		node = parent_of(node);
-	if (blame->cause == CAUSE_NEIGHBOR || reader->totals->options->live_only)
-		for (const struct node *n = node; n && n->level > 0; n = parent_of(n))
-			if (n->owner)
-				return &n->cgroup;
-	return node && node->cgroup.path ? &node->cgroup : &unknown_cgroup;
+		node = node->parent;
+	if (!node || !node->cgroup)
+		return &unknown_cgroup;
+	if (!relations[blame->relation].is_setting || reader->totals->options->for_export)
+		for (const struct cgroup_node *n = node->cgroup; counted(n)->level; n = n->parent)
+			if (counted(n)->owner)
+				return n;
+	return node->cgroup;
 }
 
 static const struct cgroup_node *culprit_in_cgroupfs(struct cgroup_tree *tree,
@@ -374,33 +304,22 @@ static const struct cgroup_node *culprit_in_cgroupfs(struct cgroup_tree *tree,
 	       &unknown_cgroup;
 }
 
-static void gather_blame(struct dump_reader *reader, const struct rows *rows, struct waits *to)
+static void gather_blame(struct dump_reader *reader, const struct node *node, struct waits *to)
 {
+	const struct rows *rows = &node->rows;
+	/* A module that cannot see throttles blames them on whoever had the CPU. */
+	const bool doubtful = rows->nr_blame && reader->totals->reading.throttles_unseen &&
+			      cgroupfs_may_throttle(node->cgroup ? node->cgroup->path : NULL);
+
 	for (unsigned int i = 0; i < rows->nr_blame; i++) {
 		const struct new_blame *blame = &rows->blame[i];
 
-		blame_add(&to->blame[blame->cause], reader->cgroups.nodes ?
-			  culprit_in_cgroupfs(&reader->cgroups, &blame->share) :
-			  culprit_of(reader, blame), blame->share.time);
-	}
-}
-
-void dump_find_blame(void *context, uint64_t id, struct waits *waits)
-{
-	struct dump_reader *reader = context;
-	const struct node *top = node_find(reader, id);
-
-	for (size_t i = 0; i < reader->nr_nodes; i++) {
-		struct waits step = {};
-
-		if (!reader->nodes[i]->rows.nr_blame || !is_below(reader->nodes[i], top))
+		if (doubtful && blame->relation == RELATION_NEIGHBOR)
 			continue;
-		gather_blame(reader, &reader->nodes[i]->rows, &step);
-		waits_add(waits, &step, id);
-		waits_clear(&step);
+		blame_add(&to->blame[blame->relation], blame->party ?: reader->tree.table ?
+			  culprit_in_cgroupfs(&reader->tree, &blame->share) :
+			  culprit_of(reader, blame), blame->share.time, blame->count);
 	}
-	waits_pass_on_removed(waits);
-	waits_rank(waits, id);
 }
 
 static void add_waits(struct dump_reader *reader, const struct node *node)
@@ -410,19 +329,21 @@ static void add_waits(struct dump_reader *reader, const struct node *node)
 	const struct owner *below = NULL;
 	struct waits step = {};
 
-	if (!rows->nr_blame &&
+	if (!rows->nr_blame && !rows->longest_wait &&
 	    (!histograms || !memcmp(histograms->now, histograms->last, sizeof(step.bucket))))
 		return;
 	for (int i = 0; histograms && i < WAIT_BUCKETS; i++)
 		step.bucket[i] = histograms->now[i] - histograms->last[i];
-	if (!reader->totals->options->blame_on_request)
-		gather_blame(reader, rows, &step);
-	for (; node; node = parent_of(node)) {
-		if (!node->owner)
+	if (!reader->totals->options->without_blame)
+		gather_blame(reader, node, &step);
+	for (; node; node = node->parent) {
+		struct owner *owner = owner_of(reader, node);
+
+		if (!owner)
 			continue;
-		totals_add_waits(reader->totals, node->owner, &step,
-				 !below || below->parent != node->owner);
-		below = node->owner;
+		totals_add_waits(reader->totals, owner, &step, !below || below->parent != owner);
+		owner_note_peak(owner, PEAK_WAIT, rows->longest_wait);
+		below = owner;
 	}
 	waits_clear(&step);
 }
@@ -432,41 +353,53 @@ static bool stays(const struct node *node)
 	return node->in_dump || node->pinned;
 }
 
-/* Rows that have left the dumps are in those of the nearest ancestor that has any. */
+/*
+ * When a cgroup leaves the dumps, the module has added its totals to those of the nearest ancestor
+ * that has rows. What we have counted of them already must not be counted there again.
+ */
 static void notice_removal(const struct dump_reader *reader, struct node *node)
 {
-	struct node *heir = parent_of(node);
+	struct node *heir = node->parent;
 
-	for (const struct node *n = node; n && !node->cgroup.removed; n = parent_of(n))
-		node->cgroup.removed = n->cgroup.removed || !stays(n);
+	for (const struct node *n = node; n && !node->removed; n = n->parent)
+		node->removed = n->removed || !stays(n);
+	if (node->removed && node->cgroup)
+		cgroup_table_end(&reader->totals->cgroups, node->id);
 	if (node->rows.in_dump || !node->rows.nr_sums)
 		return;
 	while (heir && !heir->rows.in_dump)
-		heir = parent_of(heir);
+		heir = heir->parent;
 	if (heir)
 		rows_fold(&node->rows, &heir->rows, reader->totals->reading.nr_events);
 	rows_clear(&node->rows);
 }
 
-/* Where removed owners are forgotten, what their nodes still count goes to those above. */
-static void mark_removed_owners(struct dump_reader *reader)
+static void add_news(struct dump_reader *reader, const struct node *node)
 {
-	for (size_t n = 0; n < reader->nr_nodes; n++) {
-		struct node *node = reader->nodes[n];
+	const struct rows *rows = &node->rows;
+	struct owner *above = node->past_limits ? owner_above(reader, node) : NULL;
 
-		if (!node->cgroup.removed || !node->owner)
-			continue;
-		if (!kind_is_task(node->owner->kind))
-			node->owner->removed = true;
-		else if (!node->has_left)
-			task_owners_leave(&reader->tasks, node->owner);
-		node->has_left = true;
-		if (node->pinned || !reader->totals->options->forget_removed)
-			continue;
-		while (node->nr_regions)
-			node->regions[--node->nr_regions].owner->removed = true;
+	if (above && node->in_dump)
+		above->cut_off = true;
+	for (unsigned int i = 0; i < rows->nr_sums; i++)
+		add_counts(reader, node, &rows->sums[i]);
+	if (!reader->totals->enabled)
+		return;
+	for (unsigned int i = 0; i < rows->nr_calls; i++)
+		add_calls(reader, node, &rows->calls[i]);
+	if (any_relation_is_counted(&reader->totals->reading))
+		add_waits(reader, node);
+}
+
+/* Where removed owners are forgotten, what the thread still counts goes to the one above. */
+static void notice_exit(struct dump_reader *reader, struct node *node)
+{
+	if (!node->removed || !node->owner || !kind_is_task(node->owner->kind) || node->has_left)
+		return;
+	task_owners_leave(&reader->tasks, node->owner);
+	node->has_left = true;
+	if (reader->totals->options->forget_removed)
 		node->owner = NULL;
-	}
 }
 
 static void free_vanished(struct dump_reader *reader)
@@ -474,8 +407,8 @@ static void free_vanished(struct dump_reader *reader)
 	size_t kept = 0;
 
 	for (size_t i = 0; i < reader->nr_nodes; i++)
-		for (struct node *n = reader->nodes[i]; parent_of(n) && !stays(parent_of(n));)
-			n->cgroup.parent = n->cgroup.parent->parent;
+		for (struct node *n = reader->nodes[i]; n->parent && !stays(n->parent);)
+			n->parent = n->parent->parent;
 	for (size_t i = 0; i < reader->nr_nodes; i++) {
 		if (stays(reader->nodes[i]))
 			reader->nodes[kept++] = reader->nodes[i];
@@ -487,24 +420,12 @@ static void free_vanished(struct dump_reader *reader)
 
 void dump_end(struct dump_reader *reader)
 {
-	subtract_neighbor_totals(reader);
 	for (size_t i = 0; i < reader->nr_nodes; i++)
 		notice_removal(reader, reader->nodes[i]);
-	if (reader->totals->options->live_only)
-		mark_removed_owners(reader);
-	for (size_t i = 0; reader->totals->enabled && i < reader->nr_nodes; i++) {
-		struct node *node = reader->nodes[i];
-
-		for (unsigned int n = 0; n < node->rows.nr_sums; n++)
-			add_counts(reader, node, &node->rows.sums[n]);
-		for (unsigned int n = 0; n < node->rows.nr_calls; n++)
-			add_calls(reader, node, &node->rows.calls[n]);
-		if (reader->totals->reading.counted[FIGURE_WAIT])
-			add_waits(reader, node);
-	}
-	mark_removed_owners(reader);
-	totals_pass_on_blame(reader->totals);
+	totals_update_cgroups(reader->totals);
+	for (size_t i = 0; i < reader->nr_nodes; i++)
+		add_news(reader, reader->nodes[i]);
+	for (size_t i = 0; i < reader->nr_nodes; i++)
+		notice_exit(reader, reader->nodes[i]);
 	free_vanished(reader);
-	if (reader->cgroups.nodes)
-		cgroup_tree_prune(&reader->cgroups);
 }

@@ -25,13 +25,62 @@ enum figure {
 	FIGURE_CPU_STALL,
 	FIGURE_MEMORY_STALL,
 	FIGURE_IO_STALL,
+	FIGURE_FULL_CPU_STALL,
+	FIGURE_IRQ,
+	FIGURE_STEAL,
+	FIGURE_DISK_WAIT,
+	FIGURE_MEMORY_WAIT,
+	FIGURE_KERNEL_WAIT,
+	FIGURE_STOPPED,
+	FIGURE_LOCK_WAIT,
+	FIGURE_REPLY_WAIT,
+	FIGURE_REPLIES,
+	FIGURE_UNANSWERED,
+	/* The rest is evidence for why, and is not shown. */
+	FIGURE_OWN_IRQ,
+	FIGURE_BEHIND_IRQ,
+	FIGURE_BEHIND_KERNEL,
+	FIGURE_WOKEN,
+	FIGURE_OOM_KILLS,
+	FIGURE_OOMS,
+	FIGURE_MEMORY_HIGH_HITS,
+	FIGURE_MEMORY_MAX_HITS,
+	FIGURE_REFAULTED,
+	FIGURE_REFUSED_FORKS,
+	FIGURE_READ_BYTES,
+	FIGURE_WRITTEN_BYTES,
+	FIGURE_RUN_DELAY,
+	FIGURE_MACHINE_IRQ,
 	NR_FIGURES,
 	NO_FIGURE = NR_FIGURES
 };
 
-#define FIGURE_BIT(figure) (1U << (figure))
+#define FIGURE_BIT(figure) (UINT64_C(1) << (figure))
 
-enum figure_source { FROM_ANY_SOURCE, FROM_MODULE, FROM_MODULE_WAITS, FROM_FILES };
+/* Each of the module's needs those before it. */
+enum figure_source {
+	FROM_ANY_SOURCE,
+	FROM_MODULE,
+	FROM_MODULE_WAITS,
+	FROM_MODULE_ACCOUNT,
+	FROM_MODULE_DEPENDENCIES,
+	FROM_FILES,
+	FROM_CONTROLLERS,	/* see controllers.h */
+	FROM_PROC,		/* see run_delay.h */
+};
+
+/* What is known as its highest value, and not as a sum. 0 means that it is not known. */
+enum peak {
+	PEAK_WAIT,		/* the longest single wait for a CPU */
+	PEAK_MEMORY,		/* bytes in use */
+	/* Only a history has these, in thousandths of a CPU: */
+	PEAK_CPUS,		/* used in one of the logger's intervals */
+	PEAK_DEMAND,		/* wanted in one period of its cpu.max, with a margin */
+	PEAK_HIDDEN_DEMAND,	/* the same where it never caught up, so that there may be more */
+	NR_PEAKS
+};
+
+extern const char *const peak_names[NR_PEAKS];
 
 struct figure_info {
 	const char *name;		/* in CSV and JSON and, with @is_event, in -e and list */
@@ -41,10 +90,11 @@ struct figure_info {
 	enum cgperf_figure in_library;	/* if libcgperf knows the event too */
 
 	enum figure_source source;
-	uint32_t feature;		/* the CGPERF_FEATURE_* that the module must have */
 	size_t offset, minus;		/* members of struct cgperf_row; 0 for none */
+	enum cgperf_item item;		/* in their place, for the account and dependencies */
 	enum { ROWS_LET_THROUGH, ROWS_LEFT_OUT, ROWS_ALL } rows;	/* by the gate */
 	const char *file, *field;	/* where a cgroup's files have it, in microseconds */
+	const char *line;		/* the start of that field's line, if it is not the first */
 	bool stands_in;			/* they are read unasked only if the module is missing */
 	bool whole_subtree;		/* it cannot be split into own shares */
 

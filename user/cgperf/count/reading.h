@@ -12,7 +12,7 @@
 
 enum span {
 	SPAN_INTERVAL,		/* since the read before this one */
-	SPAN_RUN,		/* since the session began; never falls */
+	SPAN_RUN,		/* since counting began; never falls */
 	NR_SPANS
 };
 
@@ -38,7 +38,8 @@ struct share {
 	struct counts *sum;		/* over all CPUs; never NULL */
 	unsigned int nr_cpus;		/* only with count_options.per_cpu */
 	struct cpu_counts *cpus;	/* rising; CPUs where nothing happened may be missing */
-	/* Only with FIGURE_WAIT, and not for regions. In @own with live_only, or else in @total. */
+	uint64_t peak[NR_PEAKS];	/* in @total */
+	/* Only with a relation, and not for regions. In @own with for_export, or else in @total. */
 	struct waits *waits;
 	struct call_times *calls;	/* of a region, with reading.calls_timed; in @total */
 };
@@ -62,11 +63,12 @@ struct owner {
 	enum owner_kind kind;
 	uint64_t id;		/* of a cgroup, thread or process */
 	char *name;		/* a cgroup's path, a thread's comm, a region's name, or "" */
+	struct cgroup_node *cgroup;	/* its node in the table of cgroups, or NULL */
 	int named;		/* index among the target's cgroups, or -1 if it was found */
 	struct owner *parent;	/* the one above it in this reading, or NULL */
 	bool removed;		/* the cgroup is gone, or the thread has exited */
 	bool cut_off;		/* cgroups below it lie past the limits, and count as its own */
-	uint32_t uncounted;	/* FIGURE_BIT()s that the reading has, but not for this owner */
+	uint64_t uncounted;	/* FIGURE_BIT()s that the reading has, but not for this owner */
 	union {
 		struct {
 			struct share total[NR_SPANS];	/* descendants included */
@@ -80,6 +82,11 @@ struct owner {
 	unsigned int group;	/* which of the target's cgroups it is, or lies under */
 	size_t serial;
 	bool hidden;		/* no part of the reading */
+	bool dormant;		/* likewise: removed, but kept in case that it is made again */
+	bool touched;		/* something was added to it in this interval */
+	bool skips_files;	/* see owner_skip_files() */
+	bool defers_controllers;	/* see owner_defer_controllers() */
+	struct hash regions;	/* the owners of its regions, by name */
 	bool adds_to_parent;	/* the parent is nothing but the sum of such owners */
 	bool has_leader;	/* of a task: the thread whose id it has was seen */
 	unsigned int nr_threads;
@@ -95,8 +102,11 @@ static inline uint64_t owner_cgroup_id(const struct owner *owner)
 	return owner ? owner->id : 0;
 }
 
+/* What reading.degradations means to a user. */
+#define DEGRADED_TEXT "the module lacked room or missed throttles, so some figures are not exact"
+
 struct reading {
-	uint64_t elapsed[NR_SPANS];	/* wall time while the session was enabled */
+	uint64_t elapsed[NR_SPANS];	/* wall time while counting was enabled */
 	int64_t since, until;		/* by the wall clock; a live reading has only @until */
 	bool is_past;			/* it comes from a history */
 	const char *source;		/* "module", "stock" or "cgroupfs": only to be shown */
@@ -106,7 +116,14 @@ struct reading {
 	bool gated;			/* the gate was applied */
 	bool enable_came_first;		/* a task's first prctl was ENABLE: suggest --gate only */
 	bool calls_timed;		/* single calls of regions were timed */
+	/*
+	 * The module has no kprobes. Throttled time comes from cpu.stat or is not counted, and the
+	 * waits of a cgroup that may have been throttled are blamed on nobody.
+	 */
+	bool throttles_unseen;
+	bool incidents_kept;		/* a logger has judged all of it; see session_incidents() */
 	bool counted[NR_FIGURES];	/* the others are 0, and must not be shown */
+	bool partial[NR_FIGURES];	/* counted for only a part of the elapsed time */
 
 	unsigned int nr_events;
 	struct cgperf_event *events;	/* ":u" is added where it was needed */
@@ -119,10 +136,6 @@ struct reading {
 	 */
 	size_t nr_owners;
 	const struct owner **owners;
-
-	/* With count_options.blame_on_request, only this gives the interval's blame of a cgroup. */
-	void (*find_blame)(void *context, uint64_t id, struct waits *waits);
-	void *context;
 };
 
 enum count_state {
@@ -131,7 +144,7 @@ enum count_state {
 	COUNT_NOT_SUPPORTED,
 };
 
-/* An owner that did not run while the session was enabled has counted 0. */
+/* An owner that did not run while counting was enabled has counted 0. */
 static inline enum count_state count_state(const struct reading *reading,
 					   const struct counts *counts, unsigned int event)
 {
@@ -148,6 +161,61 @@ static inline bool figure_is_counted(const struct reading *reading, const struct
 				     enum figure figure)
 {
 	return reading->counted[figure] && !(owner->uncounted & FIGURE_BIT(figure));
+}
+
+static inline bool relation_is_counted(const struct reading *reading, enum relation relation)
+{
+	return reading->counted[relations[relation].part_of];
+}
+
+static inline bool any_relation_is_counted(const struct reading *reading)
+{
+	bool any = false;
+
+	for (enum relation relation = 0; relation < NR_RELATIONS; relation++)
+		any |= relation_is_counted(reading, relation);
+	return any;
+}
+
+/* Whether it ran, waited or was under pressure. */
+static inline bool owner_is_active(const struct owner *owner, enum span span)
+{
+	uint64_t any = 0;
+
+	for (enum figure f = 0; f < NR_FIGURES; f++)
+		any |= owner->total[span].sum->figure[f];
+	return any;
+}
+
+/*
+ * Says that nobody looks at what the cgroup's files give, so that they need not be read. Those
+ * figures are then not counted, up to and including the first interval in which they are read
+ * again.
+ */
+static inline void owner_skip_files(const struct owner *owner, bool skip)
+{
+	((struct owner *)owner)->skips_files = skip;
+}
+
+/*
+ * Says that the files of its controllers can wait, unless it was blocked or its parent had memory
+ * events. What they count meanwhile is not lost: it goes to the interval in which they are next
+ * read.
+ */
+static inline void owner_defer_controllers(const struct owner *owner, bool defer)
+{
+	((struct owner *)owner)->defers_controllers = defer;
+}
+
+/* Raises a peak of both spans. */
+static inline void owner_note_peak(const struct owner *owner, enum peak peak, uint64_t value)
+{
+	struct owner *mutable = (struct owner *)owner;
+
+	for (enum span span = 0; span < NR_SPANS; span++)
+		if (mutable->total[span].peak[peak] < value)
+			mutable->total[span].peak[peak] = value;
+	mutable->touched |= !!value;
 }
 
 static inline size_t counts_size(unsigned int nr_events)

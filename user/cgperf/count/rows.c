@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Adds up an owner's rows by region and CPU. */
+#include <arpa/inet.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "cli/alloc.h"
 #include "count/rows.h"
@@ -52,6 +54,7 @@ void rows_next_dump(struct rows *rows, unsigned int nr_events)
 		*rows->calls[i].now = (struct call_times){};
 	}
 	rows->nr_blame = 0;
+	rows->longest_wait = 0;
 	rows->in_dump = false;
 }
 
@@ -86,6 +89,49 @@ static void spread_time(struct rows *rows, struct totals *totals, const struct c
 	}
 }
 
+static void add_share(struct rows *rows, struct new_blame blame)
+{
+	if (rows->nr_blame == rows->blame_room) {
+		rows->blame_room = 2 * rows->nr_blame + 8;
+		rows->blame = xreallocarray(rows->blame, rows->blame_room, sizeof(*rows->blame));
+	}
+	if (blame.share.time && blame.relation < NR_RELATIONS)
+		rows->blame[rows->nr_blame++] = blame;
+}
+
+static void add_blame(struct rows *rows, enum relation relation, const struct cgperf_row *row)
+{
+	const struct cgperf_blame *shares;
+	const unsigned int nr = relation_shares(relation, row, &shares);
+
+	for (unsigned int i = 0; i < nr; i++)
+		add_share(rows, (struct new_blame){ .relation = relation, .share = shares[i] });
+}
+
+/* "10.0.0.7:5432" or "[fd00::7]:5432" */
+static const struct cgroup_node *party_at(struct totals *totals, const struct cgperf_peer *peer)
+{
+	char host[INET6_ADDRSTRLEN], name[sizeof(host) + sizeof("[]:65535")];
+	struct in6_addr address;
+
+	memcpy(&address, peer->address, sizeof(address));
+	if (IN6_IS_ADDR_V4MAPPED(&address))
+		sprintf(name, "%s:%u", inet_ntop(AF_INET, &address.s6_addr[12], host, sizeof(host)),
+			peer->port);
+	else
+		sprintf(name, "[%s]:%u", inet_ntop(AF_INET6, &address, host, sizeof(host)),
+			peer->port);
+	return party_get(&totals->parties, name);
+}
+
+static void add_peer(struct rows *rows, struct totals *totals, const struct cgperf_peer *peer)
+{
+	add_share(rows, (struct new_blame){
+		relation_of_peer(peer), { peer->id, peer->parent, peer->time }, peer->count,
+		peer->id ? NULL : party_at(totals, peer),
+	});
+}
+
 void rows_add(struct rows *rows, struct totals *totals, const struct cgperf_row *row, int region,
 	      bool let_through)
 {
@@ -110,20 +156,12 @@ void rows_add(struct rows *rows, struct totals *totals, const struct cgperf_row 
 		histograms_of(rows)->now[i] += row->buckets[i];
 	if (region && row->nr_call_buckets)
 		call_times_add_row(calls_of(rows, region)->now, row);
-	rows_add_blame(rows, CAUSE_NEIGHBOR, row->blame, row->nr_blame);
-	rows_add_blame(rows, CAUSE_QUOTA, row->quotas, row->nr_quotas);
-}
-
-void rows_add_blame(struct rows *rows, enum cause cause, const struct cgperf_blame *shares,
-		    unsigned int nr)
-{
-	if (rows->nr_blame + nr > rows->blame_room) {
-		rows->blame_room = 2 * rows->nr_blame + nr;
-		rows->blame = xreallocarray(rows->blame, rows->blame_room, sizeof(*rows->blame));
-	}
-	for (unsigned int i = 0; i < nr; i++)
-		if (shares[i].time)
-			rows->blame[rows->nr_blame++] = (struct new_blame){ cause, shares[i] };
+	for (enum relation relation = 0; relation < NR_RELATIONS; relation++)
+		if (relations[relation].shares)
+			add_blame(rows, relation, row);
+	for (unsigned int i = 0; i < row->nr_peers; i++)
+		add_peer(rows, totals, &row->peers[i]);
+	rows->longest_wait = MAX(rows->longest_wait, row->wait_longest);
 }
 
 void rows_fold(const struct rows *rows, struct rows *heir, unsigned int nr_events)

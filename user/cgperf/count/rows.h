@@ -29,18 +29,19 @@ struct rows {
 	} *calls;
 	unsigned int nr_calls;
 	struct new_blame {
-		enum cause cause;
+		enum relation relation;
 		struct cgperf_blame share;
+		uint64_t count;
+		const struct cgroup_node *party;	/* in place of a cgroup, or NULL */
 	} *blame;		/* of this dump alone */
 	unsigned int nr_blame, blame_room;
+	uint64_t longest_wait;	/* likewise */
 };
 
 /* Makes this dump the last one. */
 void rows_next_dump(struct rows *rows, unsigned int nr_events);
 void rows_add(struct rows *rows, struct totals *totals, const struct cgperf_row *row, int region,
 	      bool let_through);
-void rows_add_blame(struct rows *rows, enum cause cause, const struct cgperf_blame *shares,
-		    unsigned int nr);
 /* The module has added @rows to those of @heir: what they have shown is not new there. */
 void rows_fold(const struct rows *rows, struct rows *heir, unsigned int nr_events);
 void rows_clear(struct rows *rows);

@@ -7,50 +7,47 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "cli/alloc.h"
 #include "cli/clock.h"
-#include "count/cgroup_paths.h"
+#include "count/cgroupfs.h"
 #include "count/stall_watch.h"
 #include "internal/reason.h"
+#include "target/connect.h"
+#include "target/table.h"
 #include "target/target.h"
+
+/* So many waits that go on are remembered. Any more are missing if the watch ends before them. */
+#define MAX_ONGOING 1024
+/* So many removed cgroups keep their paths, as a long stall can name one that has gone. */
+#define MAX_REMOVED 8192
+
+/* A cgroup of the last dump, or one that a stall has named since. */
+struct dumped {
+	unsigned int last_dump;
+	/* Its ancestor, if it lies past the table's limits. */
+	const struct cgroup_node *stand_in;
+};
 
 struct stall_watch {
 	struct cgperf *cgroups;		/* observes cgroups */
 	struct cgperf *stalls;		/* the same, or an observer of tasks */
 	int fd;
 	bool calls;
-	struct cgroup_paths paths;
+	bool throttles_unseen;
+	struct cgroup_table table;
+	struct hash in_dumps;		/* by id, of struct dumped */
+	unsigned int nr_dumps;
 	bool lacks_paths;
 	int64_t paths_read_ms;
 	struct cgperf_stall *copies;
 	size_t nr_copies;
+	struct cgperf_stall *ongoing;	/* the last record of each wait that has not ended */
+	size_t nr_ongoing;
 	struct cgperf_dropped dropped;	/* at the last read */
 };
-
-static int watch_tasks(struct cgperf *cgperf, const struct stall_watch_options *options)
-{
-	const struct target *target = options->target;
-	const bool alone = target->kind == TARGET_COMMAND ? target->no_inherit :
-							    target->kind == TARGET_THREADS;
-	const enum cgperf_subject subject = alone ? CGPERF_THREAD : CGPERF_PROCESS;
-
-	if (target->kind == TARGET_COMMAND)
-		return cgperf_watch(cgperf, subject, options->command, true);
-	for (size_t i = 0; i < target->nr_pids; i++) {
-		const int err = cgperf_watch(cgperf, subject, target->pids[i], false);
-
-		if (err && err != -ESRCH)
-			return cgperf_fail(-err, "cannot watch %d: %s", target->pids[i],
-					   cgperf_reason());
-	}
-	for (size_t i = 0; i < target->nr_cgroups; i++)
-		if (cgperf_watch(cgperf, CGPERF_CGROUP_FD, target->cgroups[i].fd, false))
-			return cgperf_fail(errno, "cannot watch %s: %s", target->cgroups[i].path,
-					   cgperf_reason());
-	return 0;
-}
 
 /* An observer of cgroups can watch the stalls of one subtree. For more, it takes one of tasks. */
 static int connect_module(struct stall_watch *watch, const struct stall_watch_options *options,
@@ -59,32 +56,36 @@ static int connect_module(struct stall_watch *watch, const struct stall_watch_op
 	const struct target *target = options->target;
 	const bool tasks = target_is_tasks(target) || target->nr_cgroups > 1;
 	const bool inherit = target->kind == TARGET_COMMAND && !target->no_inherit;
+	const int subtree = target->nr_cgroups == 1 ? target->cgroups->fd : -1;
 	const struct cgperf_info *info;
 	int err;
 
-	watch->cgroups = cgperf_open();
+	watch->cgroups = module_connect();
 	info = watch->cgroups ? cgperf_info(watch->cgroups) : NULL;
 	if (!info)
 		return -errno;
+	watch->throttles_unseen = !(info->features & CGPERF_FEATURE_UNTHROTTLE);
 	err = cgperf_observe(watch->cgroups, CGPERF_OWNER_CGROUP,
-			     (CGPERF_F_KEEP_REMOVED | CGPERF_F_SUM_CPUS) & info->flags, cpus, NULL);
+			     CGPERF_F_KEEP_REMOVED | CGPERF_F_SUM_CPUS, cpus, NULL);
 	if (err)
 		return err;
-	watch->stalls = tasks ? cgperf_open() : watch->cgroups;
+	watch->stalls = tasks ? module_connect() : watch->cgroups;
 	if (!watch->stalls)
 		return -errno;
 	if (tasks)
 		err = cgperf_observe(watch->stalls, CGPERF_OWNER_TASKS,
-				     (inherit ? CGPERF_F_INHERIT : 0) |
-				     (CGPERF_F_SUM_CPUS & info->flags), cpus, NULL);
+				     CGPERF_F_SUM_CPUS | (inherit ? CGPERF_F_INHERIT : 0), cpus, NULL);
 	if (err)
 		return err;
-	watch->fd = cgperf_watch_stalls(watch->stalls, options->over,
-					target->nr_cgroups == 1 ? target->cgroups->fd : -1,
-					options->region, options->slices);
+	if (options->ongoing && !options->region)
+		watch->fd = cgperf_watch_ongoing(watch->stalls, options->over, subtree,
+						 options->slices);
+	else
+		watch->fd = cgperf_watch_stalls(watch->stalls, options->over, subtree,
+						options->region, options->slices);
 	if (watch->fd < 0)
 		return watch->fd;
-	return tasks ? watch_tasks(watch->stalls, options) : 0;
+	return tasks ? module_watch_target(watch->stalls, target, options->command) : 0;
 }
 
 struct stall_watch *stall_watch_open(const struct stall_watch_options *options)
@@ -101,7 +102,9 @@ struct stall_watch *stall_watch_open(const struct stall_watch_options *options)
 	watch->calls = options->region;
 	watch->paths_read_ms = monotonic_ms();
 	cgroup_open_root(&root);
-	cgroup_paths_init(&watch->paths, root.id, root.path);
+	watch->in_dumps.value_size = sizeof(struct dumped);
+	cgroup_table_init(&watch->table, sizeof(struct cgroup_node));
+	cgroup_table_add(&watch->table, root.id, root.path);
 	cgroup_close(&root);
 	err = connect_module(watch, options, cpus);
 	cgperf_cpus_free(cpus);
@@ -122,10 +125,67 @@ static void *copy_array(const void *array, size_t count, size_t size)
 	return count ? memcpy(xcalloc(count, size), array, count * size) : NULL;
 }
 
+/* An id that is new takes a dump to learn. */
+static void want_path(struct stall_watch *watch, uint64_t id)
+{
+	if (!id || cgroup_table_find(&watch->table, id) ||
+	    hash_find(&watch->in_dumps, &id, sizeof(id)))
+		return;
+	((struct dumped *)hash_get(&watch->in_dumps, &id, sizeof(id)))->last_dump =
+		watch->nr_dumps + 1;
+	watch->lacks_paths = true;
+}
+
+static const struct cgroup_node *find_cgroup(const struct stall_watch *watch, uint64_t id)
+{
+	const struct cgroup_node *node = cgroup_table_find(&watch->table, id);
+	const struct dumped *dumped = node ? NULL : hash_find(&watch->in_dumps, &id, sizeof(id));
+
+	return dumped ? dumped->stand_in : node;
+}
+
+static const char *find_path(const struct stall_watch *watch, uint64_t id)
+{
+	const struct cgroup_node *node = find_cgroup(watch, id);
+
+	return node ? node->path : NULL;
+}
+
+static void note_cgroup(const struct cgperf_owner *owner, const struct cgperf_row *row,
+			void *context)
+{
+	struct stall_watch *watch = context;
+	struct cgroup_node *parent;
+	struct dumped *dumped;
+
+	if (row)
+		return;
+	dumped = hash_get(&watch->in_dumps, &owner->id, sizeof(owner->id));
+	*dumped = (struct dumped){ watch->nr_dumps, NULL };
+	parent = cgroup_table_find(&watch->table, owner->parent);
+	if (!parent || !cgroup_table_add_child(&watch->table, parent, owner->id, owner->name))
+		dumped->stand_in = find_cgroup(watch, owner->parent);
+}
+
+static void end_dump(struct stall_watch *watch)
+{
+	for (struct dumped *dumped = hash_next(&watch->in_dumps, NULL), *next; dumped;
+	     dumped = next) {
+		const uint64_t id = *(const uint64_t *)hash_key(&watch->in_dumps, dumped);
+
+		next = hash_next(&watch->in_dumps, dumped);
+		if (dumped->last_dump == watch->nr_dumps)
+			continue;
+		if (id != watch->table.nodes[0]->id)
+			cgroup_table_end(&watch->table, id);
+		hash_remove(&watch->in_dumps, dumped);
+	}
+	cgroup_table_prune(&watch->table, MAX_REMOVED);
+}
+
 static void keep_copy(const struct cgperf_stall *raw, void *context)
 {
 	struct stall_watch *watch = context;
-	struct cgroup_paths *paths = &watch->paths;
 	struct cgperf_stall *copy;
 
 	/* On a crowded CPU, reading each of our own stalls would bring on the next. */
@@ -134,18 +194,21 @@ static void keep_copy(const struct cgperf_stall *raw, void *context)
 	copy = array_push(watch->copies, watch->nr_copies);
 	*copy = *raw;
 	copy->comm = xstrdup(raw->comm);
-	copy->region = raw->region ? xstrdup(raw->region) : NULL;
+	copy->region = xstrdup(raw->region);
 	copy->stretches = copy_array(raw->stretches, raw->nr_stretches, sizeof(*raw->stretches));
 	copy->culprits = copy_array(raw->culprits, raw->nr_culprits, sizeof(*raw->culprits));
 	copy->slices = copy_array(raw->slices, raw->nr_slices, sizeof(*raw->slices));
+	copy->sleeps = copy_array(raw->sleeps, raw->nr_sleeps, sizeof(*raw->sleeps));
 
-	watch->lacks_paths |= cgroup_paths_want(paths, copy->cgroup);
+	want_path(watch, copy->cgroup);
 	for (unsigned int i = 0; i < copy->nr_stretches; i++)
-		watch->lacks_paths |= cgroup_paths_want(paths, copy->stretches[i].quota);
+		want_path(watch, copy->stretches[i].quota);
 	for (unsigned int i = 0; i < copy->nr_culprits; i++)
-		watch->lacks_paths |= cgroup_paths_want(paths, copy->culprits[i].cgroup);
+		want_path(watch, copy->culprits[i].cgroup);
 	for (unsigned int i = 0; i < copy->nr_slices; i++)
-		watch->lacks_paths |= cgroup_paths_want(paths, copy->slices[i].cgroup);
+		want_path(watch, copy->slices[i].cgroup);
+	for (unsigned int i = 0; i < copy->nr_sleeps; i++)
+		want_path(watch, copy->sleeps[i].cgroup);
 }
 
 static void free_copy(const struct cgperf_stall *copy)
@@ -155,15 +218,17 @@ static void free_copy(const struct cgperf_stall *copy)
 	free((void *)copy->stretches);
 	free((void *)copy->culprits);
 	free((void *)copy->slices);
+	free((void *)copy->sleeps);
 }
 
 static int read_paths(struct stall_watch *watch)
 {
 	if (!watch->lacks_paths && monotonic_ms() - watch->paths_read_ms < STALL_WATCH_READ_MS)
 		return 0;
-	if (!cgperf_read(watch->cgroups, cgroup_paths_visit, &watch->paths))
+	watch->nr_dumps++;
+	if (!cgperf_read(watch->cgroups, note_cgroup, watch))
 		return cgperf_fail(errno, "cannot read from the module: %s", cgperf_reason());
-	cgroup_paths_end_dump(&watch->paths);
+	end_dump(watch);
 	watch->lacks_paths = false;
 	watch->paths_read_ms = monotonic_ms();
 	return 0;
@@ -172,7 +237,7 @@ static int read_paths(struct stall_watch *watch)
 static struct stall_thread thread_of(const struct stall_watch *watch, uint64_t cgroup, uint32_t pid,
 				     uint32_t tid, const char *comm)
 {
-	struct stall_thread thread = { cgroup_paths_find(&watch->paths, cgroup), pid, tid, "" };
+	struct stall_thread thread = { find_path(watch, cgroup), pid, tid, "" };
 
 	memcpy(thread.comm, comm, strnlen(comm, sizeof(thread.comm) - 1));
 	return thread;
@@ -223,6 +288,59 @@ static void find_quotas(struct stall *stall)
 		qsort(stall->quotas, stall->nr_quotas, sizeof(*stall->quotas), by_falling_time);
 }
 
+static enum sleep_kind kind_of_sleep(uint32_t item)
+{
+	static const enum cgperf_item items[NR_SLEEP_KINDS] = {
+		[SLEEP_DISK] = CGPERF_ITEM_DISK, [SLEEP_MEMORY] = CGPERF_ITEM_MEMORY,
+		[SLEEP_KERNEL] = CGPERF_ITEM_KERNEL, [SLEEP_STOPPED] = CGPERF_ITEM_STOPPED,
+		[SLEEP_LOCK] = CGPERF_ITEM_LOCK, [SLEEP_WOKEN] = CGPERF_ITEM_WOKEN,
+	};
+	enum sleep_kind kind = 0;
+
+	while (kind < NR_SLEEP_KINDS && items[kind] != item)
+		kind++;
+	return kind;
+}
+
+static void add_sleep(struct stall *stall, const struct sleep_part *part)
+{
+	for (unsigned int i = 0; i < stall->nr_sleeps; i++) {
+		if (stall->sleeps[i].kind == part->kind &&
+		    stall->sleeps[i].cgroup == part->cgroup) {
+			stall->sleeps[i].time += part->time;
+			return;
+		}
+	}
+	*array_push(stall->sleeps, stall->nr_sleeps) = *part;
+}
+
+static int by_falling_sleep(const void *a, const void *b)
+{
+	const struct sleep_part *x = a, *y = b;
+
+	return (x->time < y->time) - (x->time > y->time);
+}
+
+/* The parts of a call must add up, so the sleeps are cut to its time asleep. */
+static void name_sleeps(const struct stall_watch *watch, struct stall *stall,
+			const struct cgperf_stall *raw)
+{
+	uint64_t left = stall_sleep(stall);
+
+	array_for_each(s, raw->sleeps, raw->nr_sleeps) {
+		const struct sleep_part part = {
+			kind_of_sleep(s->item), find_path(watch, s->cgroup), MIN(s->time, left)
+		};
+
+		if (!part.time || part.kind == NR_SLEEP_KINDS)
+			continue;
+		add_sleep(stall, &part);
+		left -= part.time;
+	}
+	if (stall->nr_sleeps)
+		qsort(stall->sleeps, stall->nr_sleeps, sizeof(*stall->sleeps), by_falling_sleep);
+}
+
 static void name_parts(const struct stall_watch *watch, struct stall *stall,
 		       const struct cgperf_stall *raw)
 {
@@ -244,18 +362,29 @@ static void name_parts(const struct stall_watch *watch, struct stall *stall,
 
 		*array_push(stall->stretches, stall->nr_stretches) = (struct stall_stretch){
 			s->start, s->end, s->cpu, s->throttled,
-			cgroup_paths_find(&watch->paths, s->quota) };
+			find_path(watch, s->quota) };
 	}
 	if (stall->nr_stretches)
 		qsort(stall->stretches, stall->nr_stretches, sizeof(*stall->stretches), by_start);
 	find_quotas(stall);
 }
 
+/* A module that cannot see throttles blames them on whoever had the CPU. */
+static void withhold_culprits(struct stall *stall)
+{
+	stall->throttled_unknown = true;
+	stall->nr_culprits = 0;
+	stall->others = 0;
+	stall->idle = 0;
+	stall->unexplained = stall->wait;
+}
+
 static void deliver(const struct stall_watch *watch, const struct cgperf_stall *raw,
-		    int64_t boot_time, stall_fn *visit, void *context)
+		    enum stall_state state, int64_t boot_time, stall_fn *visit, void *context)
 {
 	struct stall stall = {
 		.time = boot_time + raw->end, .end = raw->end, .length = raw->length,
+		.state = state,
 		.thread = thread_of(watch, raw->cgroup, raw->pid, raw->tid, raw->comm),
 		.cpu = raw->cpu, .region = raw->region, .is_call = watch->calls,
 		.run = raw->run, .wait = raw->wait, .throttled = raw->throttled,
@@ -263,9 +392,13 @@ static void deliver(const struct stall_watch *watch, const struct cgperf_stall *
 	};
 
 	name_parts(watch, &stall, raw);
+	name_sleeps(watch, &stall, raw);
+	if (watch->throttles_unseen && stall.wait && cgroupfs_may_throttle(stall.thread.cgroup))
+		withhold_culprits(&stall);
 	visit(&stall, context);
 	free(stall.culprits);
 	free(stall.quotas);
+	free(stall.sleeps);
 	free(stall.stretches);
 	free(stall.slices);
 }
@@ -286,6 +419,33 @@ static int64_t boot_time(void)
 	return (day.tv_sec - after.tv_sec) * NSEC_PER_SEC + day.tv_nsec - after.tv_nsec;
 }
 
+/* Outside our pid namespace a thread has no id, and its wait is known by when it began. */
+static bool replaces(const struct cgperf_stall *new, const struct cgperf_stall *old)
+{
+	const int64_t apart = (new->end - new->length) - (old->end - old->length);
+
+	if (new->tid || old->tid)
+		return new->tid == old->tid;
+	return new->end > old->end && !strcmp(new->comm, old->comm) &&
+	       (uint64_t)llabs(apart) < new->length / 100;
+}
+
+/* Takes over @copy. It is kept if its wait goes on. */
+static void track_ongoing(struct stall_watch *watch, const struct cgperf_stall *copy)
+{
+	for (size_t i = 0; i < watch->nr_ongoing; i++) {
+		if (replaces(copy, &watch->ongoing[i])) {
+			free_copy(&watch->ongoing[i]);
+			watch->ongoing[i] = watch->ongoing[--watch->nr_ongoing];
+			break;
+		}
+	}
+	if (copy->ongoing && watch->nr_ongoing < MAX_ONGOING)
+		*array_push(watch->ongoing, watch->nr_ongoing) = *copy;
+	else
+		free_copy(copy);
+}
+
 int stall_watch_read(struct stall_watch *watch, stall_fn *visit, void *context,
 		     struct stalls_dropped *dropped)
 {
@@ -293,22 +453,30 @@ int stall_watch_read(struct stall_watch *watch, stall_fn *visit, void *context,
 	const int64_t boot = boot_time();
 	int err;
 
-	*dropped = (struct stalls_dropped){};
 	if (total) {
-		dropped->count = total->count - watch->dropped.count;
-		dropped->time = total->time - watch->dropped.time;
+		dropped->count += total->count - watch->dropped.count;
+		dropped->time += total->time - watch->dropped.time;
 		watch->dropped = *total;
 		err = read_paths(watch);
 	} else {
 		err = cgperf_fail(errno, "cannot read stalls: %s", cgperf_reason());
 	}
 	for (size_t i = 0; i < watch->nr_copies; i++) {
+		const struct cgperf_stall *copy = &watch->copies[i];
+
 		if (!err)
-			deliver(watch, &watch->copies[i], boot, visit, context);
-		free_copy(&watch->copies[i]);
+			deliver(watch, copy, copy->ongoing ? STALL_ONGOING : STALL_ENDED, boot,
+				visit, context);
+		track_ongoing(watch, copy);
 	}
 	watch->nr_copies = 0;
 	return err;
+}
+
+void stall_watch_finish(struct stall_watch *watch, stall_fn *visit, void *context)
+{
+	for (size_t i = 0; i < watch->nr_ongoing; i++)
+		deliver(watch, &watch->ongoing[i], STALL_UNFINISHED, boot_time(), visit, context);
 }
 
 void stall_watch_close(struct stall_watch *watch)
@@ -318,7 +486,11 @@ void stall_watch_close(struct stall_watch *watch)
 	if (watch->stalls != watch->cgroups)
 		cgperf_close(watch->stalls);
 	cgperf_close(watch->cgroups);
-	cgroup_paths_free(&watch->paths);
+	cgroup_table_free(&watch->table);
+	hash_free(&watch->in_dumps);
+	while (watch->nr_ongoing)
+		free_copy(&watch->ongoing[--watch->nr_ongoing]);
+	free(watch->ongoing);
 	free(watch->copies);
 	free(watch);
 }

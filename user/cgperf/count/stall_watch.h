@@ -19,20 +19,23 @@ struct stall_watch_options {
 	uint64_t over;		/* a stall is longer than so many nanoseconds */
 	const char *region;	/* as for cgperf_watch_stalls() */
 	bool slices;
+	bool ongoing;		/* also report long waits before they end */
 };
 
 struct stall_watch;
 
-/* NULL on failure; errno is EOPNOTSUPP if the module has no stalls. */
+/* NULL on failure. */
 struct stall_watch *stall_watch_open(const struct stall_watch_options *options);
 /* It polls readable when there is something to read. */
 int stall_watch_fd(const struct stall_watch *watch);
 /*
- * Sets @dropped to what was dropped since the last call, then visits the stalls that have ended, in
- * that order. It does not wait, and leaves out the stalls of this process. Returns 0 or -errno.
+ * Adds to @dropped what was dropped since the last call, then visits the new stalls, in the order
+ * of their ends. It does not wait, and leaves out this process's own. Returns 0 or -errno.
  */
 int stall_watch_read(struct stall_watch *watch, stall_fn *visit, void *context,
 		     struct stalls_dropped *dropped);
+/* After the last read: visits each wait that was reported as ongoing and has not ended. */
+void stall_watch_finish(struct stall_watch *watch, stall_fn *visit, void *context);
 void stall_watch_close(struct stall_watch *watch);
 
 #endif

@@ -24,7 +24,8 @@
 /* An owner, and the sets of events that count for it. */
 struct subject {
 	struct owner *owner;
-	struct cgroup cgroup;	/* opened here for one that was found in a tree */
+	struct cgroup cgroup;	/* opened here, unless the target has it open */
+	uint64_t inode;		/* of a cgroup */
 	int pid;		/* and @flags, for its sets */
 	unsigned long flags;
 	struct counters *sets;
@@ -35,8 +36,6 @@ struct stock {
 	struct source source;
 	struct totals *totals;
 	const struct cgperf_cpus *cpus;	/* NULL if no events are opened */
-	struct cgroup_tree *trees;	/* a node's data is its owner, or the nearest above */
-	size_t nr_trees;
 	struct idle {
 		int cpu;
 		uint64_t ticks;
@@ -79,7 +78,8 @@ static void cpu_came_online(int cpu, void *context)
 static void add_subject(struct stock *stock, struct owner *owner, int pid, unsigned long flags)
 {
 	*array_push(stock->subjects, stock->nr_subjects) =
-		(struct subject){ .owner = owner, .pid = pid, .flags = flags };
+		(struct subject){ .owner = owner, .pid = pid, .flags = flags,
+				  .inode = owner->cgroup ? owner->cgroup->inode : 0 };
 }
 
 /* Opens the events of the subjects from @first on. */
@@ -110,52 +110,22 @@ static int open_subjects(struct stock *stock, size_t first)
 	return err;
 }
 
-static void add_found_cgroups(struct stock *stock, struct cgroup_tree *tree)
+/* Each cgroup that is shown gets events, and new ones if it is made again. */
+static void add_new_cgroups(struct stock *stock)
 {
-	const struct count_options *options = stock->totals->options;
+	const struct cgroup_table *table = &stock->totals->cgroups;
+	const struct cgroup *named = stock->totals->options->target->cgroups;
 
-	for (size_t i = 0; i < tree->nr_nodes; i++) {
-		struct cgroup_node *node = tree->nodes[i];
+	for (size_t i = 0; stock->cpus && i < table->nr_nodes; i++) {
+		struct counted_cgroup *cgroup = counted(table->nodes[i]);
+		struct owner *owner = cgroup->owner;
 
-		if (!node->data && options->shows &&
-		    !options->shows(node->path, node->depth, options->context))
-			node->data = node->parent->data;
-		if (!node->data) {
-			node->data = totals_open(stock->totals, OWNER_CGROUP, node->id, node->path,
-						 node->parent->data);
-			add_subject(stock, node->data, -1, PERF_FLAG_PID_CGROUP);
-		}
-		((struct owner *)node->data)->cut_off |= node->has_hidden;
-	}
-}
-
-static void find_removed_cgroups(struct cgroup_tree *tree)
-{
-	cgroup_tree_scan(tree);
-	for (size_t i = 0; i < tree->nr_nodes; i++) {
-		const struct cgroup_node *node = tree->nodes[i];
-		struct owner *owner = node->data;
-
-		if (node->removed && owner && owner->id == node->id)
-			owner->removed = true;
-	}
-	cgroup_tree_prune(tree);
-}
-
-static void add_cgroups(struct stock *stock, const struct target *target)
-{
-	if (stock->totals->options->tree)
-		stock->trees = xcalloc(target->nr_cgroups, sizeof(*stock->trees));
-	for (size_t i = 0; i < target->nr_cgroups; i++) {
-		struct owner *owner = totals_open_named(stock->totals, i);
-
-		if (!owner->hidden)
-			add_subject(stock, owner, target->cgroups[i].fd, PERF_FLAG_PID_CGROUP);
-		if (!stock->trees)
+		if (!owner || owner->hidden || owner->removed ||
+		    cgroup->has_events == cgroup->node.inode)
 			continue;
-		cgroup_tree_init(&stock->trees[stock->nr_trees++], &target->cgroups[i]);
-		stock->trees[i].nodes[0]->data = owner;
-		add_found_cgroups(stock, &stock->trees[i]);
+		cgroup->has_events = cgroup->node.inode;
+		add_subject(stock, owner, owner->named >= 0 && owner->id == cgroup->node.inode ?
+			    named[owner->named].fd : -1, PERF_FLAG_PID_CGROUP);
 	}
 }
 
@@ -253,8 +223,6 @@ static bool subject_collect(struct stock *stock, struct subject *subject)
 	size_t kept = 0;
 	char comm[PROC_COMM_SIZE];
 
-	if (owner->named >= 0)
-		owner->removed = cgroup_is_removed(subject->pid);
 	if (owner->kind == OWNER_THREAD && stock->totals->enabled &&
 	    proc_comm(subject->pid, subject->pid, comm))
 		owner_rename(owner, comm);
@@ -272,7 +240,7 @@ static bool subject_collect(struct stock *stock, struct subject *subject)
 	subject->nr_sets = kept;
 	if (stock->cpus && includes_idle(stock, owner))
 		subtract_idle(stock, owner);
-	return !owner->removed;
+	return !owner->removed && (!owner->cgroup || owner->cgroup->inode == subject->inode);
 }
 
 static int stock_collect(struct source *source)
@@ -281,8 +249,6 @@ static int stock_collect(struct source *source)
 	size_t kept = 0;
 	int err;
 
-	for (size_t i = 0; i < stock->nr_trees; i++)
-		find_removed_cgroups(&stock->trees[i]);
 	pthread_mutex_lock(&stock->lock);
 	for (size_t i = 0; i < stock->nr_subjects; i++) {
 		if (subject_collect(stock, &stock->subjects[i]))
@@ -291,8 +257,7 @@ static int stock_collect(struct source *source)
 			subject_close(stock, &stock->subjects[i]);
 	}
 	stock->nr_subjects = kept;
-	for (size_t i = 0; i < stock->nr_trees; i++)
-		add_found_cgroups(stock, &stock->trees[i]);
+	add_new_cgroups(stock);
 	err = open_subjects(stock, kept);
 	pthread_mutex_unlock(&stock->lock);
 	return err;
@@ -305,11 +270,10 @@ static void stock_close(struct source *source)
 	cgperf_hotplug_stop(&stock->hotplug);
 	for (size_t i = 0; i < stock->nr_subjects; i++)
 		subject_close(stock, &stock->subjects[i]);
-	for (size_t i = 0; i < stock->nr_trees; i++)
-		cgroup_tree_free(&stock->trees[i]);
+	for (size_t i = 0; i < stock->totals->cgroups.nr_nodes; i++)
+		counted(stock->totals->cgroups.nodes[i])->has_events = 0;
 	free(stock->idle);
 	free(stock->subjects);
-	free(stock->trees);
 	free(stock);
 }
 
@@ -327,7 +291,7 @@ struct source *stock_open(struct totals *totals, const struct cgperf_cpus *cpus)
 	};
 	if (target->kind == TARGET_PROCESSES && kernel_lacks_inherit_thread())
 		warning("before Linux 5.13, -p without the module counts new child processes too");
-	totals->reading.source = cpus ? "stock" : "cgroupfs";
+	totals_set_source(totals, cpus ? "stock" : "cgroupfs");
 	totals->reading.no_cpus = !cpus;
 	for (enum figure f = 0; f < NR_FIGURES; f++)
 		if (figures[f].source == FROM_ANY_SOURCE && cpus)
@@ -342,7 +306,7 @@ struct source *stock_open(struct totals *totals, const struct cgperf_cpus *cpus)
 	if (target_is_tasks(target))
 		add_tasks(stock, target);
 	else if (target->kind == TARGET_CGROUPS)
-		add_cgroups(stock, target);
+		add_new_cgroups(stock);
 	else
 		add_subject(stock, totals_open(totals, OWNER_MACHINE, 0, "", NULL), -1, 0);
 	err = open_subjects(stock, 0);

@@ -7,6 +7,7 @@
 #include "count/task_owners.h"
 #include "target/proc.h"
 #include "target/target.h"
+#include "target/tree.h"
 
 void task_owners_init(struct task_owners *tasks, struct totals *totals, struct owner *top)
 {
@@ -55,14 +56,17 @@ void task_owners_list_target(struct task_owners *tasks)
 void task_owners_list_cgroup(struct task_owners *tasks, const struct cgroup *cgroup)
 {
 	const char *list = tasks->totals->options->per_process ? "procs" : "threads";
+	struct cgroup_table table;
 	struct cgroup_tree tree;
 
 	if (!proc_has_our_pids())
 		return;
-	cgroup_tree_init(&tree, cgroup);
-	for (size_t i = 0; i < tree.nr_nodes; i++) {
+	cgroup_table_init(&table, sizeof(struct cgroup_node));
+	cgroup_tree_open(&tree, &table, cgroup);
+	cgroup_tree_close(&tree);
+	for (size_t i = 0; i < table.nr_nodes; i++) {
 		char *path = xasprintf(".%s/cgroup.%s",
-				       path_below(tree.nodes[i]->path, cgroup->path), list);
+				       path_below(table.nodes[i]->path, cgroup->path), list);
 		const int fd = openat(cgroup->fd, path, O_RDONLY | O_CLOEXEC);
 		FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
 
@@ -72,7 +76,7 @@ void task_owners_list_cgroup(struct task_owners *tasks, const struct cgroup *cgr
 			fclose(file);
 		free(path);
 	}
-	cgroup_tree_free(&tree);
+	cgroup_table_free(&table);
 }
 
 /* A thread that is shown by itself is its own leader. So is one whose ids we cannot see. */
@@ -91,7 +95,7 @@ struct owner *task_owners_join(struct task_owners *tasks, const struct cgperf_ow
 	return owner;
 }
 
-/* A leader that has not been seen is asleep: it would have had to run in order to exit. */
+/* A main thread that no dump has shown is asleep and so still alive, as it must run to exit. */
 void task_owners_leave(struct task_owners *tasks, struct owner *owner)
 {
 	struct owner **slot;

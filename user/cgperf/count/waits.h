@@ -1,25 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* An owner's waits for a CPU: how long they were, and which cgroups are to blame. */
+/* An owner's waits: how long those for a CPU were, and for each relation who is to blame. */
 #ifndef CGPERF_COUNT_WAITS_H
 #define CGPERF_COUNT_WAITS_H
 
 #include <cgperf.h>
 
-#include "target/tree.h"
+#include "count/relation.h"
+#include "target/table.h"
 
 #define WAIT_BUCKETS	CGPERF_WAIT_BUCKETS
-#define MAX_NEIGHBORS	8	/* with more, parents stand for the small ones */
-
-enum cause {
-	CAUSE_NEIGHBOR,		/* it held the CPU; it may be the waiting cgroup itself */
-	CAUSE_QUOTA,		/* its cpu.max held the tasks back */
-	NR_CAUSES
-};
 
 /* A cgroup stands also for those below it that are not named: the small and the removed. */
 struct culprit {
-	const struct cgroup_node *cgroup;	/* unknown_cgroup has no path */
-	uint64_t time;
+	const struct cgroup_node *cgroup;	/* or a party; unknown_cgroup has no path */
+	uint64_t time;				/* or bytes, if that is what the relation divides */
+	uint64_t count;				/* with relation_info.has_count */
 	uint64_t first_time, idle_since;	/* of its series; 0 until waits_export() */
 };
 
@@ -30,21 +25,40 @@ struct blame {
 
 struct waits {
 	uint64_t bucket[WAIT_BUCKETS];	/* how many waits took 2^i to 2^(i+1) ns */
-	struct blame blame[NR_CAUSES];
+	struct blame blame[NR_RELATIONS];
 };
 
 /* For what lies outside the cgroup namespace, or went before its place was known. */
 extern const struct cgroup_node unknown_cgroup;
 #define UNKNOWN_CGROUP_NAME "[others]"
 
-/* The wait that @percent of all waits do not exceed, to within a bucket; 0 if there were none. */
+/*
+ * A party is a culprit that is no cgroup, such as "10.0.0.7:5432" or the disk "8:0". It has a node
+ * all the same, with that name for a path. This finds or adds it in @parties, which starts zeroed.
+ */
+const struct cgroup_node *party_get(struct hash *parties, const char *name);
+
+static inline bool is_party(const struct cgroup_node *node)
+{
+	return node->path && *node->path != '/';
+}
+
+/* The wait that @percent of all waits do not exceed, to within a bucket; 0 if none has ended. */
 uint64_t waits_percentile(const struct waits *waits, double percent);
 
+/* A starved cgroup has a @wait but no percentiles, as those count only the waits that ended. */
+static inline bool waits_have_percentiles(const struct waits *waits, double wait)
+{
+	return !wait || waits_percentile(waits, 100);
+}
+
+uint64_t blame_sum(const struct blame *blame);
 /* What is left of an unthrottled @wait after the neighbours' shares. */
 uint64_t waits_unattributed(const struct waits *waits, int64_t wait);
 
-void blame_add(struct blame *blame, const struct cgroup_node *cgroup, uint64_t time);
-/* @self is the id of the waiting cgroup, which never gives way to its parent. */
+void blame_add(struct blame *blame, const struct cgroup_node *cgroup, uint64_t time,
+	       uint64_t count);
+/* @self is the id of the waiting cgroup, which is never merged into its parent. */
 void waits_add(struct waits *sum, const struct waits *part, uint64_t self);
 /* Names parents in place of many small children, and sorts. */
 void waits_rank(struct waits *waits, uint64_t self);

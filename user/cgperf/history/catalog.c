@@ -11,10 +11,8 @@
 
 void catalog_init(struct catalog *catalog)
 {
-	*catalog = (struct catalog){
-		.by_path.value_size = sizeof(struct stored_cgroup),
-		.by_id.value_size = sizeof(struct stored_cgroup *),
-	};
+	*catalog = (struct catalog){ .parties = xcalloc(1, sizeof(*catalog->parties)) };
+	cgroup_table_init(&catalog->cgroups, sizeof(struct stored_cgroup));
 }
 
 void catalog_free(struct catalog *catalog)
@@ -23,18 +21,19 @@ void catalog_free(struct catalog *catalog)
 		free(catalog->columns[i].name);
 		free(catalog->columns[i].unit);
 	}
-	for (size_t i = 0; i < catalog->nr_nodes; i++) {
-		struct stored_cgroup *cgroup = (struct stored_cgroup *)catalog->nodes[i];
+	for (size_t i = 0; i < catalog->cgroups.nr_nodes; i++) {
+		struct stored_cgroup *cgroup = (struct stored_cgroup *)catalog->cgroups.nodes[i];
 
-		while (cgroup->nr_lives)
-			container_free(&cgroup->lives[--cgroup->nr_lives].container);
-		free(cgroup->lives);
-		free(cgroup->node.path);
+		for (size_t n = 0; n < cgroup->nr_instances; n++) {
+			container_free(&cgroup->instances[n].container);
+			free(cgroup->instances[n].settings);
+		}
+		free(cgroup->instances);
 	}
 	free(catalog->columns);
-	free(catalog->nodes);
-	hash_free(&catalog->by_path);
-	hash_free(&catalog->by_id);
+	hash_free(catalog->parties);
+	free(catalog->parties);
+	cgroup_table_free(&catalog->cgroups);
 }
 
 int catalog_find_column(const struct catalog *catalog, const char *name, enum column_kind kind)
@@ -54,56 +53,34 @@ void catalog_add_column(struct catalog *catalog, const struct stored_column *col
 
 struct stored_cgroup *catalog_find_id(const struct catalog *catalog, uint64_t id)
 {
-	struct stored_cgroup **found = hash_find(&catalog->by_id, &id, sizeof(id));
-
-	return found ? *found : NULL;
+	return (struct stored_cgroup *)cgroup_table_find(&catalog->cgroups, id);
 }
 
 struct stored_cgroup *catalog_find_path(const struct catalog *catalog, const char *path)
 {
-	return hash_find(&catalog->by_path, path, strlen(path));
+	return (struct stored_cgroup *)cgroup_table_find_path(&catalog->cgroups, path);
 }
 
-/* The first cgroup is the top, which is "/" unless only a subtree was mounted. */
-static struct stored_cgroup *add_path(struct catalog *catalog, const char *path, uint64_t id)
+struct stored_cgroup *catalog_add_instance(struct catalog *catalog, const char *path,
+					   const struct instance *instance)
 {
-	const char *slash = strrchr(path, '/');
-	struct stored_cgroup *parent, *cgroup;
+	struct stored_cgroup *cgroup;
 
-	if (*path != '/' || (!slash[1] && path[1]) || strstr(path, "//"))
+	if (*path != '/' || (path[1] && !strrchr(path, '/')[1]) || strstr(path, "//"))
 		return NULL;
-	parent = hash_find(&catalog->by_path, path, MAX(slash - path, 1));
-	cgroup = hash_get(&catalog->by_path, path, strlen(path));
-	cgroup->node = (struct cgroup_node){
-		.id = id, .path = xstrdup(path), .parent = (struct cgroup_node *)parent,
-		.depth = parent ? parent->node.depth + 1 : 0,
-	};
-	cgroup->node.base = cgroup->node.path + (slash + 1 - path);
-	*array_push(catalog->nodes, catalog->nr_nodes) = &cgroup->node;
+	cgroup = (struct stored_cgroup *)cgroup_table_add(&catalog->cgroups, instance->id, path);
+	*array_push(cgroup->instances, cgroup->nr_instances) = *instance;
 	return cgroup;
 }
 
-struct stored_cgroup *catalog_add_life(struct catalog *catalog, const char *path,
-				       const struct life *life)
+const struct instance *instance_at(const struct stored_cgroup *cgroup, int64_t position)
 {
-	struct stored_cgroup *cgroup = catalog_find_path(catalog, path) ?:
-				       add_path(catalog, path, life->id);
+	const struct instance *best = cgroup->instances;
 
-	if (!cgroup)
-		return NULL;
-	*array_push(cgroup->lives, cgroup->nr_lives) = *life;
-	*(void **)hash_get(&catalog->by_id, &life->id, sizeof(life->id)) = cgroup;
-	return cgroup;
-}
-
-const struct life *life_at(const struct stored_cgroup *cgroup, int64_t position)
-{
-	const struct life *best = cgroup->lives;
-
-	for (const struct life *life = best + 1; life < cgroup->lives + cgroup->nr_lives; life++)
-		if (life->first < position ? best->first >= position || life->first > best->first :
-					     life->first < best->first)
-			best = life;
+	for (const struct instance *i = best + 1; i < cgroup->instances + cgroup->nr_instances; i++)
+		if (i->first < position ? best->first >= position || i->first > best->first :
+					  i->first < best->first)
+			best = i;
 	return best;
 }
 
@@ -114,7 +91,7 @@ static char *text_at(sqlite3_stmt *row, int index)
 
 static char *copy_at(sqlite3_stmt *row, int index)
 {
-	return text_at(row, index) ? xstrdup(text_at(row, index)) : NULL;
+	return xstrdup(text_at(row, index));
 }
 
 void catalog_load_columns(struct catalog *catalog, struct store *store)
@@ -131,31 +108,46 @@ void catalog_load_columns(struct catalog *catalog, struct store *store)
 
 		if (sqlite3_column_int64(row, 0) != catalog->nr_columns || !column.name ||
 		    !column.unit || catalog->nr_columns == MAX_COLUMNS ||
-		    column.kind > COLUMN_OF_MISSED || !isnormal(column.scale) || column.scale < 0)
+		    column.kind > COLUMN_OF_PEAKS || !isnormal(column.scale) || column.scale < 0)
 			store_damaged(store, "its table of columns makes no sense");
 		catalog_add_column(catalog, &column);
 	}
 }
 
-static void load_life(struct catalog *catalog, struct store *store, sqlite3_stmt *row)
+/* A sandbox is stored under the name that no real container can have. Its label has its own. */
+static void load_sandbox(struct container *c)
 {
-	struct life life = {
+	const char *slash = strrchr(c->label ?: "", '/');
+
+	if (!c->pod || !slash || strcmp(c->name ?: "", SANDBOX_RESERVED_NAME))
+		return;
+	c->is_sandbox = true;
+	free(c->name);
+	c->name = xstrdup(slash + 1);
+}
+
+static void load_instance(struct catalog *catalog, struct store *store, sqlite3_stmt *row)
+{
+	struct instance instance = {
 		.id = sqlite3_column_int64(row, 0),
 		.first = sqlite3_column_int64(row, 1), .last = sqlite3_column_int64(row, 2),
 	};
-	struct stored_cgroup *known = catalog_find_id(catalog, life.id);
+	struct stored_cgroup *known = catalog_find_id(catalog, instance.id);
 
 	/* It may have ended since it was loaded. */
-	for (size_t i = 0; known && i < known->nr_lives; i++)
-		if (known->lives[i].id == life.id)
-			known->lives[i].last = life.last;
+	for (size_t i = 0; known && i < known->nr_instances; i++)
+		if (known->instances[i].id == instance.id)
+			known->instances[i].last = instance.last;
 	if (known)
 		return;
-	life.container = (struct container){
+	instance.container = (struct container){
 		.id = copy_at(row, 4), .name = copy_at(row, 5), .pod = copy_at(row, 6),
 		.namespace = copy_at(row, 7), .label = copy_at(row, 8),
 	};
-	if (life.id <= 0 || !catalog_add_life(catalog, text_at(row, 3) ?: "", &life))
+	load_sandbox(&instance.container);
+	/* Version 1 lacks this column. */
+	instance.settings = sqlite3_column_count(row) > 9 ? copy_at(row, 9) : NULL;
+	if (instance.id <= 0 || !catalog_add_instance(catalog, text_at(row, 3) ?: "", &instance))
 		store_damaged(store, "its table of cgroups makes no sense");
 }
 
@@ -169,9 +161,8 @@ void catalog_load(struct catalog *catalog, struct store *store, int64_t first, i
 	catalog->last = last;
 	catalog_load_columns(catalog, store);
 	row = store_query(store,
-		"SELECT id, first, last, path, container_id, container, pod, namespace, label\n"
-		"FROM cgroups WHERE last > ? AND first < ? ORDER BY length(path), id DESC",
+		"SELECT * FROM cgroups WHERE last > ? AND first < ? ORDER BY length(path), id DESC",
 		first, last);
 	while (store_step(store, row))
-		load_life(catalog, store, row);
+		load_instance(catalog, store, row);
 }

@@ -2,28 +2,30 @@
 /*
  * What the numbers in a history's intervals stand for: its columns and its cgroups.
  *
- * A history is ordered by "position", a count of microseconds that only rises, whatever the wall
- * clock does. A span of positions is what lies after @first, up to and including @last.
+ * A history is ordered and aged by "position": the microseconds for which it has been logged, by
+ * the monotonic clock. A span of positions is what lies after @first, up to and including @last.
  */
 #ifndef CGPERF_HISTORY_CATALOG_H
 #define CGPERF_HISTORY_CATALOG_H
 
 #include "count/figure.h"
 #include "history/store.h"
-#include "target/runtime.h"
-#include "target/tree.h"
+#include "target/table.h"
 
 #define STILL_THERE	INT64_MAX	/* as the last position of a cgroup */
 #define MAX_COLUMNS	1024
+/* A column without values. It is counted for the time in which the logger looked for incidents. */
+#define JUDGED_COLUMN	"judged"
 
 enum column_kind {
 	COLUMN_OF_NUMBERS,	/* a figure */
 	COLUMN_OF_TIMES,	/* a figure in nanoseconds, which the file rounds to microseconds */
 	COLUMN_OF_EVENTS,	/* a counter, scaled */
 	COLUMN_OF_MISSED,	/* the time for which that counter did not run */
+	COLUMN_OF_PEAKS,	/* a highest value, which is not added up */
 };
 
-/* The unattributed wait is what the blame leaves, and the others need a gate or regions. */
+/* The unattributed wait can be worked out from the rest. The logger has no gate and no regions. */
 static inline bool figure_is_stored(enum figure f)
 {
 	return f != FIGURE_UNATTRIBUTED && f != FIGURE_LEFT_OUT && f != FIGURE_CALLS;
@@ -40,23 +42,26 @@ struct stored_column {
 	double scale;
 };
 
-/* All the cgroups that have had one path, such as those of a service that was restarted. */
+/*
+ * A cgroup has a new instance each time that it comes to be, that its container is renamed or its
+ * settings change, and that the logger starts.
+ */
 struct stored_cgroup {
-	struct cgroup_node node;	/* its id is that of one of its lives */
-	struct life {
+	struct cgroup_node node;	/* its id is that of one of its instances */
+	struct instance {
 		int64_t id, first, last;
 		struct container container;
-	} *lives;
-	size_t nr_lives;
+		char *settings;		/* or NULL */
+	} *instances;
+	size_t nr_instances;
 };
 
 /* A column's id is its index. */
 struct catalog {
 	struct stored_column *columns;
 	unsigned int nr_columns;
-	struct cgroup_node **nodes;	/* each is a struct stored_cgroup; parents come first */
-	size_t nr_nodes;
-	struct hash by_path, by_id;
+	struct cgroup_table cgroups;	/* of struct stored_cgroup; the topmost comes first */
+	struct hash *parties;		/* see party_get(); reading a row adds to them */
 	int64_t first, last;		/* the positions that it has been loaded for */
 };
 
@@ -73,10 +78,10 @@ void catalog_add_column(struct catalog *catalog, const struct stored_column *col
 /* These give NULL if there is none. */
 struct stored_cgroup *catalog_find_id(const struct catalog *catalog, uint64_t id);
 struct stored_cgroup *catalog_find_path(const struct catalog *catalog, const char *path);
-/* Takes over the life's names. A parent must be added first. NULL if @path is no path. */
-struct stored_cgroup *catalog_add_life(struct catalog *catalog, const char *path,
-				       const struct life *life);
-/* The latest life of the cgroup that began before @position, or else its earliest. */
-const struct life *life_at(const struct stored_cgroup *cgroup, int64_t position);
+/* Takes over the instance's texts. A parent must be added first. NULL if @path is no path. */
+struct stored_cgroup *catalog_add_instance(struct catalog *catalog, const char *path,
+					   const struct instance *instance);
+/* The latest instance of the cgroup that began before @position, or else its earliest. */
+const struct instance *instance_at(const struct stored_cgroup *cgroup, int64_t position);
 
 #endif

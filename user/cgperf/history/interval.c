@@ -10,6 +10,23 @@
 
 #define MAX_CPUS	65536
 #define MAX_CULPRITS	1024	/* far more than waits_rank() leaves */
+#define MAX_RELATIONS	64
+
+/* The relations that a row has, in its order. NR_RELATIONS stands for one that we do not know. */
+struct stored_relations {
+	unsigned int nr;
+	bool has_parties;
+	enum relation relation[MAX_RELATIONS];
+	unsigned char flags[MAX_RELATIONS];
+};
+
+enum { FLAG_COUNT = 1, FLAG_BYTES = 2, ALL_FLAGS = 3 };
+
+static unsigned int flags_of(enum relation relation)
+{
+	return (relations[relation].has_count ? FLAG_COUNT : 0) |
+	       (figures[relations[relation].part_of].is_time ? 0 : FLAG_BYTES);
+}
 
 void interval_init(struct interval *interval, const struct catalog *catalog)
 {
@@ -59,6 +76,16 @@ static void put_value(FILE *out, const struct stored_value *value, uint64_t unit
 	put(out, value->counted ? rounded(value->sum, unit) + 1 : 0);
 }
 
+static void put_culprit(FILE *out, const struct culprit *culprit, unsigned int flags)
+{
+	put(out, culprit->cgroup->id);
+	if (!culprit->cgroup->id)
+		put_text(out, culprit->cgroup->path ?: "");
+	put(out, rounded(culprit->time, flags & FLAG_BYTES ? 1 : NSEC_PER_USEC));
+	if (flags & FLAG_COUNT)
+		put(out, culprit->count);
+}
+
 static void put_waits(FILE *out, const struct waits *waits)
 {
 	int first = 0, end = WAIT_BUCKETS;
@@ -71,12 +98,10 @@ static void put_waits(FILE *out, const struct waits *waits)
 	put(out, end - first);
 	for (int i = first; i < end; i++)
 		put(out, waits->bucket[i]);
-	for (const struct blame *blame = waits->blame; blame < waits->blame + NR_CAUSES; blame++) {
-		put(out, blame->nr);
-		for (unsigned int i = 0; i < blame->nr; i++) {
-			put(out, blame->culprits[i].cgroup->id);
-			put_time(out, blame->culprits[i].time);
-		}
+	for (enum relation relation = 0; relation < NR_RELATIONS; relation++) {
+		put(out, waits->blame[relation].nr);
+		for (unsigned int i = 0; i < waits->blame[relation].nr; i++)
+			put_culprit(out, &waits->blame[relation].culprits[i], flags_of(relation));
 	}
 }
 
@@ -107,12 +132,26 @@ static void put_records(FILE *out, struct interval *interval)
 	free(sorted);
 }
 
+/* A row of version 1 begins with its start and its length, which is never 0. */
+static void put_version(FILE *out)
+{
+	put(out, 0);
+	put(out, 0);
+	put(out, HISTORY_VERSION);
+	put(out, NR_RELATIONS);
+	for (enum relation relation = 0; relation < NR_RELATIONS; relation++) {
+		put_text(out, relations[relation].name);
+		put(out, flags_of(relation));
+	}
+}
+
 void *interval_encode(struct interval *interval, size_t *size)
 {
 	unsigned int nr_counted = 0;
 	char *bytes;
 	FILE *out = xopen_memstream(&bytes, size);
 
+	put_version(out);
 	put_time(out, interval->since);
 	put_time(out, interval->until - interval->since);
 	put_time(out, interval->elapsed);
@@ -138,14 +177,18 @@ static void add(uint64_t *sum, uint64_t part)
 		*sum = UINT64_MAX;
 }
 
-static void take_value(struct bytes *cursor, struct stored_value *value, uint64_t unit)
+static void take_value(struct bytes *cursor, struct stored_value *value, uint64_t unit,
+		       bool is_peak)
 {
 	uint64_t number = take(cursor, UINT64_MAX);
 
 	if (!number)
 		return;
 	cursor->failed |= __builtin_mul_overflow(number - 1, unit, &number);
-	add(&value->sum, number);
+	if (is_peak)
+		value->sum = MAX(value->sum, number);
+	else
+		add(&value->sum, number);
 	value->counted = true;
 }
 
@@ -158,23 +201,62 @@ static const struct cgroup_node *cgroup_of(struct bytes *cursor, const struct in
 	return cgroup ? &cgroup->node : &unknown_cgroup;
 }
 
-static void take_waits(struct bytes *cursor, const struct interval *interval,
-		       struct record *record)
+static void take_version(struct bytes *cursor, struct stored_relations *stored)
 {
-	static struct culprit culprits[NR_CAUSES][MAX_CULPRITS];
+	char name[MAX_TEXT + 1];
+
+	if (cursor->end - cursor->at < 2 || cursor->at[0] || cursor->at[1]) {
+		*stored = (struct stored_relations){
+			.nr = 2, .relation = { RELATION_NEIGHBOR, RELATION_QUOTA }
+		};
+		return;
+	}
+	cursor->at += 2;
+	take(cursor, HISTORY_VERSION);
+	stored->has_parties = true;
+	stored->nr = take(cursor, MAX_RELATIONS);
+	for (unsigned int i = 0; i < stored->nr; i++) {
+		take_text(cursor, name, sizeof(name));
+		stored->relation[i] = relation_find(name);
+		stored->flags[i] = take(cursor, ALL_FLAGS);
+	}
+}
+
+static struct culprit take_culprit(struct bytes *cursor, const struct interval *interval,
+				   bool may_be_party, unsigned int flags)
+{
+	struct culprit culprit = { .cgroup = cgroup_of(cursor, interval, take(cursor, UINT64_MAX)) };
+	char name[MAX_TEXT + 1];
+
+	if (may_be_party && !culprit.cgroup->path) {
+		take_text(cursor, name, sizeof(name));
+		if (*name && *name != '/')
+			culprit.cgroup = party_get(interval->catalog->parties, name);
+	}
+	culprit.time = flags & FLAG_BYTES ? take(cursor, UINT64_MAX) : take_time(cursor, UINT64_MAX);
+	culprit.count = flags & FLAG_COUNT ? take(cursor, UINT64_MAX) : 0;
+	return culprit;
+}
+
+static void take_waits(struct bytes *cursor, const struct interval *interval,
+		       const struct stored_relations *stored, struct record *record)
+{
+	static struct culprit room[NR_RELATIONS + 1][MAX_CULPRITS];
 	const unsigned int first = take(cursor, WAIT_BUCKETS);
 	const unsigned int end = first + take(cursor, WAIT_BUCKETS - first);
 	struct waits waits = {};
 
 	for (unsigned int i = first; i < end; i++)
 		waits.bucket[i] = take(cursor, UINT64_MAX);
-	for (enum cause cause = 0; cause < NR_CAUSES; cause++) {
-		waits.blame[cause] = (struct blame){ culprits[cause], take(cursor, MAX_CULPRITS) };
-		for (unsigned int i = 0; i < waits.blame[cause].nr; i++) {
-			culprits[cause][i].cgroup = cgroup_of(cursor, interval,
-							      take(cursor, UINT64_MAX));
-			culprits[cause][i].time = take_time(cursor, UINT64_MAX);
-		}
+	for (unsigned int n = 0; n < stored->nr; n++) {
+		const enum relation relation = stored->relation[n];
+		const struct blame blame = { room[relation], take(cursor, MAX_CULPRITS) };
+
+		for (unsigned int i = 0; i < blame.nr; i++)
+			blame.culprits[i] = take_culprit(cursor, interval, stored->has_parties,
+							 stored->flags[n]);
+		if (relation < NR_RELATIONS)
+			waits.blame[relation] = blame;
 	}
 	waits_add(&record->waits, &waits, record->cgroup->id);
 }
@@ -182,12 +264,15 @@ static void take_waits(struct bytes *cursor, const struct interval *interval,
 bool interval_decode(struct interval *interval, const void *bytes, size_t size)
 {
 	struct bytes cursor = { bytes, (const unsigned char *)bytes + size, false };
-	const int64_t since = take_time(&cursor, DATE_MAX);
-	const int64_t until = since + take_time(&cursor, DATE_MAX - since);
-	const uint64_t elapsed = take_time(&cursor, DATE_MAX);
 	unsigned int columns[MAX_COLUMNS], nr_columns;
-	uint64_t id = 0, nr_cpus;
+	struct stored_relations stored;
+	uint64_t id = 0, nr_cpus, elapsed;
+	int64_t since, until;
 
+	take_version(&cursor, &stored);
+	since = take_time(&cursor, DATE_MAX);
+	until = since + take_time(&cursor, DATE_MAX - since);
+	elapsed = take_time(&cursor, DATE_MAX);
 	interval->since = interval->until ? MIN(interval->since, since) : since;
 	interval->until = MAX(interval->until, until);
 	add(&interval->elapsed, elapsed);
@@ -211,8 +296,9 @@ bool interval_decode(struct interval *interval, const void *bytes, size_t size)
 		record = interval_record(interval, cgroup);
 		for (unsigned int i = 0; i < nr_columns; i++)
 			take_value(&cursor, &record->value[columns[i]],
-				   unit_of(interval, columns[i]));
-		take_waits(&cursor, interval, record);
+				   unit_of(interval, columns[i]),
+				   interval->catalog->columns[columns[i]].kind == COLUMN_OF_PEAKS);
+		take_waits(&cursor, interval, &stored, record);
 	}
 	return !cursor.failed;
 }

@@ -6,9 +6,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/param.h>
 
-#define NSEC_PER_USEC 1000
+#define NSEC_PER_USEC	1000
+#define MAX_TEXT	255
 
 struct bytes {
 	const unsigned char *at, *end;
@@ -33,6 +35,14 @@ static inline void put_time(FILE *out, uint64_t time)
 	put(out, rounded(time, NSEC_PER_USEC));
 }
 
+static inline void put_text(FILE *out, const char *text)
+{
+	const size_t length = MIN(strlen(text), MAX_TEXT);
+
+	put(out, length);
+	fwrite(text, 1, length, out);
+}
+
 /* Gives 0 once anything has failed, as a number above @most does. */
 static inline uint64_t take(struct bytes *bytes, uint64_t most)
 {
@@ -55,6 +65,16 @@ static inline uint64_t take(struct bytes *bytes, uint64_t most)
 static inline uint64_t take_time(struct bytes *bytes, uint64_t most)
 {
 	return take(bytes, most / NSEC_PER_USEC) * NSEC_PER_USEC;
+}
+
+static inline void take_text(struct bytes *bytes, char *text, size_t size)
+{
+	size_t length = take(bytes, size - 1);
+
+	bytes->failed |= length > (size_t)(bytes->end - bytes->at);
+	length = bytes->failed ? 0 : length;
+	*(char *)mempcpy(text, bytes->at, length) = '\0';
+	bytes->at += length;
 }
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Adds up the rows of a stretch, and hands the sums to the totals as a live source would. */
+/* Adds up the rows of a range, and hands the sums to the totals as a live source would. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -7,7 +7,8 @@
 #include "cli/date.h"
 #include "history/recall.h"
 
-#define MAX_GAP_STEPS 1000
+/* The two clocks of a stored interval may differ by this much without there being a gap. */
+#define JITTER_NS (100 * NSEC_PER_MSEC)
 
 /* What the reading makes of a cgroup of the catalog. */
 struct shown {
@@ -25,8 +26,8 @@ struct event_columns {
 void recall_open(struct recall *recall, struct past *past, const struct count_options *options)
 {
 	*recall = (struct recall){ .past = past, .options = *options, .asked = past->asked };
-	recall->options.per_cpu = false;
-	recall->options.live_only = false;
+	recall->options.per_cpu = CPUS_TOGETHER;
+	recall->options.for_export = false;
 	recall->options.forget_removed = false;
 }
 
@@ -35,6 +36,7 @@ void recall_close(struct recall *recall)
 	if (recall->totals.options)
 		totals_free(&recall->totals);
 	recall->totals = (struct totals){};
+	recall->is_kept = false;
 	interval_free(&recall->sum);
 }
 
@@ -43,7 +45,7 @@ static int figure_column(const struct recall *recall, enum figure f)
 	return catalog_find_column(&recall->past->catalog, figures[f].name, figure_column_kind(f));
 }
 
-/* In a gap, all that the history has at any time is there, and not counted. */
+/* A gap has every column of the history, so that its figures show as not counted. */
 static bool has_column(const struct recall *recall, int column)
 {
 	return column >= 0 && (recall->sum.counted[column] || !recall->sum.elapsed);
@@ -52,14 +54,17 @@ static bool has_column(const struct recall *recall, int column)
 static void choose_figures(struct recall *recall, int columns[NR_FIGURES])
 {
 	for (enum figure f = 0; f < NR_FIGURES; f++) {
-		const char *lack = figures[f].source == FROM_FILES ?
-				   "the kernel did not keep it then" :
-				   "the module was not loaded then";
+		const char *lack = figures[f].source >= FROM_FILES ? "the kernel did not keep it then" :
+				   figures[f].source <= FROM_MODULE_WAITS ?
+				   "the module was not loaded then" :
+				   "the module was not loaded then, or was of release 0.2.0";
 
 		columns[f] = figure_column(recall, f == FIGURE_UNATTRIBUTED ? FIGURE_WAIT : f);
 		totals_set_figure(&recall->totals, f, has_column(recall, columns[f]) ? NULL : lack);
 		if (!figure_is_stored(f) || !has_column(recall, columns[f]))
 			columns[f] = -1;
+		recall->totals.reading.partial[f] = columns[f] >= 0 &&
+			recall->sum.counted[columns[f]] < recall->sum.elapsed;
 	}
 	recall->totals.reading.fallback = !recall->totals.reading.counted[FIGURE_WAIT];
 }
@@ -93,16 +98,34 @@ static bool lived(const struct cgroup_node *node, int64_t first, int64_t last)
 {
 	const struct stored_cgroup *cgroup = (const struct stored_cgroup *)node;
 
-	for (size_t i = 0; i < cgroup->nr_lives; i++)
-		if (cgroup->lives[i].last > first && cgroup->lives[i].first < last)
+	for (size_t i = 0; i < cgroup->nr_instances; i++)
+		if (cgroup->instances[i].last > first && cgroup->instances[i].first < last)
 			return true;
 	return false;
 }
 
 static bool has_label(const struct past *past, const struct cgroup_node *node, const char *label)
 {
-	return node && !strcmp(life_at((const struct stored_cgroup *)node,
+	return node && !strcmp(instance_at((const struct stored_cgroup *)node,
 				       past->position)->container.label ?: "", label);
+}
+
+static void set_text(char **text, const char *value)
+{
+	free(*text);
+	*text = xstrdup(value);
+}
+
+/* Gives the owner its node, with the settings that it had at the start and at the end. */
+static void set_cgroup(const struct recall *recall, struct owner *owner, struct cgroup_node *node)
+{
+	const struct stored_cgroup *cgroup = (const struct stored_cgroup *)node;
+	const struct instance *first = instance_at(cgroup, recall->asked.first + 1);
+	const struct instance *last = instance_at(cgroup, recall->asked.last);
+
+	owner->cgroup = node;
+	set_text(&node->settings, last->settings);
+	set_text(&node->first_settings, first != last ? first->settings : NULL);
 }
 
 /* Marks the target's cgroup, and all those that its container has had. */
@@ -110,14 +133,15 @@ static void open_named(struct recall *recall, unsigned int index)
 {
 	const struct past *past = recall->past;
 	const uint64_t id = recall->options.target->cgroups[index].id;
-	const struct cgroup_node *named = &catalog_find_id(&past->catalog, id)->node;
+	struct cgroup_node *named = &catalog_find_id(&past->catalog, id)->node;
 	const char *const *label = hash_find(&past->labels, &id, sizeof(id));
 	struct owner *owner = totals_open_named(&recall->totals, index);
 	const int64_t end = recall->asked.last;
 	bool before = false, still = false;
 
-	for (size_t i = 0; i < (label && *label ? past->catalog.nr_nodes : 1); i++) {
-		const struct cgroup_node *node = label && *label ? past->catalog.nodes[i] : named;
+	for (size_t i = 0; i < (label && *label ? past->catalog.cgroups.nr_nodes : 1); i++) {
+		const struct cgroup_node *node =
+			label && *label ? past->catalog.cgroups.nodes[i] : named;
 
 		if (node != named &&
 		    (!has_label(past, node, *label) || has_label(past, node->parent, *label)))
@@ -127,10 +151,11 @@ static void open_named(struct recall *recall, unsigned int index)
 		still |= lived(node, end - 1, end);
 	}
 	owner->removed = before && !still;
+	set_cgroup(recall, owner, named);
 }
 
 /* As live, a neighbour that a tree leaves out goes by the nearest cgroup that it shows. */
-static void open_below(struct recall *recall, const struct cgroup_node *node)
+static void open_below(struct recall *recall, struct cgroup_node *node)
 {
 	const struct count_options *options = &recall->options;
 	const struct shown *above = node->parent->data;
@@ -145,6 +170,7 @@ static void open_below(struct recall *recall, const struct cgroup_node *node)
 	shown->owner = totals_open(&recall->totals, OWNER_CGROUP, node->id, node->path,
 				   above->nearest);
 	shown->owner->removed = !lived(node, asked->last - 1, asked->last);
+	set_cgroup(recall, shown->owner, node);
 	shown->nearest = shown->owner;
 	shown->alias = node;
 }
@@ -153,20 +179,21 @@ static struct shown *open_owners(struct recall *recall)
 {
 	const struct catalog *catalog = &recall->past->catalog;
 	const struct target *target = recall->options.target;
-	struct shown *all = xcalloc(catalog->nr_nodes, sizeof(*all));
+	struct shown *all = xcalloc(catalog->cgroups.nr_nodes, sizeof(*all));
 
-	for (size_t i = 0; i < catalog->nr_nodes; i++) {
+	for (size_t i = 0; i < catalog->cgroups.nr_nodes; i++) {
 		all[i].level = -1;
-		catalog->nodes[i]->data = &all[i];
+		catalog->cgroups.nodes[i]->data = &all[i];
 	}
 	if (!target->nr_cgroups)
 		all->owner = totals_open(&recall->totals, OWNER_MACHINE, 0, "", NULL);
 	for (size_t i = 0; i < target->nr_cgroups; i++)
 		open_named(recall, i);
-	for (size_t i = 0; recall->options.tree && i < catalog->nr_nodes; i++) {
-		const struct cgroup_node *node = catalog->nodes[i];
+	for (size_t i = 0; recall->options.tree && i < catalog->cgroups.nr_nodes; i++) {
+		struct cgroup_node *node = catalog->cgroups.nodes[i];
 
-		if (all[i].level && node->parent && ((struct shown *)node->parent->data)->level >= 0)
+		if (all[i].level && node->parent &&
+		    ((struct shown *)node->parent->data)->level >= 0)
 			open_below(recall, node);
 	}
 	return all;
@@ -182,16 +209,18 @@ static void add_waits(struct recall *recall, struct owner *owner, const struct r
 	struct waits step = {};
 
 	memcpy(step.bucket, record->waits.bucket, sizeof(step.bucket));
-	for (enum cause cause = 0; cause < NR_CAUSES; cause++) {
-		const struct blame *blame = &record->waits.blame[cause];
+	for (enum relation relation = 0; relation < NR_RELATIONS; relation++) {
+		const struct blame *blame = &record->waits.blame[relation];
 
 		for (unsigned int i = 0; i < blame->nr; i++) {
 			const struct cgroup_node *culprit = blame->culprits[i].cgroup;
 			const struct shown *shown = culprit->data;
 
-			if (shown && shown->alias && (cause == CAUSE_NEIGHBOR || !shown->level))
+			if (shown && shown->alias &&
+			    (!relations[relation].is_setting || !shown->level))
 				culprit = shown->alias;
-			blame_add(&step.blame[cause], culprit, blame->culprits[i].time);
+			blame_add(&step.blame[relation], culprit, blame->culprits[i].time,
+				  blame->culprits[i].count);
 		}
 	}
 	totals_add_waits(&recall->totals, owner, &step, false);
@@ -216,6 +245,8 @@ static void add_record(struct recall *recall, struct owner *owner, const struct 
 	}
 	totals_add(&recall->totals, owner, NO_CPU, step);
 	add_waits(recall, owner, record);
+	for (enum peak peak = 0; peak < NR_PEAKS; peak++)
+		owner_note_peak(owner, peak, value_at(record, recall->peak_columns[peak]));
 }
 
 static void take_off_missed(const struct recall *recall, struct owner *owner,
@@ -230,20 +261,16 @@ static void take_off_missed(const struct recall *recall, struct owner *owner,
 	}
 }
 
-static void find_blame(void *context, uint64_t id, struct waits *waits)
-{
-	const struct reading *reading = context;
-
-	for (size_t i = 0; i < reading->nr_owners; i++)
-		if (reading->owners[i]->id == id && reading->owners[i]->total[SPAN_RUN].waits)
-			waits_add(waits, reading->owners[i]->total[SPAN_RUN].waits, id);
-}
-
 static void describe(struct recall *recall)
 {
 	struct reading *reading = &recall->totals.reading;
 	const struct interval *sum = &recall->sum;
+	const int judged = catalog_find_column(sum->catalog, JUDGED_COLUMN, COLUMN_OF_NUMBERS);
 
+	for (enum peak peak = 0; peak < NR_PEAKS; peak++)
+		recall->peak_columns[peak] =
+			catalog_find_column(sum->catalog, peak_names[peak], COLUMN_OF_PEAKS);
+	reading->incidents_kept = judged >= 0 && sum->counted[judged] >= sum->elapsed;
 	reading->source = "history";
 	reading->since = sum->elapsed ? sum->since : recall->asked.since;
 	reading->until = sum->elapsed ? sum->until : recall->asked.until;
@@ -252,16 +279,14 @@ static void describe(struct recall *recall)
 	reading->elapsed[SPAN_INTERVAL] = sum->elapsed;
 	reading->elapsed[SPAN_RUN] = sum->elapsed;
 	reading->degradations = sum->degradations;
-	reading->find_blame = find_blame;
-	reading->context = reading;
 	for (uint64_t cpu = 0; cpu < sum->nr_cpus; cpu++)
 		totals_add_cpu(&recall->totals, cpu);
 }
 
-/* No histogram or blame is better than one of zeros. */
+/* In a gap nothing was counted, so an owner has no histogram or blame rather than one of zeros. */
 static void mark_gap(struct owner *owner)
 {
-	owner->uncounted = ~0U;
+	owner->uncounted = UINT64_MAX;
 	for (enum span span = 0; span < NR_SPANS; span++) {
 		free(owner->total[span].waits);
 		owner->total[span].waits = NULL;
@@ -326,7 +351,7 @@ static const struct reading *read_rows(struct recall *recall, struct row_list *r
 	return make_reading(recall);
 }
 
-/* Keeps the rows whose middle lies in the stretch. If none does: false, and all stay. */
+/* Keeps the rows whose middle lies in the range. If none does: false, and all stay. */
 static bool keep_centered(struct row_list *rows, int64_t since, int64_t until)
 {
 	size_t kept = 0;
@@ -342,10 +367,38 @@ const struct reading *recall_read(struct recall *recall, int64_t since, int64_t 
 {
 	struct row_list rows = {};
 
+	if (recall->is_kept && recall->asked.since == since && recall->asked.until == until)
+		return &recall->totals.reading;
 	store_begin(&recall->past->store);
 	rows_find(&recall->past->store, &rows, since, until, INT64_MAX);
 	keep_centered(&rows, since, until);
-	return read_rows(recall, &rows, since, until);
+	read_rows(recall, &rows, since, until);
+	recall->is_kept = true;
+	return &recall->totals.reading;
+}
+
+int64_t recall_missing(struct recall *recall)
+{
+	struct store *store = &recall->past->store;
+	const struct row *asked = &recall->asked;
+	const struct interval *sum = &recall->sum;
+	const int64_t end = recall->past->whole.until;
+	struct row stored, newest;
+	int64_t missing, late;
+
+	if (!sum->elapsed)
+		return asked->until - asked->since;
+	store_begin(store);
+	stored = rows_between(store, asked->since, asked->until);
+	newest = rows_between(store, end - 1, end);
+	store_commit(store);
+	/* The interval that the logger is still counting is no gap. */
+	late = MAX(asked->until - stored.until, 0);
+	if (stored.until == end && late <= newest.until - newest.since + JITTER_NS)
+		late = 0;
+	missing = MAX(stored.since - asked->since, 0) + late +
+		  MAX(sum->until - sum->since - (int64_t)sum->elapsed, 0);
+	return missing > JITTER_NS ? missing : 0;
 }
 
 const struct reading *recall_at(struct recall *recall, int64_t time)
@@ -383,14 +436,14 @@ const struct reading *recall_step(struct recall *recall, int64_t *at, int64_t st
 	store_begin(store);
 	while (*at < end) {
 		const int64_t since = *at;
-		int64_t steps;
 
 		*at = MIN(since + step, end);
 		rows.nr = 0;
 		rows_find(store, &rows, since, *at, INT64_MAX);
 		if (!rows.nr) {
-			steps = ((rows_between(store, since, end).since ?: end) - since) / step;
-			*at = steps > MAX_GAP_STEPS ? since + steps * step : *at;
+			const int64_t next = rows_between(store, since, end).since;
+
+			*at = next ? MAX(*at, since + (next - since) / step * step) : end;
 		}
 		if (!rows.nr || keep_centered(&rows, since, *at))
 			return read_rows(recall, &rows, since, *at);
@@ -412,13 +465,14 @@ char *recall_caveat(const struct recall *recall)
 	if (!sum->elapsed)
 		return xstrdup("nothing was counted then: 'cgperf log' was not running");
 	if (sum->elapsed > whole + slack)
-		return xasprintf("the clock was set back, so %s were counted within this stretch",
+		return xasprintf("the clock was set back, so %s were counted within this range",
 				 date_length(sum->elapsed).text);
 	if (sum->elapsed + slack < covered)
-		return xasprintf("the history has gaps: only %s of this stretch were counted",
+		return xasprintf("the history has gaps: only %s of this range were counted",
 				 date_length(sum->elapsed).text);
 	for (unsigned int i = 0; i < sum->nr_columns; i++)
-		if (sum->counted[i] && sum->counted[i] + slack < sum->elapsed)
+		if (sum->counted[i] && sum->counted[i] + slack < sum->elapsed &&
+		    strcmp(columns[i].name, JUDGED_COLUMN))
 			return xasprintf("some figures, such as %s, were counted for only %s of it",
 					 columns[i].name, date_length(sum->counted[i]).text);
 	if (MIN(asked, covered) + slack + 5 * NSEC_PER_SEC < whole)

@@ -111,6 +111,21 @@ struct row rows_between(struct store *store, int64_t since, int64_t until)
 	return bounds;
 }
 
+int64_t rows_end(struct store *store, int64_t since, int64_t now)
+{
+	struct row_list newest = {};
+	const struct row all = rows_between(store, 0, INT64_MAX);
+	int64_t limit;
+
+	for (int level = 0; level < NR_LEVELS; level++)
+		rows_list(store, &newest, level, all.last - 1, all.last, 1);
+	limit = MAX(now, rows_bounds(&newest).until);
+	free(newest.row);
+	if (all.until <= limit || since >= limit)
+		return all.until;
+	return rows_between(store, since, limit).until ?: limit;
+}
+
 void row_damaged(const struct store *store, const struct row *row)
 {
 	char what[128];
@@ -120,18 +135,33 @@ void row_damaged(const struct store *store, const struct row *row)
 	store_damaged(store, what);
 }
 
+void *row_decompress(const void *data, size_t packed, size_t *size)
+{
+	char *plain;
+
+	if (ZSTD_getFrameContentSize(data, packed) > MAX_ROW_SIZE)
+		return NULL;
+	*size = ZSTD_getFrameContentSize(data, packed);
+	plain = xreallocarray(NULL, *size + 1, 1);
+	plain[*size] = '\0';
+	if (ZSTD_decompress(plain, *size, data, packed) == *size)
+		return plain;
+	free(plain);
+	return NULL;
+}
+
 void *row_read(struct store *store, const struct row *row, size_t *size)
 {
-	sqlite3_stmt *found = store_query(store, "SELECT data FROM intervals WHERE id = ?", row->id);
+	sqlite3_stmt *found =
+		store_query(store, "SELECT data FROM intervals WHERE id = ?", row->id);
 	const void *data = store_step(store, found) ? sqlite3_column_blob(found, 0) : NULL;
 	const size_t packed = data ? sqlite3_column_bytes(found, 0) : 0;
 	void *plain;
 
-	if (!data || ZSTD_getFrameContentSize(data, packed) > MAX_ROW_SIZE)
-		row_damaged(store, row);
-	*size = ZSTD_getFrameContentSize(data, packed);
-	plain = xreallocarray(NULL, *size + 1, 1);
-	if (ZSTD_decompress(plain, *size, data, packed) != *size)
+	if (store->failure)
+		return NULL;
+	plain = data ? row_decompress(data, packed, size) : NULL;
+	if (!plain)
 		row_damaged(store, row);
 	sqlite3_reset(found);
 	return plain;
@@ -144,6 +174,8 @@ void row_add_to(struct store *store, const struct row *row, struct interval *int
 	size_t size;
 	void *plain = row_read(store, row, &size);
 
+	if (!plain)
+		return;
 	/* The data has a checksum, and its own copy of the times. */
 	interval->until = 0;
 	if (!interval_decode(interval, plain, size) || interval->since != row->since ||
@@ -169,7 +201,7 @@ void *row_compress(void *plain, size_t *size)
 		die("cannot compress an interval: %s", ZSTD_getErrorName(*size));
 	ZSTD_freeCCtx(context);
 	free(plain);
-	return data;
+	return xreallocarray(data, *size, 1);
 }
 
 void row_insert(struct store *store, const struct row *row, const void *data, size_t size)

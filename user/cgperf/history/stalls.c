@@ -10,12 +10,15 @@
 
 #define KEPT_CULPRITS	8	/* the time of the others stays, without a name */
 #define KEPT_QUOTAS	4	/* the last has the time of any more */
-#define MAX_TEXT	255
+#define KEPT_SLEEPS	8	/* the time of any more is plain sleep */
+
+enum { FLAG_CALL = 1, FLAG_THROTTLED_UNKNOWN = 2, FLAG_SLEEPS = 4, ALL_FLAGS = 7 };
 
 struct kept_stall {
-	struct stall stall;	/* its lists are the two below */
+	struct stall stall;	/* its lists are those below */
 	struct stall_culprit culprits[KEPT_CULPRITS];
 	struct stall_quota quotas[KEPT_QUOTAS];
+	struct sleep_part sleeps[KEPT_SLEEPS];
 	size_t rank;		/* among those of its cgroup and kind */
 };
 
@@ -132,16 +135,13 @@ void stall_batch_add(const struct stall *stall, void *context)
 		quota->cgroup = i < KEPT_QUOTAS ? keep_text(batch, stall->quotas[i].cgroup) : NULL;
 		quota->time += stall->quotas[i].time;
 	}
+	kept->stall.nr_sleeps = MIN(stall->nr_sleeps, KEPT_SLEEPS);
+	for (unsigned int i = 0; i < kept->stall.nr_sleeps; i++) {
+		kept->sleeps[i] = stall->sleeps[i];
+		kept->sleeps[i].cgroup = keep_text(batch, stall->sleeps[i].cgroup);
+	}
 	if (batch->nr_kept >= 2 * batch->most)
 		stall_batch_thin(batch, batch->most);
-}
-
-static void put_text(FILE *out, const char *text)
-{
-	const size_t length = MIN(strlen(text), MAX_TEXT);
-
-	put(out, length);
-	fwrite(text, 1, length, out);
 }
 
 static void put_cgroup(const struct encoder *e, const char *path)
@@ -163,7 +163,9 @@ static void put_stall(const struct encoder *e, const struct kept_stall *kept, in
 	const uint64_t times[] = { s->length, s->run, s->wait, s->others, s->idle, s->unexplained };
 
 	put(e->out, MAX(s->time, 0) / NSEC_PER_USEC - MAX(after, 0) / NSEC_PER_USEC);
-	put(e->out, s->is_call);
+	put(e->out, (s->is_call ? FLAG_CALL : 0) |
+			    (s->throttled_unknown ? FLAG_THROTTLED_UNKNOWN : 0) |
+			    (s->nr_sleeps ? FLAG_SLEEPS : 0));
 	put(e->out, s->cpu);
 	put_thread(e, &s->thread);
 	put_text(e->out, s->region ?: "");
@@ -178,6 +180,13 @@ static void put_stall(const struct encoder *e, const struct kept_stall *kept, in
 	for (unsigned int i = 0; i < s->nr_quotas; i++) {
 		put_cgroup(e, kept->quotas[i].cgroup);
 		put_time(e->out, kept->quotas[i].time);
+	}
+	if (s->nr_sleeps)
+		put(e->out, s->nr_sleeps);
+	for (unsigned int i = 0; i < s->nr_sleeps; i++) {
+		put(e->out, kept->sleeps[i].kind);
+		put_cgroup(e, kept->sleeps[i].cgroup);
+		put_time(e->out, kept->sleeps[i].time);
 	}
 }
 
@@ -205,16 +214,6 @@ void *stalls_encode(struct stall_batch *batch, uint64_t (*id_of)(const char *pat
 	return bytes;
 }
 
-static void take_text(struct bytes *bytes, char *text, size_t size)
-{
-	size_t length = take(bytes, size - 1);
-
-	bytes->failed |= length > (size_t)(bytes->end - bytes->at);
-	length = bytes->failed ? 0 : length;
-	*(char *)mempcpy(text, bytes->at, length) = '\0';
-	bytes->at += length;
-}
-
 static const char *take_cgroup(struct bytes *bytes, const struct catalog *catalog)
 {
 	const uint64_t id = take(bytes, UINT64_MAX);
@@ -239,9 +238,12 @@ static void take_stall(struct bytes *bytes, const struct catalog *catalog, struc
 	struct stall *s = &kept->stall;
 	uint64_t *const times[] = { &s->length, &s->run, &s->wait, &s->others, &s->idle,
 				    &s->unexplained };
+	unsigned int flags;
 
 	s->time += take_time(bytes, DATE_MAX - s->time);
-	s->is_call = take(bytes, 1);
+	flags = take(bytes, ALL_FLAGS);
+	s->is_call = flags & FLAG_CALL;
+	s->throttled_unknown = flags & FLAG_THROTTLED_UNKNOWN;
 	s->cpu = take(bytes, UINT32_MAX);
 	take_thread(bytes, catalog, &s->thread);
 	take_text(bytes, region, MAX_TEXT + 1);
@@ -260,13 +262,21 @@ static void take_stall(struct bytes *bytes, const struct catalog *catalog, struc
 		kept->quotas[i].time = take_time(bytes, DATE_MAX);
 		s->throttled += kept->quotas[i].time;
 	}
+	s->nr_sleeps = flags & FLAG_SLEEPS ? take(bytes, KEPT_SLEEPS) : 0;
+	for (unsigned int i = 0; i < s->nr_sleeps; i++) {
+		kept->sleeps[i].kind = take(bytes, NR_SLEEP_KINDS - 1);
+		kept->sleeps[i].cgroup = take_cgroup(bytes, catalog);
+		kept->sleeps[i].time = take_time(bytes, DATE_MAX);
+	}
 }
 
 bool stalls_decode(const struct catalog *catalog, const void *data, size_t size,
 		   struct stall_visitor *visitor)
 {
 	struct bytes bytes = { data, (const unsigned char *)data + size, false };
-	struct kept_stall kept = { .stall = { .culprits = kept.culprits, .quotas = kept.quotas } };
+	struct kept_stall kept = {
+		.stall = { .culprits = kept.culprits, .quotas = kept.quotas, .sleeps = kept.sleeps },
+	};
 	char region[MAX_TEXT + 1];
 
 	visitor->over = take_time(&bytes, DATE_MAX);

@@ -44,7 +44,7 @@ void stall_batch_add_dropped(struct stall_batch *batch, const struct stalls_drop
 /* Keeps at most @most. */
 void stall_batch_thin(struct stall_batch *batch, size_t most);
 
-/* The bytes of a row before they are compressed, allocated. @id_of turns a path into a life. */
+/* The bytes of a row before they are compressed, allocated. @id_of gives a path's instance. */
 void *stalls_encode(struct stall_batch *batch, uint64_t (*id_of)(const char *path, void *context),
 		    void *context, size_t *size);
 /* Visits the stalls in the order of their ends. False if the bytes make no sense. */

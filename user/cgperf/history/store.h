@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The SQLite file that holds a history; Documentation/history.rst describes its format. Any
- * failure here ends the program, with a line that names the cause and the cure.
+ * The SQLite file that holds a history; Documentation/history.rst describes its format.
+ *
+ * A failure ends the program, with a line that names the cause and the cure. The exception is a
+ * writer's failure that may pass, such as a full disk. That sets @failure, and until store_retry()
+ * every statement does nothing and finds nothing, so a caller need check only at its end.
  */
 #ifndef CGPERF_HISTORY_STORE_H
 #define CGPERF_HISTORY_STORE_H
@@ -9,25 +12,47 @@
 #include <sqlite3.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/stat.h>
 
 #include "cli/hash.h"
 
 #define HISTORY_FOLDER	"/var/lib/cgperf"
 #define HISTORY_PATH	HISTORY_FOLDER "/history.db"
-#define HISTORY_VERSION	1
+#define HISTORY_VERSION	2
+
+/* The files that SQLite keeps beside a database. */
+enum { SIDE_WAL, SIDE_SHM, NR_SIDE_FILES };
 
 struct store {
 	const char *path;
 	sqlite3 *db;
 	struct hash statements;	/* by the address of their text */
-	int lock;		/* the writer's descriptor, or -1 */
+	bool writes;
 	bool immutable;		/* a reader that found no writer */
+
+	/* The rest is a writer's. */
+	int lock;		/* its descriptor of the file, or -1 */
+	const char *failure;	/* the cause, or NULL */
+	bool whole;		/* the file itself has every commit */
+	struct stat written;	/* the file, as the writer last left it */
+	struct stat side[NR_SIDE_FILES];
+};
+
+/* What other programs have done to a writer's file. */
+enum store_fate {
+	STORE_IN_PLACE,
+	STORE_MOVED,	/* it is intact, but it or a side file is not at its path */
+	STORE_GONE,	/* deleted or overwritten, and not to be written */
 };
 
 void store_open_reader(struct store *store, const char *path);
 /* Creates the file if there is none. It changes nothing in a file that it refuses. */
 void store_open_writer(struct store *store, const char *path);
 void store_close(struct store *store);
+
+/* Forgets the failure, and the transaction that it cut short. */
+void store_retry(struct store *store);
+enum store_fate store_fate(const struct store *store);
 
 /* What lies between these sees one state of the file, and is written wholly or not at all. */
 void store_begin(struct store *store);

@@ -3,15 +3,17 @@
  * Coarsens and expires a history. All is decided from what the file holds, so work that a crash cut
  * short is simply found again.
  *
- * * The size limit is shared out as follows. The WAL has room for three transactions: writing
+ * The size limit is shared out as follows. The WAL has room for three transactions: writing
  * pauses once a reader keeps more than one there. As much again is kept free in the file, so that
  * there is always room for an interval, and for the parent that lets its children be dropped.
  */
 #include <malloc.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "cli/date.h"
+#include "history/incidents.h"
 #include "history/upkeep.h"
 
 #define PAGE_BYTES	4096
@@ -20,6 +22,7 @@
 #define ROW_BYTES	80	/* the same for a row */
 #define RECORD_BYTES	160	/* a generous guess for a cgroup in a coarse row */
 #define READER_WAIT_MS	1000
+#define INCIDENTS_SHARE	16	/* they get so small a part of the size */
 
 static const struct {
 	int64_t length;		/* a row lies within one multiple of this */
@@ -45,22 +48,36 @@ void upkeep_init(struct upkeep *upkeep, struct store *store, const struct histor
 		upkeep->bytes[level] = store_number(store, 0,
 			"SELECT sum(length(data) + ?) FROM intervals WHERE level = ?", ROW_BYTES,
 			level);
-	upkeep->wal_used = store_checkpoint(store, READER_WAIT_MS);
+	memcpy(upkeep->committed, upkeep->bytes, sizeof(upkeep->bytes));
+	upkeep->incident_bytes = incidents_bytes(store);
 }
 
-bool upkeep_can_write(struct upkeep *upkeep)
+void upkeep_retry(struct upkeep *upkeep)
 {
-	if (upkeep->wal_used > upkeep->wal_room / 3)
+	if (upkeep->store->failure) {
+		store_retry(upkeep->store);
+		memcpy(upkeep->bytes, upkeep->committed, sizeof(upkeep->bytes));
+		upkeep->to_add_up = true;
+	}
+	if (!upkeep->store->whole)
 		upkeep->wal_used = store_checkpoint(upkeep->store, 0);
-	return upkeep->wal_used <= upkeep->wal_room / 3;
 }
 
-void upkeep_commit(struct upkeep *upkeep)
+bool upkeep_can_write(const struct upkeep *upkeep)
+{
+	return !upkeep->store->failure && upkeep->wal_used <= upkeep->wal_room / 3;
+}
+
+bool upkeep_commit(struct upkeep *upkeep)
 {
 	store_commit(upkeep->store);
+	if (upkeep->store->failure)
+		return false;
+	memcpy(upkeep->committed, upkeep->bytes, sizeof(upkeep->bytes));
 	upkeep->wal_used = store_checkpoint(upkeep->store, 0);
 	if (upkeep->wal_used > upkeep->wal_room / 3)
 		upkeep->wal_used = store_checkpoint(upkeep->store, READER_WAIT_MS);
+	return true;
 }
 
 /* A parent never spans a gap or a step of the clock, which would be hidden in it. */
@@ -138,7 +155,10 @@ static void write_parent(struct upkeep *upkeep, struct row_list *children)
 	malloc_trim(0);
 }
 
-/* Gives a parent to the oldest rows of @level that lack one. Unless @early, all must be there. */
+/*
+ * Sums the oldest rows of @level that have no parent yet. It waits until the parent's time is over,
+ * unless @early. False if there was nothing to do.
+ */
 static bool add_up(struct upkeep *upkeep, int level, bool early)
 {
 	struct row_list list = {};
@@ -196,13 +216,20 @@ static bool drop_before(struct upkeep *upkeep, int level, int64_t position)
 	return false;
 }
 
-/* From the coarsest on: children can do without their parent. */
+/*
+ * Deletes the coarsest rows first, since their children can still be read without them. A sum is
+ * deleted once its start is too old. A single interval stays until its end is, as it may be long.
+ */
 static bool expire(struct upkeep *upkeep, int64_t position)
 {
-	for (int level = NR_LEVELS - 1; level >= 0; level--)
-		if (delete_before(upkeep, level, position - upkeep->limits.keep / NSEC_PER_USEC))
+	const int64_t limit = position - upkeep->limits.keep / NSEC_PER_USEC;
+	struct row kept;
+
+	for (int level = NR_LEVELS - 1; level; level--)
+		if (delete_before(upkeep, level, limit))
 			return true;
-	return false;
+	kept = first_after(upkeep, 0, limit);
+	return delete_before(upkeep, 0, kept.id ? kept.first : limit);
 }
 
 static bool coarsen(struct upkeep *upkeep, int64_t position)
@@ -218,7 +245,41 @@ static bool coarsen(struct upkeep *upkeep, int64_t position)
 	return false;
 }
 
-/* Stalls and cgroups stay as long as an interval of their time does. */
+/* Incidents are numbered as they begin, so it is enough to look at the oldest. */
+static bool forget_incidents(struct upkeep *upkeep, int64_t position)
+{
+	if (store_number(upkeep->store, INT64_MAX,
+			 "SELECT last FROM incidents ORDER BY rowid LIMIT 1") > position)
+		return false;
+	store_begin(upkeep->store);
+	store_run(upkeep->store,
+		  "DELETE FROM incidents WHERE last <= ? AND\n"
+		  "rowid IN (SELECT rowid FROM incidents ORDER BY rowid LIMIT ?)",
+		  position, upkeep->most_rows / 2);
+	upkeep_commit(upkeep);
+	return true;
+}
+
+/* If the incidents take more than their share, the mildest go. */
+static bool thin_incidents(struct upkeep *upkeep)
+{
+	const int64_t most = upkeep->limits.max_size / INCIDENTS_SHARE;
+
+	if (upkeep->incident_bytes <= most)
+		return false;
+	upkeep->incident_bytes = incidents_bytes(upkeep->store);
+	if (upkeep->incident_bytes <= most - most / 64)
+		return false;
+	store_begin(upkeep->store);
+	store_run(upkeep->store,
+		  "DELETE FROM incidents WHERE rowid IN\n"
+		  "(SELECT rowid FROM incidents ORDER BY minor DESC, lost LIMIT ?)",
+		  upkeep->most_rows / 2);
+	upkeep_commit(upkeep);
+	return true;
+}
+
+/* Stalls, incidents and cgroups stay as long as an interval of their time does. */
 static bool forget(struct upkeep *upkeep)
 {
 	int64_t first = STILL_THERE - 1;
@@ -228,7 +289,7 @@ static bool forget(struct upkeep *upkeep)
 
 		first = oldest.id ? MIN(first, oldest.first) : first;
 	}
-	if (delete_before(upkeep, STALL_LEVEL, first))
+	if (delete_before(upkeep, STALL_LEVEL, first) || forget_incidents(upkeep, first))
 		return true;
 	if (!store_number(upkeep->store, 0, "SELECT 1 FROM cgroups WHERE last <= ? LIMIT 1", first))
 		return false;
@@ -240,7 +301,10 @@ static bool forget(struct upkeep *upkeep)
 	return true;
 }
 
-/* Takes from the level that has the most. Names go with the coarsest rows, and count as theirs. */
+/*
+ * Deletes from the level that takes the most bytes. If the names of cgroups take most of the file,
+ * it deletes from the coarsest level, as only that lets names be forgotten.
+ */
 static bool free_space(struct upkeep *upkeep, int64_t used)
 {
 	int level = -1, coarsest = -1;
@@ -287,10 +351,11 @@ static bool fit_size(struct upkeep *upkeep)
 	return store_number(store, 0, "PRAGMA page_count") * PAGE_BYTES < size;
 }
 
-void upkeep_run(struct upkeep *upkeep, int64_t position)
+bool upkeep_run(struct upkeep *upkeep, int64_t position)
 {
 	while (upkeep_can_write(upkeep) &&
-	       (expire(upkeep, position) || forget(upkeep) || fit_size(upkeep) ||
-		add_up_any(upkeep) || coarsen(upkeep, position)))
+	       (expire(upkeep, position) || forget(upkeep) || thin_incidents(upkeep) ||
+		fit_size(upkeep) || add_up_any(upkeep) || coarsen(upkeep, position)))
 		;
+	return upkeep_can_write(upkeep);
 }

@@ -20,17 +20,27 @@ struct upkeep {
 	int64_t most_bytes;		/* that one transaction may add */
 	int64_t most_rows;		/* or change */
 	int64_t bytes[STALL_LEVEL + 1];
+	int64_t committed[STALL_LEVEL + 1];	/* @bytes at the last commit */
+	int64_t incident_bytes;		/* no fewer than they take */
 	struct row newest;
 	bool to_add_up;			/* some rows may lack a parent that is due */
 };
 
 void upkeep_init(struct upkeep *upkeep, struct store *store, const struct history_limits *limits);
-/* False while a stuck reader keeps the WAL from being emptied. One more commit still fits then. */
-bool upkeep_can_write(struct upkeep *upkeep);
-/* Commits, and moves that into the file itself, so that a copy of the file is whole. */
-void upkeep_commit(struct upkeep *upkeep);
+/* Takes up the work after a failure, and finishes a checkpoint that was left undone. */
+void upkeep_retry(struct upkeep *upkeep);
+/*
+ * False after a failure, and while a stuck reader keeps the WAL from being emptied. In the second
+ * case one more commit still fits.
+ */
+bool upkeep_can_write(const struct upkeep *upkeep);
+/* False if the commit failed. It also tries to move the commit from the WAL into the file. */
+bool upkeep_commit(struct upkeep *upkeep);
 void upkeep_insert(struct upkeep *upkeep, const struct row *row, const void *data, size_t size);
-/* Does all that is due at @position, in small transactions. Any may be the last. */
-void upkeep_run(struct upkeep *upkeep, int64_t position);
+/*
+ * Does all that is due at @position; false if it had to stop early. The file is valid after each
+ * of its small transactions, so a crash here loses nothing.
+ */
+bool upkeep_run(struct upkeep *upkeep, int64_t position);
 
 #endif

@@ -8,6 +8,7 @@
 #include "cli/terminal.h"
 #include "cli/text.h"
 #include "output/columns.h"
+#include "output/label.h"
 
 #define HEADINGS_EVERY	24
 #define MIN_NAME_WIDTH	20
@@ -92,7 +93,7 @@ int columns_width(const struct columns *columns)
 	return width;
 }
 
-/* Names give way if that saves a wrap, and never take more than half of a line that wraps. */
+/* Names are shortened if the table then fits. If it wraps anyway, they get at most half a line. */
 static void shorten_names(struct columns *columns)
 {
 	for (size_t i = 0; i < columns->nr_columns; i++) {
@@ -111,7 +112,8 @@ static void put(const struct columns *columns, const struct column *column,
 {
 	const char *color = style & STYLE_ALERT ? "33" : style & STYLE_BOLD ? "1" :
 			    style & STYLE_DIM ? "2" : NULL;
-	char *text = columns->widest ? xstrdup(field->text) : text_fit(field->text, column->width);
+	char *text = columns->widest ? xstrdup(field->text) :
+				       label_fit(field->text, column->width);
 	const int padding = MAX(column->width - text_width(text), 0);
 	const bool left = column->heading.style & STYLE_LEFT;
 

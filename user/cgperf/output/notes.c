@@ -105,5 +105,5 @@ void notes_print(struct notes *notes, const struct results *results)
 			notes->prefix, "--gate only");
 	if (once(&notes->said_degraded, results->degraded))
 		fprintf(notes->out, "%sdegraded: %s; see 'cgperf doctor'\n", notes->prefix,
-			"the module lacked room and charged some counts elsewhere");
+			DEGRADED_TEXT);
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Which records there are, and their fields, which CSV and JSON have in the same order. */
+#include <inttypes.h>
+#include <stdarg.h>
 #include <string.h>
 
 #include "cli/date.h"
@@ -8,9 +10,7 @@
 
 /* The record that is being put together. */
 struct record {
-	FILE *out;
-	const char *separator;		/* NULL for JSON */
-	bool begun;
+	struct fields fields;
 	const struct results *results;
 	const struct entry *owner;	/* never a region */
 	const struct entry *region;	/* or NULL */
@@ -22,39 +22,73 @@ struct record {
 	bool has_own;
 	bool uncounted;			/* for print_extra() */
 	const char *neighbor;		/* or NULL */
+	uint64_t count;			/* of that one's replies or locks */
 };
 
-static void begin_field(struct record *r, const char *key)
+struct fields fields_new(FILE *out, const char *separator)
 {
-	if (!r->separator)
-		fprintf(r->out, "%s\"%s\" : ", r->begun ? ", " : "{", key);
-	else if (r->begun)
-		fputs(r->separator, r->out);
-	r->begun = true;
+	return (struct fields){ .json = { .out = out, .like_perf = true }, .separator = separator };
 }
 
-/* Without a @text, CSV has an empty field and JSON no key. */
-static void put_text(struct record *r, const char *key, const char *text)
+/* False if there is no value to write. */
+static bool begin_field(struct fields *fields, const char *key, bool has_value)
 {
-	if (text || r->separator)
-		begin_field(r, key);
-	if (text && r->separator)
-		text_put_csv(r->out, text, r->separator);
-	else if (text)
-		text_put_json(r->out, text);
+	if (!fields->separator && !fields->begun)
+		json_begin(&fields->json, NULL, '{');
+	if (!fields->separator && has_value)
+		json_put_key(&fields->json, key);
+	if (fields->separator && fields->begun)
+		fputs(fields->separator, fields->json.out);
+	fields->begun = true;
+	return has_value;
 }
 
-#define put_number(r, key, ...) (begin_field(r, key), fprintf((r)->out, __VA_ARGS__))
+void fields_put_text(struct fields *fields, const char *key, const char *text)
+{
+	if (!begin_field(fields, key, text))
+		return;
+	if (fields->separator)
+		text_put_csv(fields->json.out, text, fields->separator);
+	else
+		text_put_json(fields->json.out, text);
+}
 
-/* As in perf, a count is a string in JSON. */
+void fields_put(struct fields *fields, const char *key, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	if (begin_field(fields, key, format))
+		vfprintf(fields->json.out, format, args);
+	va_end(args);
+}
+
+void fields_put_count(struct fields *fields, const char *key, double value, int decimals,
+		      const char *placeholder)
+{
+	if (placeholder)
+		fields_put_text(fields, key, placeholder);
+	else if (fields->separator)
+		fields_put(fields, key, "%.*f", decimals, value);
+	else
+		fields_put(fields, key, "\"%f\"", value);
+}
+
+void fields_end(struct fields *fields)
+{
+	if (fields->separator)
+		putc('\n', fields->json.out);
+	else
+		json_end_line(&fields->json);
+	fields->begun = false;
+}
+
+#define put_text(r, ...)	fields_put_text(&(r)->fields, __VA_ARGS__)
+#define put_number(r, ...)	fields_put(&(r)->fields, __VA_ARGS__)
+
 static void put_count(struct record *r, const char *key, double value)
 {
-	if (mean_placeholder(r->mean))
-		put_text(r, key, mean_placeholder(r->mean));
-	else if (r->separator)
-		put_number(r, key, "%.*f", r->decimals, value);
-	else
-		put_number(r, key, "\"%f\"", value);
+	fields_put_count(&r->fields, key, value, r->decimals, mean_placeholder(r->mean));
 }
 
 static void put_where(struct record *r, const struct print_options *view, bool csv)
@@ -102,8 +136,10 @@ static void put_additions(struct record *r, const struct print_options *view, bo
 		put_text(r, "region", r->region->name);
 		put_number(r, "calls", "%.0f", r->row->figure[FIGURE_CALLS]);
 	}
-	if (view->neighbors)
+	if (view_has_relations(view))
 		put_text(r, "neighbor", r->neighbor);
+	if (r->count && !csv)
+		put_number(r, "count", "%" PRIu64, r->count);
 	if (r->results->reading->gated && !csv)
 		put_number(r, "pcnt-left-out", "%.2f", means_left_out_percent(r->row));
 	if (r->owner->removed && !csv)
@@ -130,7 +166,7 @@ static void print(struct record *r)
 {
 	const struct print_options *view = r->results->view;
 	const struct metric *metric = &r->mean->metric;
-	const bool csv = r->separator;
+	const bool csv = r->fields.separator;
 
 	/* As in perf, --per-thread has no line for all the threads together. */
 	if (view_is_per_task(view) && !kind_is_task(r->owner->kind) && !r->region)
@@ -152,7 +188,7 @@ static void print(struct record *r)
 	put_text(r, "metric-unit", metric->unit ?: "");
 	put_additions(r, view, csv);
 	put_times(r, view, csv);
-	fputs(csv ? "\n" : "}\n", r->out);
+	fields_end(&r->fields);
 }
 
 static struct record record_for(struct record r, const struct entry *entry)
@@ -206,23 +242,36 @@ static void print_figure(struct record r, enum figure f, double whole, const cha
 	print_extra(r, figures[f].name, figures[f].is_time, r.row->figure[f], whole, of);
 }
 
-static void print_waits(struct record r, const struct waits *waits)
+static void print_relations(struct record r, const struct waits *waits, enum relation_view view)
 {
-	static const char *const names[NR_CAUSES] = { "neighbor-wait", "quota-wait" };
-	const double wait = r.row->figure[FIGURE_WAIT];
-
-	print_extra(r, "wait-p50", true, waits_percentile(waits, 50), 0, NULL);
-	print_extra(r, "wait-p99", true, waits_percentile(waits, 99), 0, NULL);
-	print_figure(r, FIGURE_THROTTLED, 0, NULL);
-	for (enum cause cause = 0; cause < NR_CAUSES; cause++) {
-		for (unsigned int i = 0; i < waits->blame[cause].nr; i++) {
-			const struct culprit *culprit = &waits->blame[cause].culprits[i];
+	for (enum relation relation = 0; relation < NR_RELATIONS; relation++) {
+		if (relations[relation].view != view)
+			continue;
+		for (unsigned int i = 0; i < waits->blame[relation].nr; i++) {
+			const struct culprit *culprit = &waits->blame[relation].culprits[i];
 
 			r.neighbor = culprit->cgroup->path ?: UNKNOWN_CGROUP_NAME;
-			print_extra(r, names[cause], true, culprit->time, wait, "of the wait");
+			r.count = relations[relation].has_count ? culprit->count : 0;
+			print_extra(r, relations[relation].name, true, culprit->time,
+				    r.row->figure[relations[relation].part_of], "of the wait");
 		}
 	}
-	r.neighbor = NULL;
+}
+
+static void print_waits(struct record r, const struct waits *waits)
+{
+	const double wait = r.row->figure[FIGURE_WAIT];
+
+	r.uncounted = !waits_have_percentiles(waits, wait);
+	print_extra(r, "wait-p50", true, waits_percentile(waits, 50), 0, NULL);
+	print_extra(r, "wait-p99", true, waits_percentile(waits, 99), 0, NULL);
+	r.uncounted = false;
+	if (r.owner->longest_wait)
+		print_extra(r, "wait-max", true, r.owner->longest_wait, 0, NULL);
+	r.uncounted = r.owner->lacks_throttled;
+	print_figure(r, FIGURE_THROTTLED, 0, NULL);
+	r.uncounted = false;
+	print_relations(r, waits, VIEW_NEIGHBORS);
 	print_figure(r, FIGURE_UNATTRIBUTED, wait, "of the wait");
 }
 
@@ -257,7 +306,8 @@ static void print_calls(struct record r)
 	/* Where the event of this name is counted, a second record would be taken for it. */
 	if (!has_wait_event(r.results->reading))
 		print_call_time(r, "wait-time", sums, calls->wait / runs, wall);
-	print_call_time(r, "throttled-time", sums, calls->throttled / runs, wall);
+	print_call_time(r, "throttled-time", sums && !r.results->reading->throttles_unseen,
+			calls->throttled / runs, wall);
 	print_call_time(r, "sleep-time", sums, call_times_sleep(calls) / runs, wall);
 }
 
@@ -268,10 +318,12 @@ static void print_extras(const struct record *blank, const struct entry *entry)
 
 	if (r.region)
 		print_calls(r);
-	if (entry->waits)
+	if (entry->waits && r.results->view->neighbors)
 		print_waits(r, entry->waits);
+	if (entry->waits && r.results->view->dependencies)
+		print_relations(r, entry->waits, VIEW_DEPENDENCIES);
 	/* JSON has a key for this. */
-	if (left_out && r.separator)
+	if (left_out && r.fields.separator)
 		print_figure(r, FIGURE_LEFT_OUT, r.row->figure[FIGURE_TIME] + left_out,
 			     "of all time");
 }
@@ -291,7 +343,7 @@ static void print_events(const struct record *blank, size_t from, size_t to)
 
 void records_print(FILE *out, const struct results *results, const char *separator)
 {
-	const struct record blank = { .out = out, .separator = separator, .results = results };
+	const struct record blank = { .fields = fields_new(out, separator), .results = results };
 
 	if (results->view->places == PLACE_NONE)
 		print_events(&blank, 0, 1);

@@ -148,7 +148,9 @@ void results_add(struct results *results, const struct reading *reading)
 		entry->cgroup_id = owner_cgroup_id(owner);
 		entry->last_run = results->runs;
 		entry->removed = owner->removed;
-		entry->waits = view->neighbors ? owner->total[span].waits : NULL;
+		entry->lacks_throttled = !figure_is_counted(reading, owner, FIGURE_THROTTLED);
+		entry->waits = view_has_relations(view) ? owner->total[span].waits : NULL;
+		entry->longest_wait = owner->total[span].peak[PEAK_WAIT];
 		if (owner->total[span].calls)
 			call_times_add(&entry->calls, owner->total[span].calls);
 		add_row(&entry->total, reading, owner->total[span].sum, owner->own[span].sum);

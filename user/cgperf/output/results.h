@@ -33,7 +33,9 @@ struct entry {
 	int named;
 	const struct entry *parent;
 	bool removed;
+	bool lacks_throttled;	/* FIGURE_THROTTLED is not counted for it */
 	const struct waits *waits;
+	uint64_t longest_wait;	/* 0 if it is not known */
 	struct call_times calls;	/* of a region, over all runs */
 	struct means *total;
 	struct means **at;	/* by place; see entry_at() */
@@ -45,7 +47,7 @@ struct entry {
 struct print_options {
 	const struct target *target;
 	enum place_kind places;
-	bool per_thread, per_process, per_region, tree, neighbors;
+	bool per_thread, per_process, per_region, tree, neighbors, dependencies;
 	bool interval, repeated;
 	const int *pairs;	/* -G: for each event, the index of its cgroup */
 	bool (*shows)(const char *path, unsigned int depth, void *context);
@@ -55,6 +57,11 @@ struct print_options {
 static inline bool view_is_per_task(const struct print_options *view)
 {
 	return view->per_thread || view->per_process;
+}
+
+static inline bool view_has_relations(const struct print_options *view)
+{
+	return view->neighbors || view->dependencies;
 }
 
 /* Starts zeroed, but for @view, @places and @span. It borrows from the last reading added. */

@@ -18,6 +18,7 @@
 #define MAX_PLACE_LINES 32
 /* Where a grid's numbers do not fit, each place gets one character, in groups of this many. */
 #define GROUP 8
+#define MAX_CULPRIT_LINES 8
 
 struct number number_of(const struct table *table, double value, int decimals)
 {
@@ -347,49 +348,118 @@ static void print_grid(struct table *table)
 	columns_clear(columns);
 }
 
-/* A wait can take microseconds or minutes, so each has its unit. */
+/* A wait can take microseconds or minutes, so each has its unit. NAN is one that is not counted. */
 static void add_time(struct table *table, const char *heading, double ns, unsigned int style)
 {
-	columns_add(&table->columns, heading, ns ? style : STYLE_DIM, "%s", duration_text(ns).text);
+	columns_add(&table->columns, heading, ns > 0 ? style : STYLE_DIM, "%s",
+		    isnan(ns) ? "-" : duration_text(ns).text);
 }
 
-static void add_waits(struct table *table, const struct entry *entry)
+static void add_wait_details(struct table *table, const struct entry *entry)
 {
 	const double *figure = entry->total->figure;
+	const bool ended = waits_have_percentiles(entry->waits, figure[FIGURE_WAIT]);
+
+	add_time(table, "p50", ended ? waits_percentile(entry->waits, 50) : NAN, 0);
+	add_time(table, "p99", ended ? waits_percentile(entry->waits, 99) : NAN, 0);
+	columns_add(&table->columns, "max", 0, entry->longest_wait ? "%s" : NULL,
+		    duration_text(entry->longest_wait).text);
+	add_time(table, "throttled", entry->lacks_throttled ? NAN : figure[FIGURE_THROTTLED],
+		 STYLE_ALERT);
+}
+
+static void add_waits(struct table *table, const struct entry *entry, enum figure f)
+{
+	const double *figure = entry->total->figure;
+	const struct divided_figure whole = {
+		f, figure[f], figure[FIGURE_THROTTLED], entry->waits, entry->cgroup_id
+	};
 	struct columns *columns = &table->columns;
 	size_t count;
-	struct wait_part *parts = wait_parts(entry->waits, entry->cgroup_id, figure[FIGURE_WAIT],
-					     figure[FIGURE_THROTTLED], MAX_NEIGHBORS, false,
-					     &count);
+	struct wait_part *parts = wait_parts(&whole, MAX_CULPRIT_LINES, false, &count);
 
 	start_line(table, entry, NULL);
-	add_time(table, "wait", figure[FIGURE_WAIT], 0);
-	add_time(table, "p50", waits_percentile(entry->waits, 50), 0);
-	add_time(table, "p99", waits_percentile(entry->waits, 99), 0);
-	add_time(table, "throttled", figure[FIGURE_THROTTLED], STYLE_ALERT);
+	add_time(table, f == FIGURE_WAIT ? "wait" : figures[f].name, figure[f], 0);
+	if (f == FIGURE_WAIT)
+		add_wait_details(table, entry);
 	for (size_t i = 0; i < count; i++) {
 		if (i) {
 			columns_start_line(columns);
 			columns->next = columns->nr_columns - 1;
 		}
 		columns_add(columns, "waited behind", STYLE_LEFT | STYLE_NAME, "%3.0f%% %s",
-			    percent(parts[i].time, figure[FIGURE_WAIT]), parts[i].name);
+			    percent(parts[i].time, figure[f]), parts[i].name);
 		free(parts[i].name);
 	}
 	free(parts);
 }
 
-/* For each cgroup: how long it waited, how long a quota held it, and behind what. */
-static void print_waits(struct table *table)
+/* For each cgroup: how much it had of a figure that relations divide, and who caused that. */
+static void print_waits(struct table *table, enum figure f)
 {
 	const struct results *results = table->results;
 
 	columns_clear(&table->columns);
 	for (size_t i = 0; i < results->nr_entries; i++)
 		if (results->entries[i]->waits)
-			add_waits(table, results->entries[i]);
+			add_waits(table, results->entries[i], f);
 	columns_print(&table->columns);
 	columns_clear(&table->columns);
+}
+
+static void add_peers(struct table *table, const struct entry *entry,
+		      const struct relation_info *relation)
+{
+	const struct divided_figure whole = {
+		relation->part_of, entry->total->figure[relation->part_of], 0, entry->waits,
+		entry->cgroup_id
+	};
+	struct columns *columns = &table->columns;
+	size_t count;
+	struct wait_part *parts = wait_parts(&whole, MAX_CULPRIT_LINES, false, &count);
+
+	array_for_each(part, parts, count) {
+		const bool has_count = relation->has_count && part->count;
+
+		start_line(table, entry, NULL);
+		add_time(table, relation->heading, part->time, 0);
+		columns_add(columns, relation->count_heading ?: "", 0, has_count ? "%s" : NULL,
+			    number_of(table, part->count, 0).text);
+		columns_add(columns, "mean", 0, has_count ? "%s" : NULL,
+			    duration_text(part->time / MAX(part->count, 1)).text);
+		columns_add(columns, relation->name_heading, STYLE_LEFT | STYLE_NAME, "%3.0f%% %s",
+			    percent(part->time, whole.time), part->name);
+		free(part->name);
+	}
+	free(parts);
+}
+
+/* A table for each kind of dependency, with a line for each cgroup and peer. */
+static void print_dependencies(struct table *table)
+{
+	const struct results *results = table->results;
+	struct columns *columns = &table->columns;
+	bool any = false;
+
+	for (enum relation r = 0; r < NR_RELATIONS; r++) {
+		if (relations[r].view != VIEW_DEPENDENCIES)
+			continue;
+		columns_clear(columns);
+		for (size_t i = 0; i < results->nr_entries; i++)
+			if (results->entries[i]->waits)
+				add_peers(table, results->entries[i], &relations[r]);
+		any |= columns->nr_lines;
+		if (columns->nr_lines)
+			columns_print(columns);
+	}
+	columns_clear(columns);
+	if (!relation_is_counted(results->reading, RELATION_LOCK))
+		fputs("\n  Replies and locks were not counted.\n", columns->out);
+	else if (!relation_is_counted(results->reading, RELATION_REPLY))
+		fprintf(columns->out, "\n  %sReplies were not counted; -e replies says why.\n",
+			any ? "" : "No waits for locks. ");
+	else if (!any)
+		fputs("\n  No waits for replies or locks.\n", columns->out);
 }
 
 static void add_share(struct table *table, const char *heading, uint64_t part, uint64_t wall,
@@ -409,7 +479,10 @@ static void add_calls(struct table *table, const struct entry *region)
 	add_time(table, "max", calls->longest, 0);
 	add_share(table, "running", calls->run, calls->wall, 0);
 	add_share(table, "queued", calls->wait - MIN(calls->throttled, calls->wait), calls->wall, 0);
-	add_share(table, "throttled", calls->throttled, calls->wall, STYLE_ALERT);
+	if (table->results->reading->throttles_unseen)
+		add_time(table, "throttled", NAN, 0);
+	else
+		add_share(table, "throttled", calls->throttled, calls->wall, STYLE_ALERT);
 	add_share(table, "asleep", call_times_sleep(calls), calls->wall, 0);
 }
 
@@ -452,15 +525,28 @@ static void print_times(const struct table *table)
 			results->system);
 }
 
+/* One line, however many cgroups and events there are. */
+static void print_gap(struct table *table, const struct reading *reading)
+{
+	fprintf(table->columns.out, "\n  %s to %s  <not counted> for %s\n",
+		date_plain(reading->since).text, date_plain(reading->until).text,
+		date_length(reading->until - reading->since).text);
+	table->columns.since_headings = 0;
+}
+
 void table_print(struct table *table, const struct results *results)
 {
 	const struct print_options *view = results->view;
 	const bool whole_run = results->span == SPAN_RUN;
 	const bool single = results->nr_entries == 1 && !view->tree && !view->shows;
 
+	if (!whole_run && results->reading->is_past && !results->reading->elapsed[SPAN_INTERVAL]) {
+		print_gap(table, results->reading);
+		return;
+	}
 	table->results = results;
 	container_expire();
-	if (whole_run || view->neighbors)
+	if (whole_run || view_has_relations(view))
 		columns_clear(&table->columns);
 	if (view->places && (results->nr_entries > 1 || results->places->count > MAX_PLACE_LINES))
 		print_grid(table);
@@ -470,8 +556,12 @@ void table_print(struct table *table, const struct results *results)
 		print_matrix(table);
 	if (results->reading->calls_timed)
 		print_calls(table);
-	if (view->neighbors)
-		print_waits(table);
+	for (enum relation r = 0; view->neighbors && r < NR_RELATIONS; r++)
+		if (relations[r].view == VIEW_NEIGHBORS && relation_is_first(r) &&
+		    relation_is_counted(results->reading, r))
+			print_waits(table, relations[r].part_of);
+	if (view->dependencies)
+		print_dependencies(table);
 	if (whole_run) {
 		print_times(table);
 		columns_clear(&table->columns);

@@ -17,6 +17,7 @@
 #include <stdint.h>
 
 #define PERFDATA_MAGIC 0x32454c4946524550ULL /* "PERFILE2" */
+#define PERFDATA_MAGIC_V1 0x454c494646524550ULL /* "PERFFILE" */
 #define BUILD_ID_MAX 20
 
 /* Names of mappings. The kernel's is followed by a symbol, whose address is the pgoff. */
@@ -52,7 +53,8 @@ enum feature {
 	FEATURE_EVENT_DESC = 12, /* u32 events, u32 attr size; each: attr, u32 ids, name, the ids */
 	FEATURE_CLOCKID = 23, /* u64 resolution in ns */
 	FEATURE_DIR_FORMAT = 24,
-	FEATURE_COMPRESSED = 27, /* u32 each: version, 1 for zstd, level, ratio, room to unpack in */
+	/* U32 each: version, 1 for zstd, level, ratio, room to unpack in. */
+	FEATURE_COMPRESSED = 27,
 	FEATURE_CLOCK_DATA = 29, /* u32 version, u32 clock; one moment in real time and by that */
 };
 

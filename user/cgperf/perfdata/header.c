@@ -11,10 +11,30 @@
 
 #define SECTION_MAX (64 << 20)
 #define EVENTS_MAX 65536
-#define FEATURES_READ (1U << FEATURE_BUILD_ID | 1U << FEATURE_HOSTNAME | 1U << FEATURE_ARCH | \
-		       1U << FEATURE_EVENT_DESC | 1U << FEATURE_OSRELEASE | \
-		       1U << FEATURE_VERSION | 1U << FEATURE_NRCPUS | 1U << FEATURE_CPUDESC | \
-		       1U << FEATURE_CMDLINE)
+
+/* Those that are read. */
+static const char *const feature_names[] = {
+	[FEATURE_BUILD_ID] = "the build ids",
+	[FEATURE_HOSTNAME] = "the host's name",
+	[FEATURE_OSRELEASE] = "the kernel's release",
+	[FEATURE_VERSION] = "the recorder's version",
+	[FEATURE_ARCH] = "the architecture",
+	[FEATURE_NRCPUS] = "the number of CPUs",
+	[FEATURE_CPUDESC] = "the CPU's description",
+	[FEATURE_CMDLINE] = "the command line",
+	[FEATURE_EVENT_DESC] = "the events' names",
+};
+
+static const char *feature_name(uint64_t feature)
+{
+	return feature < ARRAY_SIZE(feature_names) ? feature_names[feature] : NULL;
+}
+
+static void skip_part(struct recording *recording, uint64_t feature)
+{
+	if (!recording->skipped_parts++)
+		recording->skipped_part = feature_name(feature) ?: "an optional part";
+}
 
 static bool add_event(struct recording *recording, const void *attr, size_t attr_size,
 		      struct cursor *ids)
@@ -40,7 +60,7 @@ static void read_text(struct cursor *in, uint64_t size, char **text)
 {
 	const char *bytes = cursor_take(in, 1, size);
 
-	if (bytes && text) {
+	if (bytes && size && *bytes && text) {
 		free(*text);
 		*text = xstrndup(bytes, size);
 	}
@@ -132,6 +152,13 @@ static bool read_feature(struct recording *recording, uint64_t feature, struct c
 	return !in->overrun;
 }
 
+/* The samples can do without any feature. perf leaves one empty if it has nothing to say. */
+static void take_feature(struct recording *recording, uint64_t feature, struct cursor *in)
+{
+	if (in->left && (!in->at || !read_feature(recording, feature, in)))
+		skip_part(recording, feature);
+}
+
 static bool read_attr_record(struct recording *recording, struct cursor *in)
 {
 	struct cursor ahead = *in;
@@ -158,14 +185,18 @@ bool header_read_record(struct recording *recording, const struct perf_event_hea
 {
 	struct cursor in = { .at = (const char *)record, .left = record->size };
 
-	if (record->type == RECORD_BUILD_ID)
-		return read_build_id(recording, &in);
+	if (record->type == RECORD_BUILD_ID) {
+		take_feature(recording, FEATURE_BUILD_ID, &in);
+		return true;
+	}
 	cursor_take(&in, 1, sizeof(*record));
 	if (record->type == RECORD_ATTR)
 		return read_attr_record(recording, &in);
-	if (record->type == RECORD_EVENT_UPDATE)
-		return read_event_update(recording, &in);
-	return read_feature(recording, cursor_u64(&in), &in);
+	if (record->type == RECORD_FEATURE)
+		take_feature(recording, cursor_u64(&in), &in);
+	else if (!read_event_update(recording, &in))
+		skip_part(recording, FEATURE_EVENT_DESC);
+	return true;
 }
 
 static bool is_in_file(const struct recording *recording, const struct file_section *section)
@@ -215,34 +246,30 @@ static bool read_events(struct recording *recording, const struct file_header *h
 	return !recording->error;
 }
 
-static bool read_features(struct recording *recording, const struct file_header *header)
+static void read_features(struct recording *recording, const struct file_header *header)
 {
 	uint64_t at = header->data.offset + header->data.size;
 
 	for (unsigned int feature = 0; feature < 8 * sizeof(header->features); feature++) {
 		struct file_section section;
 		char *bytes;
-		bool good;
 
 		if (!(header->features[feature / 64] >> feature % 64 & 1))
 			continue;
-		if (pread(recording->fd, &section, sizeof(section), at) != sizeof(section) ||
-		    !is_in_file(recording, &section)) {
+		if (pread(recording->fd, &section, sizeof(section), at) != sizeof(section)) {
 			recording->cut_at = recording->size;
 			break;
 		}
 		at += sizeof(section);
-		if (feature >= 32 || !(FEATURES_READ >> feature & 1))
-			continue;
-		bytes = load(recording, &section);
-		good = bytes && read_feature(recording, feature,
-					     &(struct cursor){ .at = bytes, .left = section.size });
-		free(bytes);
-		if (!good)
-			return recording_damaged(recording, section.offset,
-						 "a section of the header is malformed");
+		if (section.size && !is_in_file(recording, &section)) {
+			recording->cut_at = recording->size;
+		} else if (feature_name(feature)) {
+			bytes = load(recording, &section);
+			take_feature(recording, feature,
+				     &(struct cursor){ .at = bytes, .left = section.size });
+			free(bytes);
+		}
 	}
-	return true;
 }
 
 bool header_is_finished(const struct file_header *header)
@@ -265,6 +292,9 @@ bool header_read_file(struct recording *recording, struct file_header *header)
 	    header->data.size > INT64_MAX - header->data.offset)
 		return recording_damaged(recording, offsetof(struct file_header, data),
 					 "the records lie outside the file");
-	return read_events(recording, header) &&
-	       (!header_is_finished(header) || read_features(recording, header));
+	if (!read_events(recording, header))
+		return false;
+	if (header_is_finished(header))
+		read_features(recording, header);
+	return true;
 }

@@ -7,7 +7,7 @@
 
 bool header_is_finished(const struct file_header *header);
 bool header_read_file(struct recording *recording, struct file_header *header);
-/* Takes ATTR, FEATURE, EVENT_UPDATE and BUILD_ID records; false if one is malformed. */
+/* Takes ATTR, FEATURE, EVENT_UPDATE and BUILD_ID records; false if an ATTR is malformed. */
 bool header_read_record(struct recording *recording, const struct perf_event_header *record);
 
 #endif

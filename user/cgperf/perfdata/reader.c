@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Cuts the input into records, unpacks them and hands them on. */
 #include <byteswap.h>
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -240,6 +241,24 @@ static bool read_file(struct reader *reader)
 			    header_is_finished(&header) ? end : UINT64_MAX, end);
 }
 
+/* From version 2 on, the last character of the magic is the version. */
+static bool check_magic(struct recording *recording, uint64_t magic)
+{
+	const bool first = magic == PERFDATA_MAGIC_V1 || magic == bswap_64(PERFDATA_MAGIC_V1);
+	const int version = first ? '1' : magic << 8 == PERFDATA_MAGIC << 8 ? magic >> 56 : 0;
+
+	if (magic == PERFDATA_MAGIC)
+		return true;
+	if (magic == bswap_64(PERFDATA_MAGIC))
+		return recording_fail(recording,
+				      "offset 0 shows the other byte order; use perf report");
+	if (isdigit(version))
+		return recording_fail(recording, "offset 0 shows format version %c%s, and %s",
+				      version, first ? " (PERFFILE)" : "",
+				      "cgperf reads only version 2; use perf report");
+	return recording_fail(recording, "not a recording: no perf.data magic at offset 0");
+}
+
 bool recording_read(struct recording *recording, int fd)
 {
 	struct file_header header = {};
@@ -254,11 +273,8 @@ bool recording_read(struct recording *recording, int fd)
 	}
 	if (read_fully(recording, &header, PIPE_HEADER_SIZE) <= 0)
 		return recording_fail(recording, "it is empty: it ends at offset 0");
-	if (header.magic == bswap_64(PERFDATA_MAGIC))
-		return recording_fail(recording,
-				      "offset 0 shows the other byte order; use perf report");
-	if (header.magic != PERFDATA_MAGIC)
-		return recording_fail(recording, "not a recording: no perf.data magic at offset 0");
+	if (!check_magic(recording, header.magic))
+		return false;
 	if (header.size != PIPE_HEADER_SIZE && header.size != sizeof(header))
 		return recording_damaged(recording, offsetof(struct file_header, size),
 					 "the header has an impossible size");

@@ -29,6 +29,8 @@ struct recording {
 	time_t ended; /* 0 for a pipe */
 	uint64_t unknown_records;
 	uint32_t unknown_type; /* of the first */
+	unsigned int skipped_parts; /* optional ones that could not be read */
+	const char *skipped_part; /* the first of them */
 	bool unknown_fields; /* in samples */
 	bool has_trace; /* from hardware, such as Intel PT, which is not decoded */
 	uint64_t cut_at; /* the offset where it was cut short, or 0 */

@@ -39,7 +39,7 @@ static const struct argp_option argp_options[] = {
 	{ "regions", OPTION_REGIONS, NULL, 0, "Name each sample's region, also without a gate", 0 },
 	{ NULL, 'G', "NAME,...", 0, "The same as --cgroup", 0 },
 	{ "all-cgroups", OPTION_ALL_CGROUPS, NULL, 0, "Name each sample's cgroup, as always", 0 },
-	{ "delay", 'D', "MS", 0, "Begin to sample this long after the start", 0 },
+	{ "delay", 'D', "TIME", 0, "Begin to sample this long after the start", 0 },
 	{ "mmap-pages", 'm', "SIZE", 0, "Each CPU's buffer, in pages or with B, K, M or G", 0 },
 	{ "clockid", 'k', "CLOCK", 0, "Take times from this clock, such as monotonic", 0 },
 	{ "compression-level", 'z', "LEVEL", OPTION_ARG_OPTIONAL,
@@ -202,7 +202,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case 'D':
 		if (!strcmp(arg, "-1"))
 			die("-D -1 needs perf's --control; use --gate only and 'cgperf enable'");
-		options->delay_ms = option_number("-D", arg, 0, INT_MAX);
+		options->delay_ms = option_msec("-D", arg, 0);
 		sampling->delayed = options->delay_ms;
 		break;
 	case 'm':

@@ -12,7 +12,7 @@ struct record_options {
 	struct sampling sampling;
 	const char *region;
 	const char *path;	/* NULL for standard output */
-	int delay_ms;
+	int64_t delay_ms;
 	int compression;	/* zstd's level, or 0 */
 	bool quiet, no_cache;
 

@@ -17,10 +17,11 @@
 #include "record/options.h"
 #include "record/writer.h"
 #include "sample/sampler.h"
-#include "target/workload.h"
+#include "target/connect.h"
+#include "target/run.h"
 
 /* A new mapping's file must be opened while its process lives. */
-#define DRAIN_MS 50
+#define DRAIN_NS (50 * NSEC_PER_MSEC)
 
 struct recorder {
 	struct record_options options;
@@ -90,32 +91,25 @@ static void summarize(const struct recorder *recorder, const struct sampler_tota
 			totals->throttles);
 }
 
-static bool is_over(struct recorder *recorder, struct workload *workload)
-{
-	return recorder->writer.error || signals_stop_requested() || workload_ended(workload) ||
-	       target_ended(&recorder->options.target);
-}
-
-static void run(struct recorder *recorder, struct sampler *sampler, struct workload *workload)
+static void record(struct recorder *recorder, struct sampler *sampler, struct run *run)
 {
 	const struct record_options *options = &recorder->options;
-	bool delayed = options->delay_ms;
-	int64_t due_ms;
+	size_t nr_fds;
+	struct pollfd *fds = sampler_fds(sampler, &nr_fds);
+	int64_t delay_end;
 
 	sampler_start(sampler);
 	writer_end_round(&recorder->writer);
-	if (options->target.command && !recorder->writer.error)
-		workload_start(workload);
+	if (!recorder->writer.error)
+		run_start(run);
 	writer_publish(options->path);
-	due_ms = monotonic_ms() + options->delay_ms;
-	while (!is_over(recorder, workload)) {
-		const int64_t left_ms = due_ms - monotonic_ms();
-
-		if (delayed && left_ms <= 0) {
+	delay_end = options->delay_ms ? monotonic_ns() + options->delay_ms * NSEC_PER_MSEC : NEVER;
+	while (!recorder->writer.error && !target_ended(&options->target) &&
+	       run_wait(run, MIN(delay_end, monotonic_ns() + DRAIN_NS), fds, nr_fds) != WAKE_OVER) {
+		if (monotonic_ns() >= delay_end) {
 			sampler_end_delay(sampler);
-			delayed = false;
+			delay_end = NEVER;
 		}
-		sampler_wait(sampler, signals_open(), delayed ? MIN(left_ms, DRAIN_MS) : DRAIN_MS);
 		if (sampler_drain(sampler))
 			writer_end_round(&recorder->writer);
 		if (recorder->archive)
@@ -130,7 +124,7 @@ int record_main(int argc, char **argv)
 	struct recorder recorder = {};
 	const struct record_options *options = &recorder.options;
 	const struct target *target = &options->target;
-	struct workload workload = {};
+	struct run run;
 	struct sample_events events;
 	struct sampler *sampler;
 	bool interrupted;
@@ -138,17 +132,16 @@ int record_main(int argc, char **argv)
 
 	record_options_parse(&recorder.options, argc, argv);
 	output = options->path ? -1 : take_stdout();
-	signals_open();
-	if (target->command)
-		workload_prepare(&workload, target->command, target_entered(target));
+	run_prepare(&run, target);
 	if (sample_events_choose(&events, &options->sampling))
 		die("%s", cgperf_reason());
 	sampler = sampler_open(&(struct sampler_options){
-		target, &events, workload.pid, options->region, { take_record, &recorder }
+		target, &events, run.workload.pid, options->region, { take_record, &recorder }
 	});
 	if (!sampler)
 		die("%s", cgperf_reason());
-	if (sampler_notice(sampler) && isatty(STDERR_FILENO) && !options->quiet)
+	if (sampler_notice(sampler) && !options->quiet &&
+	    (isatty(STDERR_FILENO) || module_is_of_other_release()))
 		warning("%s", sampler_notice(sampler));
 	recorder.writer = (struct writer){
 		.events = &events, .argv = argv, .compression = options->compression
@@ -157,10 +150,10 @@ int record_main(int argc, char **argv)
 	if (build_id_cache() && !options->no_cache)
 		recorder.archive = archive_new((struct sink){ write_record, &recorder.writer });
 
-	run(&recorder, sampler, &workload);
+	record(&recorder, sampler, &run);
 
-	interrupted = workload.pid && !signals_stop_requested();
-	workload_stop(&workload, signals_stop_requested() ?: SIGTERM);
+	interrupted = run.workload.pid && !signals_stop_requested();
+	workload_stop(&run.workload, signals_stop_requested() ?: SIGTERM);
 	summarize(&recorder, &recorder.totals);
 	sampler_close(sampler);
 	if (recorder.archive)
@@ -169,5 +162,5 @@ int record_main(int argc, char **argv)
 	record_options_free(&recorder.options);
 	if (recorder.writer.error)
 		return EXIT_FAILURE;
-	return interrupted ? EXIT_SUCCESS : workload.status;
+	return interrupted ? EXIT_SUCCESS : run.workload.status;
 }

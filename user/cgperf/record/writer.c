@@ -228,6 +228,7 @@ static int create(const char *path)
 	}
 	if (fd < 0)
 		die("cannot write %s: %m; choose another file with -o", path);
+	file_make_private(fd, path);
 	return fd;
 }
 

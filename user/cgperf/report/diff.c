@@ -140,14 +140,16 @@ static void print_changes(const struct changes *changes)
 static void print_change_json(const struct changes *changes, const struct change *change)
 {
 	const struct query *query = changes->query;
+	struct json json = { .out = stdout };
 
-	fputs("{\"event\": ", stdout);
-	text_put_json(stdout, changes->events[NEW]->name);
+	json_begin(&json, NULL, '{');
+	json_put_text(&json, "event", changes->events[NEW]->name);
 	for (size_t i = 0; i < query->nr_keys; i++)
-		json_put_key(stdout, query->keys[i], change->values[i]);
-	json_put_weight(stdout, "old-", change->weight[OLD], changes->events[OLD]->whole);
-	json_put_weight(stdout, "new-", change->weight[NEW], changes->events[NEW]->whole);
-	printf(", \"delta\": %.2f}\n", change_delta(change));
+		put_sort_key(&json, query->keys[i], change->values[i]);
+	put_weight(&json, "old-", change->weight[OLD], changes->events[OLD]->whole);
+	put_weight(&json, "new-", change->weight[NEW], changes->events[NEW]->whole);
+	json_put(&json, "delta", "%.2f", change_delta(change));
+	json_end_line(&json);
 }
 
 static void compare(const struct diff *diff, const struct rows *rows, const size_t *events,

@@ -98,7 +98,7 @@ static bool is_container(const char *path, const char *name)
 	bool same;
 
 	container_identify(&container, path);
-	same = container_match(&container, name, MIN_ID_PREFIX) != MATCH_NONE;
+	same = container_match(&container, path, name, MIN_ID_PREFIX) != MATCH_NONE;
 	container_free(&container);
 	return same;
 }

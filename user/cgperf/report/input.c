@@ -129,6 +129,10 @@ void input_warn(const struct profile *profile)
 	if (recording->cut_at)
 		warning("%s is cut short at offset %" PRIu64 "; showing the samples up to there",
 			profile->name, recording->cut_at);
+	if (recording->skipped_parts)
+		warning("%s: cannot read %s%s; the samples are all there, but may lack names",
+			profile->name, recording->skipped_part,
+			recording->skipped_parts > 1 ? " and other optional parts" : "");
 	if (recording->unknown_records)
 		warning("skipped %" PRIu64 " records that this version does not know (type %u); %s",
 			recording->unknown_records, recording->unknown_type,

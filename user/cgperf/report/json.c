@@ -1,47 +1,55 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Prints one JSON object for each row. */
 #include <inttypes.h>
+#include <string.h>
 
-#include "cli/text.h"
 #include "report/print.h"
 
+static const char *prefixed(char key[32], const char *prefix, const char *name)
+{
+	stpcpy(stpcpy(key, prefix), name);
+	return key;
+}
+
 /* The percentage is made of integers, whose format no locale changes. */
-void json_put_weight(FILE *out, const char *prefix, struct weight weight, struct weight total)
+void put_weight(struct json *json, const char *prefix, struct weight weight, struct weight total)
 {
 	const double percent = weight_percent(weight, total);
 	const unsigned int hundredths = percent < 100 ? 100 * percent + 0.5 : 10000;
+	char key[32];
 
-	fprintf(out, ", \"%ssamples\": %" PRIu64, prefix, weight.samples);
-	fprintf(out, ", \"%speriod\": %" PRIu64, prefix, weight.period);
-	fprintf(out, ", \"%soverhead\": %u.%02u", prefix, hundredths / 100, hundredths % 100);
+	json_put(json, prefixed(key, prefix, "samples"), "%" PRIu64, weight.samples);
+	json_put(json, prefixed(key, prefix, "period"), "%" PRIu64, weight.period);
+	json_put(json, prefixed(key, prefix, "overhead"), "%u.%02u", hundredths / 100,
+		 hundredths % 100);
 }
 
-void json_put_key(FILE *out, enum key key, const char *value)
+void put_sort_key(struct json *json, enum key key, const char *value)
 {
-	fprintf(out, ", \"%s\": ", key_names[key]);
-	if (value && !key_is_number(key))
-		text_put_json(out, value);
+	if (value && key_is_number(key))
+		json_put(json, key_names[key], "%s", value);
 	else
-		fputs(value ?: "null", out);
+		json_put_text(json, key_names[key], value);
 }
 
 /* A flat list with depths, because parsers limit how deep JSON may nest. */
-static void put_branches(FILE *out, const struct call *call, struct weight total, int depth)
+static void put_branches(struct json *json, const struct call *call, struct weight total, int depth)
 {
 	for (size_t i = 0; i < call->nr_branches; i++) {
-		fprintf(out, "%s{\"depth\": %d, \"symbol\": ", i || depth > 1 ? ", " : "", depth);
-		text_put_json(out, call->branches[i].name);
-		json_put_weight(out, "", call->branches[i].weight, total);
-		putc('}', out);
-		put_branches(out, &call->branches[i], total, depth + 1);
+		json_begin(json, NULL, '{');
+		json_put(json, "depth", "%d", depth);
+		json_put_text(json, "symbol", call->branches[i].name);
+		put_weight(json, "", call->branches[i].weight, total);
+		json_end(json, '}');
+		put_branches(json, &call->branches[i], total, depth + 1);
 	}
 }
 
-static void put_tree(FILE *out, const char *key, struct call root, struct weight total)
+static void put_tree(struct json *json, const char *key, struct call root, struct weight total)
 {
-	fprintf(out, ", \"%s\": [", key);
-	put_branches(out, &root, total, 1);
-	putc(']', out);
+	json_begin(json, key, '[');
+	put_branches(json, &root, total, 1);
+	json_end(json, ']');
 	calls_free(&root);
 }
 
@@ -49,23 +57,24 @@ static void put_row(FILE *out, const struct profile *profile, const struct row *
 {
 	const struct profile_event *event = &profile->events[row->context->event];
 	const struct query *query = profile->query;
+	struct json json = { .out = out };
 
-	fputs("{\"event\": ", out);
-	text_put_json(out, event->name);
+	json_begin(&json, NULL, '{');
+	json_put_text(&json, "event", event->name);
 	for (size_t i = 0; i < query->nr_keys; i++)
-		json_put_key(out, query->keys[i], row_value(row, query->keys[i]));
+		put_sort_key(&json, query->keys[i], row_value(row, query->keys[i]));
 	if (query_has(query, KEY_SYMBOL))
-		fprintf(out, ", \"kernel\": %s", row->symbol->kernel ? "true" : "false");
-	json_put_weight(out, "", row->self, event->whole);
+		json_put_bool(&json, "kernel", row->symbol->kernel);
+	put_weight(&json, "", row->self, event->whole);
 	if (query->children)
-		json_put_weight(out, "children-", row->children, event->whole);
-	fprintf(out, ", \"total-samples\": %" PRIu64 ", \"lost-samples\": %" PRIu64,
-		event->total.samples, profile->lost);
+		put_weight(&json, "children-", row->children, event->whole);
+	json_put(&json, "total-samples", "%" PRIu64, event->total.samples);
+	json_put(&json, "lost-samples", "%" PRIu64, profile->lost);
 	if (query->callers)
-		put_tree(out, "callers", row_tree(profile, row, TO_CALLERS), event->whole);
+		put_tree(&json, "callers", row_tree(profile, row, TO_CALLERS), event->whole);
 	if (query->callees)
-		put_tree(out, "callees", row_tree(profile, row, TO_CALLEES), event->whole);
-	fputs("}\n", out);
+		put_tree(&json, "callees", row_tree(profile, row, TO_CALLEES), event->whole);
+	json_end_line(&json);
 }
 
 void print_json(FILE *out, const struct rows *rows, size_t event)

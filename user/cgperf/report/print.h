@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+#include "cli/json.h"
 #include "report/input.h"
 #include "report/rows.h"
 
@@ -20,8 +21,8 @@ void print_folded(FILE *out, const struct profile *profile, size_t event, bool b
 void print_pprof(FILE *out, const struct profile *profile, size_t event);
 void print_flamegraph(FILE *out, const struct profile *profile, size_t event);
 
-/* Further members of a JSON object, each after a comma. */
-void json_put_key(FILE *out, enum key key, const char *value);
-void json_put_weight(FILE *out, const char *prefix, struct weight weight, struct weight total);
+/* Members of a row's object. */
+void put_sort_key(struct json *json, enum key key, const char *value);
+void put_weight(struct json *json, const char *prefix, struct weight weight, struct weight total);
 
 #endif

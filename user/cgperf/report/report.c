@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/file.h"
 #include "cli/message.h"
 #include "command.h"
 #include "report/options.h"
@@ -35,7 +36,7 @@ static void write_file(const char *path, const struct profile *profile, size_t e
 
 	if (event == ALL_EVENTS || !profile->events[event].total.samples)
 		die("%s was not written: there are no samples for it", path);
-	out = fopen(path, "we");
+	out = file_create_private(path);
 	if (!out)
 		die("cannot create %s: %m", path);
 	print(out, profile, event);

@@ -10,6 +10,7 @@
 #include "perfdata/decode.h"
 #include "sample/event.h"
 #include "sample/gate.h"
+#include "target/connect.h"
 
 #define TRACEPOINT "cgperf:cgperf_label"
 
@@ -44,7 +45,7 @@ static int observe(struct gate_filter *gate, bool for_regions)
 	struct cgperf_cpus *cpus;
 	int err;
 
-	gate->observer = cgperf_open();
+	gate->observer = module_connect();
 	info = gate->observer ? cgperf_info(gate->observer) : NULL;
 	if (!info)
 		return -errno;

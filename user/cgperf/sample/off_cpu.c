@@ -148,6 +148,34 @@ struct off_cpu *off_cpu_new(const struct perf_event_attr *attr, struct sink sink
 	return off_cpu;
 }
 
+/* Makes the sample that its last switch would have had, with one frame and no registers. */
+void off_cpu_add_sleeper(struct off_cpu *off_cpu, const struct sleeper *sleeper, uint64_t id,
+			 uint64_t since)
+{
+	const uint64_t fields = off_cpu->event.attr.sample_type;
+	struct thread_state *thread = state_of(off_cpu, sleeper->tid);
+	struct switch_sample *sample = xcalloc(1, sizeof(*sample) + 6 * sizeof(uint64_t));
+	uint64_t *word = (uint64_t *)(sample + 1);
+
+	if (fields & PERF_SAMPLE_CALLCHAIN) {
+		*word++ = 2;
+		*word++ = PERF_CONTEXT_USER;
+		*word++ = sleeper->ip;
+	}
+	*word++ = PERF_SAMPLE_REGS_ABI_NONE;
+	if (fields & PERF_SAMPLE_STACK_USER)
+		*word++ = 0;
+	if (fields & PERF_SAMPLE_CGROUP)
+		*word++ = sleeper->cgroup;
+	sample->start = (struct sample_start){
+		.header = { PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, (char *)word - (char *)sample },
+		.id = id, .ip = sleeper->ip, .pid = sleeper->pid, .tid = sleeper->tid, .time = since,
+		.cpu = sleeper->cpu,
+	};
+	drop_sample(thread);
+	thread->sample = sample;
+}
+
 void off_cpu_feed(struct off_cpu *off_cpu, const struct perf_event_header *record)
 {
 	struct sample sample;

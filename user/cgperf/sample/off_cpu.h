@@ -9,6 +9,7 @@
 
 #include "sample/describe.h"
 #include "sample/event.h"
+#include "sample/sleepers.h"
 
 struct off_cpu_totals {
 	uint64_t samples;
@@ -21,6 +22,9 @@ struct off_cpu;
 
 /* @attr is that of the event which samples the switches. */
 struct off_cpu *off_cpu_new(const struct perf_event_attr *attr, struct sink sink);
+/* Before anything is fed: a thread has been asleep since the recording began, at @since. */
+void off_cpu_add_sleeper(struct off_cpu *off_cpu, const struct sleeper *sleeper, uint64_t id,
+			 uint64_t since);
 /* Takes that event's samples that have user registers, and all records that are not samples. */
 void off_cpu_feed(struct off_cpu *off_cpu, const struct perf_event_header *record);
 /* Every ring has been drained once more. */

@@ -27,8 +27,9 @@ struct sampler {
 	struct off_cpu *off_cpu;	/* or NULL */
 	struct sampler_totals totals;
 	uint64_t lost_reported;
+	struct cgroup_table table;	/* a node's data is the id that has been described */
 	struct cgroup_tree cgroups;
-	size_t nr_described;	/* of the cgroups */
+	uint64_t nr_described;	/* of the table's ids */
 	struct hash sources;	/* by thread: an event id for each ring and event */
 	struct hash regions;	/* by path: the number of each that has a sample */
 	struct pollfd *polled;
@@ -61,10 +62,16 @@ static void describe_hidden_cgroup(uint64_t id, const char *path, void *describe
 
 static void describe_new_cgroups(struct sampler *sampler)
 {
-	while (sampler->nr_described < sampler->cgroups.nr_nodes) {
-		const struct cgroup_node *node = sampler->cgroups.nodes[sampler->nr_described++];
+	if (sampler->nr_described == sampler->table.nr_added)
+		return;
+	sampler->nr_described = sampler->table.nr_added;
+	for (size_t i = 0; i < sampler->table.nr_nodes; i++) {
+		struct cgroup_node *node = sampler->table.nodes[i];
 
-		describe_cgroup(&sampler->describer, node->id, node->path);
+		if ((uintptr_t)node->data == (uintptr_t)node->inode)
+			continue;
+		node->data = (void *)(uintptr_t)node->inode;
+		describe_cgroup(&sampler->describer, node->inode, node->path);
 		if (node->has_hidden)
 			cgroup_tree_visit_hidden(&sampler->cgroups, node, describe_hidden_cgroup,
 						 &sampler->describer);
@@ -123,7 +130,7 @@ static void take_sample(struct sampler *sampler, unsigned int ring,
 			 (struct sample_start *)record))
 		return;
 	/* An event on a task gets no record of the cgroups that other tasks create. */
-	if (sampler->cgroups.nr_nodes && target_is_tasks(fds->target)) {
+	if (sampler->table.nr_nodes && target_is_tasks(fds->target)) {
 		cgroup_tree_find(&sampler->cgroups, sample.cgroup);
 		describe_new_cgroups(sampler);
 	}
@@ -218,9 +225,9 @@ struct sampler *sampler_open(const struct sampler_options *options)
 	if (event_fds_attach(fds, options->child))
 		goto fail;
 	sampler->sources.value_size = fds->nr_rings * fds->events->nr * sizeof(uint64_t);
-	sampler->polled = xcalloc(fds->nr_rings + 1, sizeof(*sampler->polled));
+	sampler->polled = xcalloc(fds->nr_rings, sizeof(*sampler->polled));
 	for (unsigned int i = 0; i < fds->nr_rings; i++)
-		sampler->polled[i + 1] = (struct pollfd){ fds->rings[i].fd, POLLIN, 0 };
+		sampler->polled[i] = (struct pollfd){ fds->rings[i].fd, POLLIN, 0 };
 	return sampler;
 fail:
 	sampler_close(sampler);
@@ -248,6 +255,36 @@ static void describe_tasks(struct sampler *sampler)
 	free(pids);
 }
 
+static uint64_t time_now(const struct sampler *sampler)
+{
+	struct timespec now;
+
+	clock_gettime(sampler->fds.events->asked.clock, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+/*
+ * The events run before the sleepers are looked for, so that no wake-up is missed. A sleeper's
+ * label is not known, so there are none if a gate or a region was asked for.
+ */
+static void start_events(struct sampler *sampler)
+{
+	const struct event_fds *fds = &sampler->fds;
+	struct sleeper *sleepers;
+	uint64_t since;
+	size_t count;
+
+	event_fds_start(&sampler->fds);
+	if (!sampler->off_cpu || sampler->gate.region || target_needs_gate(fds->target))
+		return;
+	since = time_now(sampler);
+	sleepers = sleepers_find(fds->target, &count);
+	for (size_t i = 0; i < count; i++)
+		off_cpu_add_sleeper(sampler->off_cpu, &sleepers[i],
+				    sample_event_id(fds->events->nr - 1), since);
+	free(sleepers);
+}
+
 /* The kernel reports changes from before /proc is read, so that nothing falls between the two. */
 void sampler_start(struct sampler *sampler)
 {
@@ -255,26 +292,27 @@ void sampler_start(struct sampler *sampler)
 
 	describe_kernel(&sampler->describer);
 	/* Tasks can be sampled on a machine without cgroup v2. */
+	cgroup_table_init(&sampler->table, sizeof(struct cgroup_node));
 	if (cgroup_mount_find()->directory)
-		cgroup_tree_init(&sampler->cgroups, NULL);
+		cgroup_tree_open(&sampler->cgroups, &sampler->table, NULL);
 	describe_new_cgroups(sampler);
 	if (target->kind == TARGET_COMMAND)
 		describe_thread(&sampler->describer, sampler->child, sampler->child, getpid());
 	else
 		describe_tasks(sampler);
 	if (!sampler->fds.events->asked.delayed && target->kind != TARGET_COMMAND)
-		event_fds_start(&sampler->fds);
+		start_events(sampler);
 }
 
 void sampler_end_delay(struct sampler *sampler)
 {
-	event_fds_start(&sampler->fds);
+	start_events(sampler);
 }
 
-void sampler_wait(struct sampler *sampler, int fd, int timeout_ms)
+struct pollfd *sampler_fds(const struct sampler *sampler, size_t *count)
 {
-	sampler->polled[0] = (struct pollfd){ fd, POLLIN, 0 };
-	poll(sampler->polled, sampler->fds.nr_rings + 1, timeout_ms);
+	*count = sampler->fds.nr_rings;
+	return sampler->polled;
 }
 
 struct sampler_totals sampler_stop(struct sampler *sampler)
@@ -284,9 +322,8 @@ struct sampler_totals sampler_stop(struct sampler *sampler)
 		struct lost_record record;
 		struct sample_id trailer;
 	} rest = { .record = { { PERF_RECORD_LOST, 0, sizeof(rest) }, sample_event_id(0), 0 } };
-	struct timespec now;
+	const uint64_t now = time_now(sampler);
 
-	clock_gettime(sampler->fds.events->asked.clock, &now);
 	event_fds_stop(&sampler->fds);
 	sampler_drain(sampler);
 	if (kernel_lacks_format_lost()) {
@@ -294,8 +331,7 @@ struct sampler_totals sampler_stop(struct sampler *sampler)
 		sampler_drain(sampler);
 	}
 	if (sampler->off_cpu) {
-		totals->off_cpu = off_cpu_finish(sampler->off_cpu,
-						 now.tv_sec * NSEC_PER_SEC + now.tv_nsec);
+		totals->off_cpu = off_cpu_finish(sampler->off_cpu, now);
 		totals->samples += totals->off_cpu.samples;
 	}
 	totals->lost = kernel_lacks_format_lost() ? sampler->lost_reported :
@@ -316,8 +352,8 @@ void sampler_close(struct sampler *sampler)
 	gate_filter_close(&sampler->gate);
 	off_cpu_free(sampler->off_cpu);
 	hash_free(&sampler->describer.files);
-	if (sampler->cgroups.nr_nodes)
-		cgroup_tree_free(&sampler->cgroups);
+	cgroup_tree_close(&sampler->cgroups);
+	cgroup_table_free(&sampler->table);
 	hash_free(&sampler->sources);
 	hash_free(&sampler->regions);
 	free(sampler->polled);

@@ -7,6 +7,8 @@
 #ifndef CGPERF_SAMPLE_SAMPLER_H
 #define CGPERF_SAMPLE_SAMPLER_H
 
+#include <poll.h>
+
 #include "sample/off_cpu.h"
 #include "target/target.h"
 
@@ -37,8 +39,8 @@ struct sampler *sampler_open(const struct sampler_options *options);
 const char *sampler_notice(const struct sampler *sampler);
 void sampler_start(struct sampler *sampler);
 void sampler_end_delay(struct sampler *sampler);
-/* Until a ring is filling up, @fd is readable or the time has passed. */
-void sampler_wait(struct sampler *sampler, int fd, int timeout_ms);
+/* One of these is readable when a ring is filling up. */
+struct pollfd *sampler_fds(const struct sampler *sampler, size_t *count);
 /* Empties each ring once. Returns whether there was anything. */
 bool sampler_drain(struct sampler *sampler);
 struct sampler_totals sampler_stop(struct sampler *sampler);

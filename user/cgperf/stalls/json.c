@@ -3,75 +3,95 @@
 #include <inttypes.h>
 
 #include "cli/clock.h"
-#include "cli/text.h"
 #include "stalls/print.h"
 
-static void put_text(FILE *out, const char *text)
+static void put_msec(struct json *json, const char *key, uint64_t ns)
 {
-	if (text)
-		text_put_json(out, text);
-	else
-		fputs("null", out);
+	json_put(json, key, "%.6f", ns / 1e6);
 }
 
-static void put_msec(FILE *out, const char *key, uint64_t ns)
+static void put_seconds(struct json *json, const char *key, uint64_t ns)
 {
-	fprintf(out, ", \"%s\": %.6f", key, ns / 1e6);
+	json_put(json, key, "%" PRIu64 ".%06" PRIu64, ns / NSEC_PER_SEC, ns % NSEC_PER_SEC / 1000);
 }
 
-static void put_seconds(FILE *out, uint64_t ns)
+void stall_put_json_thread(struct json *json, const struct stall_thread *thread)
 {
-	fprintf(out, "%" PRIu64 ".%06" PRIu64, ns / NSEC_PER_SEC, ns % NSEC_PER_SEC / 1000);
+	json_put_text(json, "cgroup", thread->cgroup);
+	json_put_text(json, "comm", thread->comm);
+	json_put(json, "pid", "%u", thread->pid);
+	json_put(json, "tid", "%u", thread->tid);
 }
 
-void stall_print_json_thread(FILE *out, const struct stall_thread *thread)
+static void put_causes(struct json *json, const struct stall *stall)
 {
-	fputs("\"cgroup\": ", out);
-	put_text(out, thread->cgroup);
-	fputs(", \"comm\": ", out);
-	put_text(out, thread->comm);
-	fprintf(out, ", \"pid\": %u, \"tid\": %u", thread->pid, thread->tid);
-}
-
-static void put_causes(FILE *out, const struct stall *stall)
-{
-	fputs(", \"behind\": [", out);
+	json_begin(json, "behind", '[');
 	for (unsigned int i = 0; i < stall->nr_culprits; i++) {
-		fputs(i ? ", {" : "{", out);
-		stall_print_json_thread(out, &stall->culprits[i].thread);
-		put_msec(out, "msec", stall->culprits[i].time);
-		putc('}', out);
+		json_begin(json, NULL, '{');
+		stall_put_json_thread(json, &stall->culprits[i].thread);
+		put_msec(json, "msec", stall->culprits[i].time);
+		json_end(json, '}');
 	}
-	fputs("], \"quotas\": [", out);
+	json_end(json, ']');
+	json_begin(json, "quotas", '[');
 	for (unsigned int i = 0; i < stall->nr_quotas; i++) {
-		fprintf(out, "%s{\"cgroup\": ", i ? ", " : "");
-		put_text(out, stall->quotas[i].cgroup);
-		put_msec(out, "msec", stall->quotas[i].time);
-		putc('}', out);
+		json_begin(json, NULL, '{');
+		json_put_text(json, "cgroup", stall->quotas[i].cgroup);
+		put_msec(json, "msec", stall->quotas[i].time);
+		json_end(json, '}');
 	}
-	putc(']', out);
+	json_end(json, ']');
+}
+
+static void put_sleeps(struct json *json, const struct stall *stall)
+{
+	static const char *const kinds[NR_SLEEP_KINDS] = {
+		[SLEEP_DISK] = "disk", [SLEEP_MEMORY] = "memory", [SLEEP_KERNEL] = "kernel",
+		[SLEEP_STOPPED] = "stopped", [SLEEP_LOCK] = "lock", [SLEEP_WOKEN] = "woken",
+	};
+
+	json_begin(json, "sleeps", '[');
+	for (unsigned int i = 0; i < stall->nr_sleeps; i++) {
+		json_begin(json, NULL, '{');
+		json_put_text(json, "kind", kinds[stall->sleeps[i].kind]);
+		json_put_text(json, "cgroup", stall->sleeps[i].cgroup);
+		put_msec(json, "msec", stall->sleeps[i].time);
+		json_end(json, '}');
+	}
+	json_end(json, ']');
+}
+
+void stall_put_json(struct json *json, const struct stall *stall, uint64_t dropped)
+{
+	put_seconds(json, "time", stall->time);
+	if (stall->end)
+		put_seconds(json, "monotonic", stall->end);
+	json_put_text(json, "kind", stall->is_call ? "call" : "wait");
+	stall_put_json_thread(json, &stall->thread);
+	json_put(json, "cpu", "%u", stall->cpu);
+	json_put_text(json, "region", stall->region);
+	put_msec(json, "msec", stall->length);
+	put_msec(json, "run_msec", stall->run);
+	put_msec(json, "sleep_msec", stall_sleep(stall));
+	if (stall->nr_sleeps)
+		put_sleeps(json, stall);
+	put_msec(json, "wait_msec", stall->wait);
+	json_put(json, "throttled_msec", stall->throttled_unknown ? NULL : "%.6f",
+		 stall->throttled / 1e6);
+	put_causes(json, stall);
+	put_msec(json, "others_msec", stall->others);
+	put_msec(json, "idle_msec", stall->idle);
+	put_msec(json, "unexplained_msec", stall->unexplained);
+	if (stall->state != STALL_ENDED)
+		json_put_bool(json, stall->state == STALL_ONGOING ? "ongoing" : "unfinished", true);
+	json_put(json, "dropped", "%" PRIu64, dropped);
 }
 
 void stall_print_json(FILE *out, const struct stall *stall, uint64_t dropped)
 {
-	fputs("{\"time\": ", out);
-	put_seconds(out, stall->time);
-	if (stall->end) {
-		fputs(", \"monotonic\": ", out);
-		put_seconds(out, stall->end);
-	}
-	fprintf(out, ", \"kind\": \"%s\", ", stall->is_call ? "call" : "wait");
-	stall_print_json_thread(out, &stall->thread);
-	fprintf(out, ", \"cpu\": %u, \"region\": ", stall->cpu);
-	put_text(out, stall->region);
-	put_msec(out, "msec", stall->length);
-	put_msec(out, "run_msec", stall->run);
-	put_msec(out, "sleep_msec", stall_sleep(stall));
-	put_msec(out, "wait_msec", stall->wait);
-	put_msec(out, "throttled_msec", stall->throttled);
-	put_causes(out, stall);
-	put_msec(out, "others_msec", stall->others);
-	put_msec(out, "idle_msec", stall->idle);
-	put_msec(out, "unexplained_msec", stall->unexplained);
-	fprintf(out, ", \"dropped\": %" PRIu64 "}", dropped);
+	struct json json = { .out = out };
+
+	json_begin(&json, NULL, '{');
+	stall_put_json(&json, stall, dropped);
+	json_end_line(&json);
 }

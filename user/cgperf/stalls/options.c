@@ -1,24 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Parses and checks the options of cgperf stalls. */
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/alloc.h"
-#include "cli/clock.h"
+#include "cli/date.h"
 #include "cli/message.h"
 #include "cli/options.h"
-#include "count/stall_watch.h"
+#include "session/open.h"
 #include "stalls/options.h"
 
-enum { OPTION_OVER = 256, OPTION_REGION, OPTION_TIMEOUT, OPTION_TIMELINE, OPTION_ENTER };
+enum {
+	OPTION_OVER = 256, OPTION_REGION, OPTION_TIMEOUT, OPTION_TIMELINE, OPTION_ENTER,
+	OPTION_ONGOING,
+};
 
 static const struct argp_option option_list[] = {
-	{ "over", OPTION_OVER, "MS", 0, "Report what takes longer than this; the default is 10", 0 },
+	{ "over", OPTION_OVER, "TIME", 0, "Report what takes longer (default: 10ms)", 0 },
 	{ "region", OPTION_REGION, "NAME", 0,
 	  "Report slow calls of this region, or with '' of any, in place of waits", 0 },
-	{ "timeout", OPTION_TIMEOUT, "MS", 0, "Stop after this long", 0 },
+	{ "timeout", OPTION_TIMEOUT, "TIME", 0, "Stop after this long", 0 },
 	{ "json", 'j', NULL, 0, "Print one JSON object for each stall", 0 },
+	{ "ongoing", OPTION_ONGOING, NULL, 0, "With -j, also print objects for waits that go on", 0 },
 	{ "summary", 's', NULL, 0, "Print only the summary", 0 },
 	{ "output", 'o', "FILE", 0, "Write to this file, not to standard output", 0 },
 	{ "timeline", OPTION_TIMELINE, "FILE", 0,
@@ -38,7 +41,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		state->child_inputs[0] = &options->target;
 		break;
 	case OPTION_OVER:
-		options->over = option_time("--over", arg);
+		options->over = option_duration("--over", arg, BARE_IS_MSEC, 0, NSEC_PER_HOUR);
 		break;
 	case OPTION_REGION:
 		if (options->region)
@@ -46,10 +49,13 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		options->region = arg;
 		break;
 	case OPTION_TIMEOUT:
-		options->timeout_ms = option_number("--timeout", arg, 1, INT_MAX);
+		options->timeout_ms = option_msec("--timeout", arg, 1);
 		break;
 	case 'j':
 		options->json = true;
+		break;
+	case OPTION_ONGOING:
+		options->ongoing = true;
 		break;
 	case 's':
 		options->only_summary = true;
@@ -82,28 +88,23 @@ void stalls_options_parse(struct stalls_options *options, int argc, char **argv)
 {
 	static const struct argp_child children[] = {
 		{ .argp = &target_argp },
-		{ .argp = &past_argp, .header = "The past, as 'cgperf log' has kept it:" },
+		{ .argp = &session_argp, .header = SESSION_HEADER },
 		{}
 	};
 	static const struct argp argp = {
 		.options = option_list,
 		.parser = parse_option,
-		.args_doc = "[-- COMMAND...]",
+		.args_doc = OPTIONS_COMMAND_DOC,
 		.doc = "Report each long wait for a CPU, or each slow call, and what ran meanwhile.",
 		.children = children,
 	};
 
-	*options = (struct stalls_options){ .over = STALL_DEFAULT_OVER_MS * NSEC_PER_MSEC };
-	options->past = past_open(&argp, argc, argv, true, &options->target);
-	/* In the past, the default is all that was kept. */
-	if (options->past)
-		options->over = 0;
+	*options = (struct stalls_options){ .over = -1 };
+	options->session = session_open(&argp, argc, argv, &options->target);
 	options_parse(&argp, argc, argv, options);
-	if (options->past) {
-		past_check_target(&options->target);
-		past_refuse(options->timeout_ms, "--timeout", "--since and --until say when");
-		past_refuse(options->timeline, "--timeline", "the history lacks what the CPUs did");
-	}
+	session_check_target(options->session);
+	session_need(options->session, ABLE_TO_WAIT, options->timeout_ms, "--timeout");
+	session_need(options->session, ABLE_TO_TRACE, options->timeline, "--timeline");
 	if (options->json && options->only_summary)
 		die("the summary has no JSON form; leave out -j or --summary");
 	if (options->timeline && !strcmp(options->timeline, "-"))

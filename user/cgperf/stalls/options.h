@@ -3,16 +3,17 @@
 #ifndef CGPERF_STALLS_OPTIONS_H
 #define CGPERF_STALLS_OPTIONS_H
 
-#include "history/past.h"
+#include "session/session.h"
 
 struct stalls_options {
 	struct target target;
-	struct past *past;	/* or NULL */
-	uint64_t over;		/* nanoseconds */
+	struct session *session;
+	int64_t over;		/* nanoseconds, or -1 for the default */
 	const char *region;	/* NULL for waits, "" for the calls of all regions */
 	int64_t timeout_ms;	/* or 0 */
 	const char *output, *timeline;	/* files, or NULL */
 	bool json;
+	bool ongoing;		/* JSON has objects for waits that go on */
 	bool only_summary;
 };
 

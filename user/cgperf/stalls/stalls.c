@@ -1,32 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
-/* cgperf stalls: runs the command, sleeps until there are stalls, and hands them to the printers. */
+/* cgperf stalls: hands the session's stalls to the printers. */
 #include <errno.h>
 #include <inttypes.h>
-#include <poll.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/param.h>
 #include <unistd.h>
 
-#include "cli/alloc.h"
 #include "cli/clock.h"
+#include "cli/file.h"
 #include "cli/message.h"
 #include "cli/signals.h"
 #include "command.h"
-#include "count/stall_watch.h"
 #include "stalls/options.h"
-#include "stalls/past.h"
 #include "stalls/print.h"
 #include "stalls/summary.h"
 #include "stalls/timeline.h"
-#include "target/workload.h"
 
 struct stalls_run {
 	struct stalls_options options;
 	FILE *out;
 	int out_error;			/* the first errno */
 	struct summary summary;
-	struct stalls_dropped dropped;	/* with the read at hand; not in the summary yet */
+	struct stall_feed feed;
 	struct timeline *timeline;	/* or NULL */
 };
 
@@ -34,12 +28,12 @@ static void open_outputs(struct stalls_run *run)
 {
 	const struct stalls_options *o = &run->options;
 
-	run->out = o->output ? fopen(o->output, "we") : stdout;
+	run->out = o->output ? file_create_private(o->output) : stdout;
 	if (!run->out)
 		die("cannot write %s: %m", o->output);
 	if (o->timeline)
 		run->timeline = timeline_open(o->timeline);
-	summary_init(&run->summary, o->region, o->over);
+	summary_init(&run->summary, o->region, run->feed.over);
 }
 
 static void flush(struct stalls_run *run)
@@ -48,31 +42,38 @@ static void flush(struct stalls_run *run)
 		run->out_error = errno;
 }
 
+/*
+ * Each wait counts once: when it ends, or else when the watch does. Scripts add up the objects of
+ * -j, so the earlier reports of a wait go to standard error unless --ongoing asks for them.
+ */
 static void take_stall(const struct stall *stall, void *context)
 {
 	struct stalls_run *run = context;
-	const uint64_t dropped = run->summary.dropped.count + run->dropped.count;
+	const struct stalls_options *o = &run->options;
+	const uint64_t dropped = run->feed.dropped.count;
+	const bool counts = stall->state != STALL_ONGOING;
 
-	summary_add(&run->summary, stall);
-	if (run->timeline)
+	if (counts)
+		summary_add(&run->summary, stall);
+	if (counts && run->timeline)
 		timeline_add(run->timeline, stall, dropped);
-	if (run->options.json) {
+	if (o->json && (counts || o->ongoing))
 		stall_print_json(run->out, stall, dropped);
-		putc('\n', run->out);
-	} else if (!run->options.only_summary) {
-		stall_print_text(run->out, stall);
-	}
+	else if (!o->only_summary && stall->state != STALL_UNFINISHED)
+		stall_print_text(o->json ? stderr : run->out, stall);
 }
 
+/* Tells of those that were dropped since the last call. */
 static void take_dropped(struct stalls_run *run)
 {
-	const struct stalls_dropped *dropped = &run->dropped;
+	const struct stalls_dropped *now = &run->feed.dropped, *last = &run->summary.dropped;
 
-	run->summary.dropped.count += dropped->count;
-	run->summary.dropped.time += dropped->time;
-	if (dropped->count && !run->options.json && !run->options.only_summary)
-		fprintf(run->out, "dropped %" PRIu64 " more, of %.3f ms in all\n", dropped->count,
-			dropped->time / 1e6);
+	if (now->count > last->count && !run->options.json && !run->options.only_summary)
+		fprintf(run->out, "dropped %" PRIu64 " more, of %.3f ms in all\n",
+			now->count - last->count, (now->time - last->time) / 1e6);
+	run->summary.dropped = *now;
+	run->summary.why_dropped = run->feed.why_dropped;
+	run->summary.over = run->feed.over;
 }
 
 /* With -j, the output holds nothing but the stalls' objects. False if any could not be written. */
@@ -95,86 +96,36 @@ static bool close_outputs(struct stalls_run *run)
 	return false;
 }
 
-static bool is_over(const struct stalls_run *run, struct workload *workload, int64_t end_ms)
-{
-	const struct target *target = &run->options.target;
-
-	return run->out_error || signals_stop_requested() || workload_ended(workload) ||
-	       (!target->command && target_ended(target)) || monotonic_ms() >= end_ms;
-}
-
-/* False on failure. The last read comes after the end, so that no stall before it is missed. */
-static bool follow(struct stalls_run *run, struct stall_watch *watch, struct workload *workload)
+static void announce(const struct stalls_run *run)
 {
 	const struct stalls_options *o = &run->options;
-	const int64_t end_ms = o->timeout_ms ? monotonic_ms() + o->timeout_ms : INT64_MAX;
-	const int64_t longest_ms = o->target.nr_pids ? TARGET_POLL_MS : STALL_WATCH_READ_MS;
-	int64_t read_ms = monotonic_ms();
 
-	for (bool over = false; !over;) {
-		struct pollfd fds[] = { { .fd = stall_watch_fd(watch), .events = POLLIN },
-					{ .fd = signals_open(), .events = POLLIN } };
-		const int64_t left_ms = MIN(end_ms - monotonic_ms(), longest_ms);
-
-		if (poll(fds, ARRAY_SIZE(fds), MAX(left_ms, 0)) < 0 && errno != EINTR)
-			die("cannot wait: %m");
-		over = is_over(run, workload, end_ms);
-		if (!over && !fds[0].revents && monotonic_ms() - read_ms < STALL_WATCH_READ_MS)
-			continue;
-		if (stall_watch_read(watch, take_stall, run, &run->dropped)) {
-			warning("%s", cgperf_reason());
-			return false;
-		}
-		read_ms = monotonic_ms();
-		take_dropped(run);
-		flush(run);
-		over |= run->out_error;
-	}
-	return true;
-}
-
-static void announce(const struct stalls_options *o)
-{
-	if (isatty(STDERR_FILENO) && !o->target.command && !o->timeout_ms)
+	if (session_is_able(o->session, ABLE_TO_WAIT) && isatty(STDERR_FILENO) &&
+	    !o->target.command && !o->timeout_ms)
 		warning("watching for %s over %.10g ms; Ctrl-C ends it with a summary",
-			o->region ? "calls" : "waits", o->over / 1e6);
+			o->region ? "calls" : "waits", run->feed.over / 1e6);
 }
 
 /* Returns the command's status, or 0 if we had to stop it. */
-static int watch_live(struct stalls_run *run)
+static int watch(struct stalls_run *run)
 {
 	const struct stalls_options *o = &run->options;
-	struct workload workload = {};
-	struct stall_watch *watch;
-	bool complete;
-	int status;
+	const int64_t end = o->timeout_ms ? o->timeout_ms * NSEC_PER_MSEC : NEVER;
 
-	signals_open();
-	if (o->target.command)
-		workload_prepare(&workload, o->target.command, target_entered(&o->target));
-	watch = stall_watch_open(&(struct stall_watch_options){
-		.target = &o->target, .command = workload.pid, .over = o->over,
-		.region = o->region, .slices = o->timeline,
-	});
-	if (!watch)
-		die("%s", cgperf_reason());
+	run->feed = (struct stall_feed){
+		.over = o->over, .region = o->region, .slices = o->timeline,
+		.visit = take_stall, .context = run,
+	};
+	session_watch_stalls(o->session, &run->feed);
 	open_outputs(run);
-	announce(o);
-	if (o->target.command)
-		workload_start(&workload);
-	complete = follow(run, watch, &workload);
-	stall_watch_close(watch);
-	status = workload_ended(&workload) ? workload.status : 0;
-	workload_stop(&workload, SIGTERM);
-	return status ?: !complete;
-}
-
-static int recall_past(struct stalls_run *run)
-{
-	open_outputs(run);
-	run->summary.is_past = true;
-	run->summary.over = stalls_recall(&run->options, &run->summary.dropped, take_stall, run);
-	return EXIT_SUCCESS;
+	announce(run);
+	session_start(o->session, 0);
+	for (bool more = true; more && !run->out_error;) {
+		more = session_feed_stalls(o->session, end);
+		take_dropped(run);
+		flush(run);
+	}
+	return run_stop(&o->session->run) ?: run->feed.failed;
 }
 
 int stalls_main(int argc, char **argv)
@@ -183,11 +134,11 @@ int stalls_main(int argc, char **argv)
 	int status;
 
 	stalls_options_parse(&run.options, argc, argv);
-	status = run.options.past ? recall_past(&run) : watch_live(&run);
+	status = watch(&run);
 	if (!close_outputs(&run))
 		status = status ?: EXIT_FAILURE;
+	session_close(run.options.session);
 	target_free(&run.options.target);
-	past_close(run.options.past);
 	signals_exit_if_stopped();
 	return status;
 }

@@ -14,7 +14,7 @@
 #include "output/columns.h"
 #include "stalls/labels.h"
 #include "stalls/summary.h"
-#include "target/tree.h"
+#include "target/table.h"
 
 #define SHOWN_CULPRITS 10
 
@@ -129,6 +129,10 @@ static void shrink(struct summary *summary, size_t keep)
 void summary_add(struct summary *summary, const struct stall *stall)
 {
 	summary->count++;
+	if (stall->state == STALL_UNFINISHED) {
+		summary->unfinished++;
+		summary->unfinished_length += stall->length;
+	}
 	summary->longest = MAX(summary->longest, stall->length);
 	summary->length += stall->length;
 	summary->run += stall->run;
@@ -201,15 +205,19 @@ void summary_print(struct summary *summary, FILE *out)
 	const char *const kind = summary->calls ? "call" : "wait";
 
 	if (summary->count)
-		fprintf(out, "%" PRIu64 " %s%s over %.10g ms took %.3f ms in all; the longest %.3f ms\n",
+		fprintf(out,
+			"%" PRIu64 " %s%s over %.10g ms took %.3f ms in all; the longest %.3f ms\n",
 			summary->count, kind, summary->count > 1 ? "s" : "", summary->over / 1e6,
 			summary->length / 1e6, summary->longest / 1e6);
 	else if (!summary->dropped.count)
 		fprintf(out, "No %s took over %.10g ms\n", kind, summary->over / 1e6);
+	if (summary->unfinished)
+		fprintf(out, "%" PRIu64 " of them %s unfinished, after at least %.3f ms in all\n",
+			summary->unfinished, summary->unfinished > 1 ? "were" : "was",
+			summary->unfinished_length / 1e6);
 	if (summary->dropped.count)
 		fprintf(out, "%" PRIu64 " more, of %.3f ms in all, %s\n", summary->dropped.count,
-			summary->dropped.time / 1e6,
-			summary->is_past ? "were not kept" : "were dropped; raise --over");
+			summary->dropped.time / 1e6, summary->why_dropped);
 	print_table(summary, out);
 }
 

@@ -12,11 +12,12 @@
 
 struct summary {
 	bool calls;		/* the stalls are calls, not waits */
-	bool is_past;
 	uint64_t over;
 	uint64_t count, longest;
+	uint64_t unfinished, unfinished_length;	/* of those that had not ended */
 	uint64_t length, run, sleep, others, idle, unexplained;	/* sums */
 	struct stalls_dropped dropped;
+	const char *why_dropped;
 	struct hash culprits;
 };
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A stall as text. */
-#include <time.h>
+#include <sys/param.h>
 
-#include "cli/clock.h"
+#include "cli/date.h"
 #include "cli/text.h"
 #include "stalls/labels.h"
 #include "stalls/print.h"
@@ -20,16 +20,14 @@ static void print_thread(FILE *out, const struct stall_thread *thread)
 
 static void print_sentence(FILE *out, const struct stall *stall)
 {
-	const time_t seconds = stall->time / NSEC_PER_SEC;
-	char date[64] = "";
-	struct tm local;
-
-	if (localtime_r(&seconds, &local))
-		strftime(date, sizeof(date), "%F %T", &local);
-	fprintf(out, "%s.%03d  ", date, (int)(stall->time % NSEC_PER_SEC / NSEC_PER_MSEC));
+	fprintf(out, "%s  ", date_precise(stall->time).text);
 	print_thread(out, &stall->thread);
-	fprintf(out, " %s %.3f ms on CPU %u", stall->is_call ? "took" : "waited",
-		stall->length / 1e6, stall->cpu);
+	if (stall->state == STALL_ENDED)
+		fprintf(out, " %s %.3f ms", stall->is_call ? "took" : "waited",
+			stall->length / 1e6);
+	else
+		fprintf(out, " has been waiting %.3f ms so far", stall->length / 1e6);
+	fprintf(out, " on CPU %u", stall->cpu);
 	if (stall->region) {
 		fputs(stall->is_call ? " for " : " during ", out);
 		text_put(out, stall->region);
@@ -57,6 +55,27 @@ static void print_part(FILE *out, const struct stall *stall, uint64_t time, cons
 	putc('\n', out);
 }
 
+static void print_sleeps(FILE *out, const struct stall *stall)
+{
+	static const char *const texts[NR_SLEEP_KINDS] = {
+		[SLEEP_DISK] = "blocked on a disk", [SLEEP_MEMORY] = "blocked on memory",
+		[SLEEP_KERNEL] = "blocked in the kernel", [SLEEP_STOPPED] = "frozen or stopped",
+		[SLEEP_LOCK] = "waiting for a lock of ", [SLEEP_WOKEN] = "asleep until woken by ",
+	};
+	uint64_t rest = stall_sleep(stall);
+
+	for (unsigned int i = 0; i < stall->nr_sleeps && shows(stall->sleeps[i].time); i++) {
+		const struct sleep_part *part = &stall->sleeps[i];
+
+		start_part(out, stall, part->time, texts[part->kind]);
+		if (part->kind == SLEEP_LOCK || part->kind == SLEEP_WOKEN)
+			text_put(out, cgroup_label(part->cgroup));
+		putc('\n', out);
+		rest -= MIN(part->time, rest);
+	}
+	print_part(out, stall, rest, "asleep");
+}
+
 /* Culprits and quotas in one list, the longest first. Returns the time of those left unnamed. */
 static uint64_t print_causes(FILE *out, const struct stall *stall)
 {
@@ -65,7 +84,8 @@ static uint64_t print_causes(FILE *out, const struct stall *stall)
 	for (unsigned int c = 0, q = 0; c < stall->nr_culprits || q < stall->nr_quotas;) {
 		if (q < stall->nr_quotas &&
 		    (c == stall->nr_culprits || stall->quotas[q].time > stall->culprits[c].time)) {
-			start_part(out, stall, stall->quotas[q].time, "throttled by the cpu.max of ");
+			start_part(out, stall, stall->quotas[q].time,
+				   "throttled by the cpu.max of ");
 			text_put(out, cgroup_label(stall->quotas[q++].cgroup));
 			putc('\n', out);
 		} else if (c < NAMED_CULPRITS) {
@@ -85,9 +105,11 @@ void stall_print_text(FILE *out, const struct stall *stall)
 
 	print_sentence(out, stall);
 	print_part(out, stall, stall->run, "running");
-	print_part(out, stall, stall_sleep(stall), "asleep");
+	print_sleeps(out, stall);
 	unnamed = print_causes(out, stall);
 	print_part(out, stall, unnamed + stall->others, "behind other threads");
 	print_part(out, stall, stall->idle, "waiting while the CPU was idle");
-	print_part(out, stall, stall->unexplained, "waiting, unexplained");
+	print_part(out, stall, stall->unexplained, stall->throttled_unknown ?
+		   "waiting or throttled; without kprobes that cannot be told" :
+		   "waiting, unexplained");
 }

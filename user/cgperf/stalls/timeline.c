@@ -12,8 +12,8 @@
 #include <sys/param.h>
 
 #include "cli/alloc.h"
+#include "cli/file.h"
 #include "cli/message.h"
-#include "cli/text.h"
 #include "count/sorted.h"
 #include "stalls/labels.h"
 #include "stalls/print.h"
@@ -41,7 +41,7 @@ struct track {
 
 struct timeline {
 	const char *path;
-	FILE *out;
+	struct json json;
 	struct track *tracks;
 	unsigned int nr_tracks;
 	uint64_t nr_stalls, nr_left_out;
@@ -52,24 +52,46 @@ static uint64_t usec(uint64_t ns)
 	return ns / 1000;
 }
 
-static void name_process(FILE *out, int pid, const char *name)
+/* Leaves the object open. */
+static void begin_event(struct json *json, const char *phase, const char *name, int pid, int tid)
 {
-	fprintf(out, "{\"ph\": \"M\", \"name\": \"process_name\", \"pid\": %d, \"tid\": 0, ", pid);
-	fprintf(out, "\"args\": {\"name\": \"%s\"}}", name);
+	json_begin(json, NULL, '{');
+	json_put_text(json, "ph", phase);
+	json_put_text(json, "name", name);
+	json_put(json, "pid", "%d", pid);
+	json_put(json, "tid", "%d", tid);
+}
+
+static void end_event(struct json *json)
+{
+	json_end(json, '}');
+	putc('\n', json->out);
+}
+
+/* A @tid of 0 names the process. */
+static void name_track(struct json *json, int pid, int tid, const char *name)
+{
+	begin_event(json, "M", tid ? "thread_name" : "process_name", pid, tid);
+	json_begin(json, "args", '{');
+	json_put_text(json, "name", name);
+	json_end(json, '}');
+	end_event(json);
 }
 
 struct timeline *timeline_open(const char *path)
 {
 	struct timeline *timeline = xcalloc(1, sizeof(*timeline));
+	struct json *json = &timeline->json;
 
 	timeline->path = path;
-	timeline->out = fopen(path, "we");
-	if (!timeline->out)
+	json->out = file_create_private(path);
+	if (!json->out)
 		die("cannot write %s: %m", path);
-	fputs("{\"displayTimeUnit\": \"ms\", \"traceEvents\": [\n", timeline->out);
-	name_process(timeline->out, PID_STALLS, "Stalls");
-	fputs(",\n", timeline->out);
-	name_process(timeline->out, PID_CPUS, "CPUs");
+	json_begin(json, NULL, '{');
+	json_put_text(json, "displayTimeUnit", "ms");
+	json_begin(json, "traceEvents", '[');
+	name_track(json, PID_STALLS, 0, "Stalls");
+	name_track(json, PID_CPUS, 0, "CPUs");
 	return timeline;
 }
 
@@ -82,36 +104,35 @@ static int track_id(const struct track *track)
 static struct track *track_of(struct timeline *timeline, int cpu)
 {
 	struct track *track = sorted_at(timeline->tracks, timeline->nr_tracks, cpu);
+	char name[16];
 
 	if (track->placed)
 		return track;
 	track->placed = xcalloc(REMEMBERED, sizeof(*track->placed));
-	fprintf(timeline->out, ",\n{\"ph\": \"M\", \"name\": \"thread_name\", \"pid\": %d, ",
-		PID_CPUS);
-	fprintf(timeline->out, "\"tid\": %d, \"args\": {\"name\": \"CPU %d\"}}", track_id(track),
-		cpu);
+	snprintf(name, sizeof(name), "CPU %d", cpu);
+	name_track(&timeline->json, PID_CPUS, track_id(track), name);
 	return track;
 }
 
-static void write_slice(FILE *out, const struct track *track, const struct placed *placed,
+static void write_slice(struct json *json, const struct track *track, const struct placed *placed,
 			const struct stall_thread *thread)
 {
 	if (placed->end <= placed->start)
 		return;
-	fprintf(out, ",\n{\"ph\": \"X\", \"cat\": \"cpu\", \"pid\": %d, \"tid\": %d, ", PID_CPUS,
-		track_id(track));
-	fprintf(out, "\"ts\": %" PRIu64 ", \"dur\": %" PRIu64 ", \"name\": ", placed->start,
-		placed->end - placed->start);
-	text_put_json(out, thread->comm);
-	fputs(", \"args\": {", out);
-	stall_print_json_thread(out, thread);
-	fputs("}}", out);
+	begin_event(json, "X", thread->comm, PID_CPUS, track_id(track));
+	json_put_text(json, "cat", "cpu");
+	json_put(json, "ts", "%" PRIu64, placed->start);
+	json_put(json, "dur", "%" PRIu64, placed->end - placed->start);
+	json_begin(json, "args", '{');
+	stall_put_json_thread(json, thread);
+	json_end(json, '}');
+	end_event(json);
 }
 
-static void write_newest(FILE *out, struct track *track)
+static void write_newest(struct json *json, struct track *track)
 {
 	if (track->newest)
-		write_slice(out, track, track->newest, &track->newest_thread);
+		write_slice(json, track, track->newest, &track->newest_thread);
 	free(track->newest_cgroup);
 	track->newest_cgroup = NULL;
 }
@@ -149,38 +170,39 @@ static void add_slice(struct timeline *timeline, const struct stall_slice *slice
 			      (!track->newest || usec(slice->end) >= track->newest->start);
 
 	if (is_newer)
-		write_newest(timeline->out, track);
+		write_newest(&timeline->json, track);
 	else if (age >= REMEMBERED || (age && find_placed(track, slice->number)))
 		return;
 	*slot = place(track, slice);
 	if (age && !is_newer) {
-		write_slice(timeline->out, track, slot, &slice->thread);
+		write_slice(&timeline->json, track, slot, &slice->thread);
 		return;
 	}
 	free(track->newest_cgroup);
 	track->newest = slot;
-	track->newest_cgroup = slice->thread.cgroup ? xstrdup(slice->thread.cgroup) : NULL;
+	track->newest_cgroup = xstrdup(slice->thread.cgroup);
 	track->newest_thread = slice->thread;
 	track->newest_thread.cgroup = track->newest_cgroup;
 }
 
 /* Leaves the object open. */
-static void start_async(const struct timeline *timeline, char phase, uint64_t ns, const char *name)
+static void begin_async(struct timeline *timeline, const char *phase, uint64_t ns, const char *name)
 {
-	fprintf(timeline->out, ",\n{\"ph\": \"%c\", \"cat\": \"stall\", \"pid\": %d, \"tid\": %d, ",
-		phase, PID_STALLS, PID_STALLS);
-	fprintf(timeline->out, "\"id\": \"0x%" PRIx64 "\", \"ts\": %" PRIu64 ", \"name\": ",
-		timeline->nr_stalls, usec(ns));
-	text_put_json(timeline->out, name);
+	struct json *json = &timeline->json;
+
+	begin_event(json, phase, name, PID_STALLS, PID_STALLS);
+	json_put_text(json, "cat", "stall");
+	json_put(json, "id", "\"0x%" PRIx64 "\"", timeline->nr_stalls);
+	json_put(json, "ts", "%" PRIu64, usec(ns));
 }
 
-static void write_async(const struct timeline *timeline, char phase, uint64_t ns, const char *name)
+static void write_async(struct timeline *timeline, const char *phase, uint64_t ns, const char *name)
 {
-	start_async(timeline, phase, ns, name);
-	putc('}', timeline->out);
+	begin_async(timeline, phase, ns, name);
+	end_event(&timeline->json);
 }
 
-static void write_stretches(const struct timeline *timeline, const struct stall *stall)
+static void write_stretches(struct timeline *timeline, const struct stall *stall)
 {
 	uint64_t done = stall->end - stall->length;
 
@@ -195,8 +217,8 @@ static void write_stretches(const struct timeline *timeline, const struct stall 
 		name = stretch->throttled ? xasprintf("throttled by %s on CPU %u",
 						      cgroup_label(stretch->quota), stretch->cpu) :
 					    xasprintf("waiting for CPU %u", stretch->cpu);
-		write_async(timeline, 'b', start, name);
-		write_async(timeline, 'e', end, name);
+		write_async(timeline, "b", start, name);
+		write_async(timeline, "e", end, name);
 		free(name);
 		done = end;
 	}
@@ -205,21 +227,23 @@ static void write_stretches(const struct timeline *timeline, const struct stall 
 static void write_stall(struct timeline *timeline, const struct stall *stall, uint64_t dropped)
 {
 	char *name = xasprintf("%s[%u] %s", stall->thread.comm, stall->thread.tid,
-			       stall->is_call && stall->region ? stall->region : "stalled");
+			       stall->is_call && stall->region ? stall->region :
+			       stall->state == STALL_ENDED ? "stalled" : "stalled, unfinished");
 
 	timeline->nr_stalls++;
-	start_async(timeline, 'b', stall->end - stall->length, name);
-	fputs(", \"args\": ", timeline->out);
-	stall_print_json(timeline->out, stall, dropped);
-	putc('}', timeline->out);
+	begin_async(timeline, "b", stall->end - stall->length, name);
+	json_begin(&timeline->json, "args", '{');
+	stall_put_json(&timeline->json, stall, dropped);
+	json_end(&timeline->json, '}');
+	end_event(&timeline->json);
 	write_stretches(timeline, stall);
-	write_async(timeline, 'e', stall->end, name);
+	write_async(timeline, "e", stall->end, name);
 	free(name);
 }
 
 void timeline_add(struct timeline *timeline, const struct stall *stall, uint64_t dropped)
 {
-	if (ftello(timeline->out) >= (off_t)TIMELINE_MAX_MIB << 20) {
+	if (ftello(timeline->json.out) >= (off_t)TIMELINE_MAX_MIB << 20) {
 		if (!timeline->nr_left_out++)
 			warning("%s has reached %d MiB, and takes no more stalls", timeline->path,
 				TIMELINE_MAX_MIB);
@@ -235,12 +259,13 @@ bool timeline_close(struct timeline *timeline)
 	bool written;
 
 	for (unsigned int i = 0; i < timeline->nr_tracks; i++) {
-		write_newest(timeline->out, &timeline->tracks[i]);
+		write_newest(&timeline->json, &timeline->tracks[i]);
 		free(timeline->tracks[i].placed);
 	}
-	fputs("\n]}\n", timeline->out);
-	written = !ferror(timeline->out);
-	written &= !fclose(timeline->out);
+	json_end(&timeline->json, ']');
+	json_end_line(&timeline->json);
+	written = !ferror(timeline->json.out);
+	written &= !fclose(timeline->json.out);
 	if (!written)
 		warning("cannot write %s: %m", timeline->path);
 	else if (timeline->nr_left_out)

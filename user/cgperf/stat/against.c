@@ -6,12 +6,11 @@
 
 #include "cli/date.h"
 #include "cli/message.h"
-#include "cli/text.h"
+#include "output/records.h"
 #include "stat/against.h"
+#include "stat/strict.h"
 #include "target/container.h"
-
-/* What Kubernetes makes its random names and its hashes of. */
-#define POD_LETTERS "bcdfghjklmnpqrstvwxz2456789"
+#include "target/pod.h"
 
 enum side { AGAINST, ASKED, NR_SIDES };
 
@@ -26,23 +25,13 @@ struct comparison {
 	const struct stat_options *options;
 	const struct reading *reading;	/* the last, for its events */
 	struct hash lines;		/* by name */
+	char *failure;
 	struct {
 		int64_t since, until;
 		double seconds;
 		bool *counted;		/* for each event */
 	} side[NR_SIDES];
 };
-
-static bool cut_suffix(char *pod, size_t shortest, size_t longest)
-{
-	char *dash = strrchr(pod, '-');
-	const size_t length = dash ? strlen(dash + 1) : 0;
-
-	if (length < shortest || length > longest || strspn(dash + 1, POD_LETTERS) != length)
-		return false;
-	*dash = '\0';
-	return true;
-}
 
 /* A deploy replaces the pods "web-7d4b9c8f6d-x2x4z" by others, so all of them are "web-*". */
 static char *name_of(const struct comparison *c, const struct owner *owner)
@@ -57,8 +46,8 @@ static char *name_of(const struct comparison *c, const struct owner *owner)
 	if (owner->named >= 0 && !view->tree && !view->shows)
 		return container_label(owner->name, path);
 	rest = container_enclosing(&container, owner->name);
-	if (container.pod && cut_suffix(container.pod, 5, 5)) {
-		cut_suffix(container.pod, 8, 10);
+	if (container.pod && pod_name_parse(container.pod).is_random) {
+		container.pod[pod_name_parse(container.pod).workload] = '\0';
 		name = xasprintf("%s/%s-*%s%s%s", container.namespace ?: "", container.pod,
 				 container.name ? "/" : "", container.name ?: "", rest);
 	} else {
@@ -88,18 +77,38 @@ static void add_owner(struct comparison *c, const struct owner *owner, enum side
 	}
 }
 
-static void read_side(struct comparison *c, struct log *log, struct recall *recall, enum side side)
+/* A comparison needs both sides. */
+static void check_side(struct comparison *c, struct log *log, const struct reading *reading,
+		       const struct time_range *range, const char *option)
 {
-	const struct row *stretch = side == ASKED ? &recall->past->asked : &recall->past->against;
-	const struct reading *reading = recall_read(recall, stretch->since, stretch->until);
-	char *caveat = recall_caveat(recall), *notice;
+	const struct stat_options *o = c->options;
+	char *flaw = session_gaps(o->session, range, o->strict), *text;
 
-	if (caveat) {
-		notice = xasprintf("%s: %s", side == ASKED ? "--since" : "--against", caveat);
-		log_notice(log, notice);
-		free(notice);
+	if (!flaw && o->strict)
+		flaw = strict_find_flaw(reading);
+	if (!reading->elapsed[SPAN_RUN])
+		text = xasprintf("cannot compare: nothing was counted from %s to %s; choose another %s",
+				 date_plain(reading->since).text, date_plain(reading->until).text,
+				 option);
+	else
+		text = flaw ? xasprintf("%s%s: %s", o->strict ? "--strict: " : "", option, flaw) : NULL;
+	free(flaw);
+	if (text && (o->strict || !reading->elapsed[SPAN_RUN])) {
+		free(c->failure);
+		c->failure = text;
+	} else {
+		log_notice(log, text);
+		free(text);
 	}
-	free(caveat);
+}
+
+static void read_side(struct comparison *c, struct log *log, enum side side)
+{
+	struct session *session = c->options->session;
+	const struct time_range *range = side == ASKED ? &session->asked : &session->against;
+	const struct reading *reading = session_seek(session, range->since, range->until);
+
+	check_side(c, log, reading, range, side == ASKED ? "--since" : "--against");
 	c->reading = reading;
 	c->side[side].since = reading->since;
 	c->side[side].until = reading->until;
@@ -117,10 +126,11 @@ static double value_of(const struct comparison *c, const struct line *line, unsi
 	return c->side[side].counted[event] ? line->value[event][side] : NAN;
 }
 
-/* Where less was counted of one stretch, the change is that of the rate. */
+/* Where less was counted of one range, the change is that of the rate. */
 static double expected(const struct comparison *c, const struct line *line, unsigned int event)
 {
-	return value_of(c, line, event, AGAINST) * c->side[ASKED].seconds / c->side[AGAINST].seconds;
+	return value_of(c, line, event, AGAINST) * c->side[ASKED].seconds /
+	       c->side[AGAINST].seconds;
 }
 
 static double change_of(const struct comparison *c, const struct line *line, unsigned int event)
@@ -183,7 +193,8 @@ static void print_table(const struct comparison *c, struct table *table, struct 
 			size_t count)
 {
 	for (enum side side = 0; side < NR_SIDES; side++)
-		fprintf(table->columns.out, "%s %s to %s\n", side == ASKED ? "  since  " : "\n  against",
+		fprintf(table->columns.out, "%s %s to %s\n",
+			side == ASKED ? "  since  " : "\n  against",
 			date_plain(c->side[side].since).text, date_plain(c->side[side].until).text);
 	for (size_t n = 0; n < count; n++) {
 		const struct line *line = lines[n];
@@ -200,27 +211,11 @@ static void print_table(const struct comparison *c, struct table *table, struct 
 	putc('\n', table->columns.out);
 }
 
-static void put_field(const struct comparison *c, FILE *out, const char *key, const char *text)
+static void put_count(struct fields *fields, const char *key, double value,
+		      const struct cgperf_event *event)
 {
-	const char *separator = c->options->separator;
-	const bool first = !strcmp(key, "counter-value");
-
-	if (separator) {
-		fputs(first ? "" : separator, out);
-		text_put_csv(out, text, separator);
-	} else {
-		fprintf(out, "%s\"%s\" : ", first ? "{" : ", ", key);
-		text_put_json(out, text);
-	}
-}
-
-static void put_count(const struct comparison *c, FILE *out, const char *key, double value,
-		      int decimals)
-{
-	char *text = xasprintf("%.*f", c->options->json ? 6 : decimals, value);
-
-	put_field(c, out, key, isnan(value) ? "<not counted>" : text);
-	free(text);
+	fields_put_count(fields, key, value, event_decimals(event),
+			 isnan(value) ? "<not counted>" : NULL);
 }
 
 static void print_record(const struct comparison *c, FILE *out, const struct line *line,
@@ -228,21 +223,20 @@ static void print_record(const struct comparison *c, FILE *out, const struct lin
 {
 	const struct cgperf_event *event = &c->reading->events[index];
 	const double change = change_of(c, line, index), before = expected(c, line, index);
+	struct fields fields = fields_new(out, c->options->separator);
 
-	put_count(c, out, "counter-value", value_of(c, line, index, ASKED), event_decimals(event));
-	put_field(c, out, "unit", event->unit);
-	put_field(c, out, "event", event->name);
-	put_field(c, out, "cgroup", line->name);
-	put_count(c, out, "against-value", value_of(c, line, index, AGAINST), event_decimals(event));
-	put_count(c, out, "change", change, event_decimals(event));
-	fputs(c->options->separator ?: "", out);
-	if (before > 0 && !isnan(change))
-		fprintf(out, c->options->json ? ", \"pcnt-change\" : %.2f" : "%.2f",
-			percent(change, before));
-	fputs(c->options->json ? "}\n" : "\n", out);
+	put_count(&fields, "counter-value", value_of(c, line, index, ASKED), event);
+	fields_put_text(&fields, "unit", event->unit);
+	fields_put_text(&fields, "event", event->name);
+	fields_put_text(&fields, "cgroup", line->name);
+	put_count(&fields, "against-value", value_of(c, line, index, AGAINST), event);
+	put_count(&fields, "change", change, event);
+	fields_put(&fields, "pcnt-change", before > 0 && !isnan(change) ? "%.2f" : NULL,
+		   percent(change, before));
+	fields_end(&fields);
 }
 
-void against_print(const struct stat_options *o, struct log *log, struct recall *recall)
+char *against_print(const struct stat_options *o, struct log *log)
 {
 	const unsigned int nr_events = cgperf_events_count(o->events);
 	struct comparison c = {
@@ -252,8 +246,8 @@ void against_print(const struct stat_options *o, struct log *log, struct recall 
 	struct line **lines;
 	size_t count;
 
-	read_side(&c, log, recall, AGAINST);
-	read_side(&c, log, recall, ASKED);
+	read_side(&c, log, AGAINST);
+	read_side(&c, log, ASKED);
 	lines = sort_lines(&c, &count);
 	if (!o->json && !o->separator)
 		print_table(&c, &log->table, lines, count);
@@ -264,4 +258,5 @@ void against_print(const struct stat_options *o, struct log *log, struct recall 
 	free(c.side[AGAINST].counted);
 	free(c.side[ASKED].counted);
 	hash_free(&c.lines);
+	return c.failure;
 }

@@ -6,6 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "cli/file.h"
 #include "cli/message.h"
 #include "output/records.h"
 #include "stat/log.h"
@@ -18,13 +19,6 @@ static void __attribute__((noreturn)) fail(const struct log *log)
 static bool is_table(const struct stat_options *options)
 {
 	return !options->json && !options->separator;
-}
-
-static bool same_file(int a, int b)
-{
-	struct stat x, y;
-
-	return !fstat(a, &x) && !fstat(b, &y) && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
 }
 
 void log_open(struct log *log, const struct stat_options *options)
@@ -50,7 +44,7 @@ void log_open(struct log *log, const struct stat_options *options)
 		fail(log);
 	}
 	setvbuf(log->out, NULL, _IOFBF, 0);
-	log->quiet = !is_table(options) && same_file(fd, STDERR_FILENO) && !isatty(fd);
+	log->quiet = !is_table(options) && file_is_same(fd, STDERR_FILENO) && !isatty(fd);
 	log->table.plain_numbers = options->plain_numbers;
 	columns_init(&log->table.columns, log->out);
 	if (is_table(options))

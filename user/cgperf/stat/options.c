@@ -11,6 +11,7 @@
 #include "cli/options.h"
 #include "cli/refuse.h"
 #include "internal/counter.h"
+#include "session/open.h"
 #include "stat/options.h"
 
 #define UNPAIRED (-1)
@@ -49,13 +50,15 @@ static const struct argp_option argp_options[] = {
 	{ "per-process", FLAG(view.per_process), NULL, 0, "By process, likewise", 0 },
 	{ "per-region", FLAG(view.per_region), NULL, 0, "By the regions that programs name", 0 },
 	{ "neighbors", FLAG(view.neighbors), NULL, 0, "Show who kept the target waiting", 0 },
+	{ "dependencies", FLAG(view.dependencies), NULL, 0,
+	  "Show whose replies and locks the target waited for", 0 },
 
 	{ NULL, 0, NULL, 0, "When to count:", 4 },
-	{ "interval-print", 'I', "MS", 0, "Print the differences at this interval", 0 },
+	{ "interval-print", 'I', "TIME", 0, "Print the differences at this interval", 0 },
 	{ "interval-count", OPTION_INTERVAL_COUNT, "N", 0, "Stop after N intervals", 0 },
 	{ "summary", FLAG(summary), NULL, 0, "Print the totals after the intervals", 0 },
-	{ "timeout", OPTION_TIMEOUT, "MS", 0, "Stop after this time", 0 },
-	{ "delay", 'D', "MS", 0, "Start counting this late; -1 waits for --control", 0 },
+	{ "timeout", OPTION_TIMEOUT, "TIME", 0, "Stop after this time", 0 },
+	{ "delay", 'D', "TIME", 0, "Start counting this late; -1 waits for --control", 0 },
 	{ "repeat", 'r', "N", 0, "Run the command N times and print the mean; 0 is for ever", 0 },
 	{ "control", OPTION_CONTROL, "SPEC", 0,
 	  "Take enable, disable and ping from fifo:CTL[,ACK] or fd:N[,M]", 0 },
@@ -99,12 +102,13 @@ static void pair(struct stat_options *o, const char *list)
 	char *name;
 
 	while ((name = target_next_name(&list))) {
-		const int cgroup = *name ? (int)target_add_cgroup(&o->target, name) : UNPAIRED;
-
 		if (nr_events && o->nr_pairs == nr_events)
 			die("-G has no event left for '%s'; use --cgroup for all events", name);
 		if (nr_events)
-			*array_push(o->pairs, o->nr_pairs) = cgroup;
+			*array_push(o->pairs, o->nr_pairs) =
+				*name ? (int)target_add_cgroup(&o->target, name) : UNPAIRED;
+		else if (*name)
+			target_add_name(&o->target, name);
 		free(name);
 	}
 	if (o->nr_pairs == 1 && nr_events > 1)
@@ -118,7 +122,7 @@ static void add_names_or_pattern(struct stat_options *o, const char *list)
 		return;
 	}
 	for (char *name; (name = target_next_name(&list)); free(name))
-		target_add_cgroup(&o->target, *name ? name : "/");
+		target_add_name(&o->target, *name ? name : "/");
 }
 
 static void set_places(struct print_options *view, enum place_kind kind)
@@ -151,7 +155,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		state->child_inputs[0] = &o->target;
 		break;
 	case 'e':
-		past_add_events(o->past, o->events, arg);
+		session_add_events(o->session, o->events, arg);
 		break;
 	case 'd':
 		o->detail += o->detail < 3;
@@ -178,16 +182,16 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 	case OPTION_NO_MERGE:
 		break;
 	case 'I':
-		o->interval_ms = option_number("-I", arg, 1, INT_MAX);
+		o->interval_ms = option_msec("-I", arg, 1);
 		break;
 	case OPTION_INTERVAL_COUNT:
 		o->interval_count = option_number("--interval-count", arg, 0, INT_MAX);
 		break;
 	case OPTION_TIMEOUT:
-		o->timeout_ms = option_number("--timeout", arg, 1, INT_MAX);
+		o->timeout_ms = option_msec("--timeout", arg, 1);
 		break;
 	case 'D':
-		o->delay_ms = option_number("-D", arg, -1, INT_MAX);
+		o->delay_ms = strcmp(arg, "-1") ? option_msec("-D", arg, 0) : -1;
 		break;
 	case 'r':
 		o->repeat = option_number("-r", arg, 0, INT_MAX);
@@ -223,15 +227,14 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 
 static const struct argp_child children[] = {
 	{ .argp = &target_command_argp, .header = "What to measure:", .group = 1 },
-	{ .argp = &past_argp, .header = "The past, as 'cgperf log' has kept it:", .group = 6 },
-	{ .argp = &past_against_argp, .group = 6 },
+	{ .argp = &session_argp, .header = SESSION_HEADER, .group = 6 },
+	{ .argp = &session_against_argp, .group = 6 },
 	{}
 };
 
 static const struct argp argp = {
 	.options = argp_options,
 	.parser = parse,
-	.args_doc = "[--] [COMMAND [ARG...]]",
 	.doc = "Count time and events for cgroups, processes, threads or a command.\v\n"
 	       "With --cgroup, -a, -p or -t, a command only sets the duration.\n"
 	       "Without a command, counting goes on until Ctrl-C or --timeout.",
@@ -264,25 +267,44 @@ static void add_default_events(struct cgperf_events *events, bool cpu_clock)
 	option_add_events(events, "instructions,branches,branch-misses");
 }
 
+static void add_figure_once(struct cgperf_events *events, enum figure figure)
+{
+	for (unsigned int i = 0; i < cgperf_events_count(events); i++)
+		if (figure_of(cgperf_events_get(events, i)) == figure)
+			return;
+	option_add_events(events, figures[figure].name);
+}
+
 static void choose_events(struct stat_options *o)
 {
+	static const enum figure usual[] = { FIGURE_TIME, FIGURE_WAIT, FIGURE_SWITCHES,
+					     FIGURE_MEMORY_STALL, FIGURE_IO_STALL };
+	const bool against = o->session->against.until;
 	const struct target *t = &o->target;
 	const bool named = t->nr_cgroups || t->nr_pids || t->command || o->pattern.count ||
-			   o->view.tree || o->view.neighbors;
+			   o->view.tree || view_has_relations(&o->view);
 	const bool cpu_clock = t->all_cpus || t->cpu_list || !named;
 	const bool defaults = !cgperf_events_count(o->events) && !o->no_defaults;
 	const bool in_cgroup = t->nr_cgroups && view_is_per_task(&o->view);
-	bool has_wait = false;
+	const bool records = o->json || o->separator;
 
-	if (defaults)
+	/* A comparison has several columns for each event, and so only the first two. */
+	if (defaults && !session_add_kept_events(o->session, o->events, usual,
+						 against ? 2 : ARRAY_SIZE(usual), !against))
 		add_default_events(o->events, cpu_clock);
 	for (unsigned int level = 0; level < o->detail; level++)
 		option_add_events(o->events, details[level]);
-	for (unsigned int i = 0; i < cgperf_events_count(o->events); i++)
-		has_wait |= cgperf_events_get(o->events, i)->figure == CGPERF_FIGURE_WAIT;
-	/* The table has a column for it among the neighbours. */
-	if (!has_wait && (o->view.neighbors ? o->json || o->separator : defaults && in_cgroup))
-		option_add_events(o->events, "wait-time");
+	/* The tables of neighbours and dependencies have their own columns for these. */
+	if (o->view.neighbors ? records : defaults && in_cgroup)
+		add_figure_once(o->events, FIGURE_WAIT);
+	for (enum figure f = 0; o->view.dependencies && records && f < NR_FIGURES; f++)
+		if (figures[f].source == FROM_MODULE_DEPENDENCIES && figures[f].is_event)
+			add_figure_once(o->events, f);
+}
+
+static const char *relations_option(const struct stat_options *o)
+{
+	return o->view.dependencies ? "--dependencies" : "--neighbors";
 }
 
 /* An event that -G left without a cgroup is counted for the root, under an empty name. */
@@ -298,7 +320,7 @@ static void finish_pairs(struct stat_options *o)
 	}
 	for (size_t i = 0; i < o->nr_pairs; i++)
 		if (o->pairs[i] == UNPAIRED)
-			o->pairs[i] = target_add_cgroup(target, past_root(o->past));
+			o->pairs[i] = session_add_root(o->session, target);
 	if (target->nr_cgroups > nr_named)
 		*target->cgroups[nr_named].name = '\0';
 	for (size_t cgroup = 0; cgroup < nr_named; cgroup++) {
@@ -311,8 +333,8 @@ static void finish_pairs(struct stat_options *o)
 	}
 	if (target->nr_cgroups > 1)
 		o->view.pairs = o->pairs;
-	if (o->view.pairs && (o->view.tree || o->view.neighbors))
-		die("--tree and --neighbors need --cgroup, not the pairs of -G");
+	if (o->view.pairs && (o->view.tree || view_has_relations(&o->view)))
+		die("--tree and %s need --cgroup, not the pairs of -G", relations_option(o));
 }
 
 static void choose_cgroups(struct stat_options *o)
@@ -326,11 +348,11 @@ static void choose_cgroups(struct stat_options *o)
 		die("--tree is for cgroups, not for -p or -t");
 	if (o->nr_pairs)
 		finish_pairs(o);
-	if (view->neighbors && !target->nr_cgroups && !o->pattern.count && !target->nr_pids &&
-	    (!target->command || target->all_cpus || target->cpu_list))
+	if (view_has_relations(view) && !target->nr_cgroups && !o->pattern.count &&
+	    !target->nr_pids && (!target->command || target->all_cpus || target->cpu_list))
 		view->tree = true;
 	if ((view->tree || o->pattern.count) && !target->nr_cgroups && !target->enter)
-		target_add_cgroup(target, past_root(o->past));
+		session_add_root(o->session, target);
 	if (o->pattern.count) {
 		o->pattern.subtrees = view->tree;
 		view->shows = pattern_shows;
@@ -362,35 +384,28 @@ static void check(const struct stat_options *o)
 		die("regions belong to threads; use --per-region alone or with --per-thread");
 	if (o->repeat != 1 && !target->command && !o->timeout_ms && !o->interval_count)
 		die("-r needs a command to repeat, or --timeout");
-	if (o->repeat > 1 && o->view.neighbors)
-		die("--neighbors cannot be averaged over -r; count one longer run");
+	if (o->repeat > 1 && view_has_relations(&o->view))
+		die("%s cannot be averaged over -r; count one longer run", relations_option(o));
 	if (o->repeat > 1 && per_task && !target->nr_pids)
 		die("%s cannot be averaged over -r, as each run has other threads", split);
 }
 
-/* The default events are those that the history has. */
-static void choose_for_past(struct stat_options *o)
+static void check_session(struct stat_options *o)
 {
-	static const enum figure usual[] = { FIGURE_TIME, FIGURE_WAIT, FIGURE_SWITCHES,
-					     FIGURE_MEMORY_STALL, FIGURE_IO_STALL };
-	const bool against = o->past->against.until;
+	const struct session *session = o->session;
 
-	past_check_target(&o->target);
-	past_refuse(o->view.places, "-A and its like", "the history has all CPUs together");
-	past_refuse(o->view.per_thread || o->view.per_process || o->view.per_region,
-		    "a breakdown by task or region", "the history has cgroups only");
-	past_refuse(o->timeout_ms || o->delay_ms || o->control || o->repeat != 1,
-		    "--timeout, -D, -r and --control", "--since and --until say when");
-	if (against && (o->interval_ms || o->view.neighbors || o->nr_pairs))
-		die("--against cannot be used with -I, --neighbors or the pairs of -G");
-	o->view.tree |= against && !o->target.nr_cgroups && !o->pattern.count && !o->target.all_cpus;
-	if (cgperf_events_count(o->events) || o->no_defaults)
+	session_check_target(session);
+	session_need(session, ABLE_TO_SPLIT_CPUS, o->view.places, "-A and its like");
+	session_need(session, ABLE_TO_SPLIT_TASKS, view_is_per_task(&o->view) || o->view.per_region,
+		     "a breakdown by task or region");
+	session_need(session, ABLE_TO_WAIT,
+		     o->timeout_ms || o->delay_ms || o->control || o->repeat != 1,
+		     "--timeout, -D, -r and --control");
+	if (!session->against.until)
 		return;
-	for (size_t i = 0; i < (against ? 2 : ARRAY_SIZE(usual)); i++)
-		if (past_has_figure(o->past, usual[i]))
-			option_add_events(o->events, figures[usual[i]].name);
-	if (!against)
-		past_add_counters(o->past, o->events);
+	if (o->interval_ms || view_has_relations(&o->view) || o->nr_pairs)
+		die("--against cannot be used with -I, %s or the pairs of -G", relations_option(o));
+	o->view.tree |= !o->target.nr_cgroups && !o->pattern.count && !o->target.all_cpus;
 }
 
 /* A program may have the name of one of perf stat's two subcommands. */
@@ -416,10 +431,9 @@ void stat_options_parse(struct stat_options *o, int argc, char **argv)
 {
 	*o = (struct stat_options){ .events = figure_new_events(), .repeat = 1, .log_fd = -1 };
 	refuse_subcommand(argv[1] ?: "");
-	o->past = past_open(&argp, argc, argv, true, &o->target);
+	o->session = session_open(&argp, argc, argv, &o->target);
 	options_parse_refusing(&argp, refusals, argc, argv, o);
-	if (o->past)
-		choose_for_past(o);
+	check_session(o);
 	choose_events(o);
 	choose_cgroups(o);
 	target_resolve(&o->target);
@@ -433,8 +447,8 @@ void stat_options_parse(struct stat_options *o, int argc, char **argv)
 
 void stat_options_free(struct stat_options *o)
 {
+	session_close(o->session);
 	target_free(&o->target);
-	past_close(o->past);
 	cgperf_events_free(o->events);
 	pattern_free(&o->pattern);
 	free(o->pairs);

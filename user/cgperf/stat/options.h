@@ -3,14 +3,14 @@
 #ifndef CGPERF_STAT_OPTIONS_H
 #define CGPERF_STAT_OPTIONS_H
 
-#include "history/past.h"
 #include "output/results.h"
+#include "session/session.h"
 #include "stat/pattern.h"
 #include "target/target.h"
 
 struct stat_options {
 	struct target target;
-	struct past *past;	/* or NULL */
+	struct session *session;
 	struct cgperf_events *events;
 	struct print_options view;
 	struct pattern pattern;
@@ -21,8 +21,9 @@ struct stat_options {
 	bool no_defaults;
 	int cache_level;
 
-	int interval_ms, interval_count, timeout_ms;
-	int delay_ms;		/* -1: until told */
+	int interval_count;
+	int64_t interval_ms, timeout_ms;
+	int64_t delay_ms;	/* -1: until told */
 	int repeat;		/* 0: for ever */
 	bool summary, strict;
 	const char *control;

@@ -55,6 +55,38 @@ bool cgroup_is_removed(int fd)
 	return faccessat(fd, "cgroup.procs", F_OK, 0);
 }
 
+bool cgroup_read(int fd, const char *file, char *text, size_t size)
+{
+	ssize_t length = -1;
+
+	fd = openat(fd, file, O_RDONLY | O_CLOEXEC);
+	if (fd >= 0) {
+		length = read(fd, text, size - 1);
+		close(fd);
+	}
+	text[length < 0 ? 0 : length] = '\0';
+	return length >= 0;
+}
+
+bool cgroup_field(const char *text, const char *field, uint64_t *value)
+{
+	const char *at = strstr(text, field);
+
+	*value = at ? strtoull(at + strlen(field), NULL, 10) : 0;
+	return at;
+}
+
+int cgroup_open_directory(const char *path)
+{
+	const struct cgroup_mount *mount = cgroup_mount();
+	const char *below = path_below(path, mount->root);
+	char *directory = xasprintf("%s%s", mount->directory, below ?: "");
+	const int fd = below ? open(directory, O_PATH | O_CLOEXEC) : -1;
+
+	free(directory);
+	return fd;
+}
+
 static int open_directory(struct cgroup *cgroup, const char *directory)
 {
 	const struct cgroup_mount *mount = cgroup_mount();
@@ -82,6 +114,7 @@ int cgroup_open_path(struct cgroup *cgroup, const char *path)
 
 	cgroup->name = err ? NULL : xstrdup(path);
 	cgroup->is_alias = false;
+	cgroup->is_replica = false;
 	free(directory);
 	free(spelled);
 	return err;
@@ -99,4 +132,22 @@ void cgroup_close(struct cgroup *cgroup)
 	close(cgroup->fd);
 	free(cgroup->path);
 	free(cgroup->name);
+}
+
+pid_t *cgroup_tasks(const char *path, const char *file, size_t *count)
+{
+	const int directory = cgroup_open_directory(path);
+	const int fd = directory < 0 ? -1 : openat(directory, file, O_RDONLY | O_CLOEXEC);
+	FILE *in = fd < 0 ? NULL : fdopen(fd, "r");
+	pid_t *ids = NULL, id;
+
+	*count = 0;
+	while (in && fscanf(in, "%d", &id) == 1)
+		if (id)
+			*array_push(ids, *count) = id;
+	if (in)
+		fclose(in);
+	if (directory >= 0)
+		close(directory);
+	return ids;
 }

@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Recognizes containers and pods by the paths of their cgroups. */
+#include <dirent.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 #include "cli/alloc.h"
+#include "target/cgroup.h"
 #include "target/container.h"
 #include "target/mount.h"
+#include "target/pod.h"
 
 #define HEX "0123456789abcdef"
 
@@ -108,6 +112,76 @@ static uid_t find_user(const char *path)
 	return status.st_uid;
 }
 
+/* Whether @path is a container's own directory, and lies directly in the pod. */
+static bool is_member(const char *path, const char *pod_uid)
+{
+	const char *base = strrchr(path, '/');
+	char *parent = xstrndup(path, base - path), *id = find_id(path);
+	char *uid = strchr(base, ':') ? find_pod_uid(base, true) : find_pod_uid(parent, false);
+	const bool member = id && uid && !strcmp(uid, pod_uid);
+
+	free(uid);
+	free(id);
+	free(parent);
+	return member;
+}
+
+static DIR *open_cgroups(const char *path)
+{
+	const struct cgroup_mount *mount = cgroup_mount_find();
+	const char *below = mount->directory ? path_below(path, mount->root) : NULL;
+	char *directory = below ? xasprintf("%s%s", mount->directory, below) : NULL;
+	DIR *dir = directory ? opendir(directory) : NULL;
+
+	free(directory);
+	return dir;
+}
+
+/*
+ * Whether a container without a name is its pod's sandbox. That never gets a link to a log, but for
+ * a moment after its start no container has one. The sandbox is made first, though, so it has the
+ * lowest inode in the pod.
+ *
+ * CRI-O may run a pod without a sandbox. The kubelet links each container's log before it starts
+ * the next, so there the first is known to be the sandbox once another has its link.
+ */
+static bool is_first_in_pod(const char *path, const char *pod_uid)
+{
+	const char *base = strrchr(path, '/') + 1;
+	char *parent = xstrndup(path, base - 1 - path);
+	DIR *dir = is_member(path, pod_uid) ? open_cgroups(parent) : NULL;
+	bool is_sure = !strstr(base, "crio");
+	ino_t own = -1, others = -1;
+
+	for (const struct dirent *entry; dir && (entry = readdir(dir));) {
+		char *sibling = xasprintf("%s/%s", parent, entry->d_name), *id = find_id(sibling);
+
+		if (!strcmp(entry->d_name, base)) {
+			own = entry->d_ino;
+		} else if (id && is_member(sibling, pod_uid)) {
+			others = MIN(others, entry->d_ino);
+			is_sure |= runtime_has_log(id);
+		}
+		free(id);
+		free(sibling);
+	}
+	if (dir)
+		closedir(dir);
+	free(parent);
+	return is_sure && own < others;
+}
+
+/* Two cgroups with one label would be taken for one container, so a real "sandbox" goes first. */
+static void name_sandbox(struct container *c, const char *path, const char *pod_uid)
+{
+	if (c->name ? strcmp(c->name, SANDBOX_RESERVED_NAME) : !is_first_in_pod(path, pod_uid))
+		return;
+	c->is_sandbox = true;
+	free(c->name);
+	c->name = xstrdup(runtime_pod_has(c, pod_uid, SANDBOX_NAME) ? SANDBOX_RESERVED_NAME :
+								      SANDBOX_NAME);
+}
+
 static char *make_label(const struct container *c)
 {
 	if (c->pod && c->name)
@@ -140,6 +214,8 @@ void container_identify(struct container *container, const char *cgroup_path)
 	pod_uid = find_pod_uid(cgroup_path, container->id);
 	if (pod_uid)
 		runtime_name_pod(container, pod_uid);
+	if (pod_uid && container->id && container->pod)
+		name_sandbox(container, cgroup_path, pod_uid);
 	free(pod_uid);
 	container->label = make_label(container);
 }
@@ -180,16 +256,64 @@ const char *container_enclosing(struct container *container, const char *cgroup_
 	return rest;
 }
 
-enum match container_match(const struct container *container, const char *name, size_t min_prefix)
+/* A static pod's uid is a hash of its manifest, and has no dashes. */
+static bool is_static_pod(const char *path)
+{
+	char *uid = find_pod_uid(path, true);
+	const bool is_static = uid && !strchr(uid, '-');
+
+	free(uid);
+	return is_static;
+}
+
+static bool is_called(const struct container *c, const char *name)
+{
+	return (c->name && !strcmp(name, c->name)) ||
+	       (c->is_sandbox && !strcmp(name, SANDBOX_RESERVED_NAME));
+}
+
+/* POD or NAMESPACE/POD for a pod, and NAMESPACE/POD/CONTAINER for what is in it. */
+static enum match match_in_pod(const struct container *c, const char *path, const char *name)
+{
+	const char *slash = strchr(name, '/'), *pod = slash ? slash + 1 : name;
+	const size_t length = strcspn(pod, "/");
+	const char *inner = pod[length] ? pod + length + 1 : NULL;
+
+	if (slash && (strncmp(name, c->namespace, slash - name) || c->namespace[slash - name]))
+		return MATCH_NONE;
+	if (inner ? !is_called(c, inner) : c->id || c->name)
+		return MATCH_NONE;
+	if (!strncmp(pod, c->pod, length) && !c->pod[length])
+		return slash ? MATCH_NAME : MATCH_POD;
+	if (!is_static_pod(path))
+		return pod_is_of(c->pod, pod, length) ? MATCH_WORKLOAD : MATCH_NONE;
+	return !strncmp(pod, c->pod, length) && c->pod[length] == '-' ? MATCH_STATIC_POD :
+									MATCH_NONE;
+}
+
+enum match container_match(const struct container *c, const char *path, const char *name,
+			   size_t min_prefix)
 {
 	const size_t length = strlen(name);
 
-	if ((container->label && !strcmp(name, container->label)) ||
-	    (container->name && !strcmp(name, container->name)))
+	if ((c->label && !strcmp(name, c->label)) || is_called(c, name))
 		return MATCH_NAME;
-	if (container->id && length >= min_prefix && !strncmp(name, container->id, length))
+	if (c->id && length >= min_prefix && !strncmp(name, c->id, length))
 		return MATCH_ID;
-	return MATCH_NONE;
+	return c->pod && c->namespace ? match_in_pod(c, path, name) : MATCH_NONE;
+}
+
+char *container_workload_label(const struct container *c)
+{
+	struct container all = *c;
+	char *label;
+
+	if (!c->pod || !c->namespace)
+		return NULL;
+	all.pod = xstrndup(c->pod, pod_name_parse(c->pod).workload);
+	label = make_label(&all);
+	free(all.pod);
+	return label;
 }
 
 char *container_label(const char *path, const char *otherwise)
@@ -213,6 +337,14 @@ char *container_long_label(const char *path, const char *otherwise)
 	free(inside);
 	container_free(&container);
 	return name;
+}
+
+struct container container_copy(const struct container *c)
+{
+	return (struct container){
+		xstrdup(c->id), xstrdup(c->name), xstrdup(c->pod), xstrdup(c->namespace),
+		xstrdup(c->label), c->is_sandbox,
+	};
 }
 
 void container_free(struct container *container)

@@ -13,14 +13,24 @@
 #include "target/container.h"
 #include "target/lookup.h"
 #include "target/mount.h"
+#include "target/pod.h"
+#include "target/tree.h"
 
 #define MIN_ID_PREFIX	3
 #define MAX_LISTED	8
 
+struct candidate {
+	const struct cgroup_node *node;
+	char *label;	/* "" if it has none */
+	char *group;	/* the same for replicas, which one name may stand for; or NULL */
+};
+
 struct search {
 	const char *name;
 	enum match best;
-	struct cgroup_matches matches;
+	struct candidate *candidates;
+	size_t nr_candidates;
+	char *suggestion;
 	size_t distance;
 };
 
@@ -66,8 +76,8 @@ static void consider(struct search *search, const char *text, size_t length, con
 	if (distance >= search->distance)
 		return;
 	search->distance = distance;
-	free(search->matches.suggestion);
-	search->matches.suggestion = xstrdup(spelling);
+	free(search->suggestion);
+	search->suggestion = xstrdup(spelling);
 }
 
 /* A path may start at a container, as in "box/system.slice/nginx.service". */
@@ -85,105 +95,192 @@ static bool is_inside_container(const char *name, const struct cgroup_node *node
 	return same;
 }
 
-static void visit(struct search *search, const struct cgroup_node *node)
+static void consider_names(struct search *search, const struct cgroup_node *node,
+			   const struct container *container)
 {
 	const char *path = node->path + 1, *base = node->base;
-	struct container container;
-	enum match kind;
+	char *workload = container_workload_label(container);
 
-	container_identify(&container, node->path);
-	kind = container_match(&container, search->name, MIN_ID_PREFIX);
-	if ((is_unit(base) && !strcmp(search->name, base)) ||
-	    is_inside_container(search->name, node))
-		kind = MATCH_NAME;
-	if (kind > search->best) {
-		search->best = kind;
-		search->matches.nr = 0;
-	}
-	/* Podman's "container" directory is the same container as the scope above it. */
-	if (kind && kind == search->best && !(container.id && !strcmp(base, "container")))
-		*array_push(search->matches.found, search->matches.nr) = node;
 	if (node->parent) {
 		consider(search, path, strlen(path), path);
 		consider(search, base, strlen(base), is_unit(base) ? base : path);
 	}
 	if (is_unit(base))
 		consider(search, base, strrchr(base, '.') - base, base);
-	if (container.label)
-		consider(search, container.label, strlen(container.label), container.label);
-	if (container.name)
-		consider(search, container.name, strlen(container.name), container.label);
-	if (container.pod && !container.id)
-		consider(search, container.pod, strlen(container.pod), container.label);
+	if (workload && (container->name || !container->id))
+		consider(search, workload, strlen(workload), workload);
+	if (workload && !container->id)
+		consider(search, container->pod, pod_name_parse(container->pod).workload, workload);
+	if (container->label)
+		consider(search, container->label, strlen(container->label), container->label);
+	if (container->name && container->label)
+		consider(search, container->name, strlen(container->name),
+			 workload ?: container->label);
+	if (container->pod && !container->id && container->label)
+		consider(search, container->pod, strlen(container->pod), container->label);
+	free(workload);
+}
+
+static char *group_of(const struct container *container, enum match kind)
+{
+	if (!container->pod || kind == MATCH_ID)
+		return NULL;
+	if (kind == MATCH_WORKLOAD)
+		return xstrdup(container->namespace);
+	return kind == MATCH_NAME ? container_workload_label(container) : xstrdup(container->label);
+}
+
+static void drop_candidates(struct search *search)
+{
+	array_for_each(candidate, search->candidates, search->nr_candidates) {
+		free(candidate->label);
+		free(candidate->group);
+	}
+	search->nr_candidates = 0;
+}
+
+static void visit(struct search *search, const struct cgroup_node *node)
+{
+	struct container container;
+	enum match kind;
+
+	container_identify(&container, node->path);
+	kind = container_match(&container, node->path, search->name, MIN_ID_PREFIX);
+	if ((is_unit(node->base) && !strcmp(search->name, node->base)) ||
+	    is_inside_container(search->name, node))
+		kind = MATCH_NAME;
+	if (kind > search->best) {
+		search->best = kind;
+		drop_candidates(search);
+	}
+	/* Podman's "container" directory is the same container as the scope above it. */
+	if (kind && kind == search->best && !(container.id && !strcmp(node->base, "container")))
+		*array_push(search->candidates, search->nr_candidates) = (struct candidate){
+			node, xstrdup(container.label ?: ""), group_of(&container, kind),
+		};
+	if (!search->best)
+		consider_names(search, node, &container);
 	container_free(&container);
 }
 
-void cgroup_search(struct cgroup_matches *matches, struct cgroup_node *const *nodes,
-		   size_t nr_nodes, const char *name)
+void cgroup_die_choosing(const char *problem, const char *const *paths, size_t count)
 {
-	struct search search = { .name = name, .distance = 2 + strlen(name) / 5 };
+	const size_t listed = MIN(count, MAX_LISTED);
+	struct container containers[MAX_LISTED];
+	char list[1800] = "";
 
-	for (size_t i = 0; i < nr_nodes; i++)
-		visit(&search, nodes[i]);
-	*matches = search.matches;
+	for (size_t i = 0; i < listed; i++)
+		container_identify(&containers[i], paths[i]);
+	for (size_t i = 0; i < listed; i++) {
+		const char *label = containers[i].pod ? containers[i].label : NULL;
+		const size_t used = strlen(list);
+
+		for (size_t j = 0; label && j < listed; j++)
+			if (j != i && !strcmp(label, containers[j].label ?: ""))
+				label = NULL;
+		snprintf(list + used, sizeof(list) - used, "%s%s", i ? ", " : "",
+			 label ?: paths[i]);
+	}
+	die("%s; name one of these %zu cgroups: %s%s", problem, count, list,
+	    count > listed ? ", ..." : "");
 }
 
 static void __attribute__((noreturn)) die_ambiguous(const struct cgroup_matches *matches,
 						    const char *name)
 {
-	char list[1800] = "";
+	const char **paths = xcalloc(matches->nr, sizeof(*paths));
 
-	for (size_t i = 0; i < matches->nr && i < MAX_LISTED; i++) {
-		const size_t used = strlen(list);
-
-		snprintf(list + used, sizeof(list) - used, "%s%s", i ? ", " : "",
-			 matches->found[i]->path);
-	}
-	die("'%s' is ambiguous; name one of these %zu cgroups: %s%s", name, matches->nr, list,
-	    matches->nr > MAX_LISTED ? ", ..." : "");
+	for (size_t i = 0; i < matches->nr; i++)
+		paths[i] = matches->found[i]->path;
+	cgroup_die_choosing(xasprintf("'%s' is ambiguous", name), paths, matches->nr);
 }
 
-static char *find_path(const char *name)
+static int compare_candidates(const void *left, const void *right)
 {
-	struct cgroup_matches matches;
-	struct cgroup_tree tree;
-	char *path;
+	const struct candidate *a = left, *b = right;
 
-	cgroup_tree_init(&tree, NULL);
-	cgroup_search(&matches, tree.nodes, tree.nr_nodes, name);
-	if (matches.nr > 1)
-		die_ambiguous(&matches, name);
+	return strcmp(a->label, b->label) ?: strcmp(a->node->path, b->node->path);
+}
+
+void cgroup_search(struct cgroup_matches *matches, struct cgroup_node *const *nodes,
+		   size_t nr_nodes, const char *name, cgroup_order *is_later, void *context)
+{
+	struct search search = { .name = name, .distance = 2 + strlen(name) / 5 };
+
+	for (size_t i = 0; i < nr_nodes; i++)
+		visit(&search, nodes[i]);
+	if (search.nr_candidates)
+		qsort(search.candidates, search.nr_candidates, sizeof(*search.candidates),
+		      compare_candidates);
+	*matches = (struct cgroup_matches){ .suggestion = search.suggestion };
+	array_for_each(c, search.candidates, search.nr_candidates) {
+		if (!is_later || !matches->nr || !*c->label || strcmp(c->label, c[-1].label))
+			*array_push(matches->found, matches->nr) = c->node;
+		else if (is_later(c->node, matches->found[matches->nr - 1], context))
+			matches->found[matches->nr - 1] = c->node;
+	}
+	array_for_each(c, search.candidates, search.nr_candidates)
+		if (matches->nr > 1 &&
+		    (!c->group || strcmp(c->group, search.candidates->group)))
+			die_ambiguous(matches, name);
+	drop_candidates(&search);
+	free(search.candidates);
+}
+
+static void __attribute__((noreturn)) die_unopened(const char *name, int err)
+{
+	die("cannot open cgroup '%s': %s%s", name, strerror(-err),
+	    err == -EMFILE ? "; raise 'ulimit -n'" : "");
+}
+
+static struct cgroup *open_by_name(const char *name, size_t *count)
+{
+	struct cgroup *cgroups = NULL;
+	struct cgroup_matches matches;
+	struct cgroup_table table;
+	struct cgroup_tree tree;
+
+	cgroup_table_init(&table, sizeof(struct cgroup_node));
+	cgroup_tree_open(&tree, &table, NULL);
+	cgroup_tree_close(&tree);
+	cgroup_search(&matches, table.nodes, table.nr_nodes, name, NULL, NULL);
 	if (!matches.nr && matches.suggestion)
 		die("no such cgroup, unit or container: '%s'; did you mean '%s'?", name,
 		    matches.suggestion);
 	if (!matches.nr)
 		die("no such cgroup, unit or container: '%s'; cgroups are directories in %s", name,
 		    cgroup_mount()->directory);
-	path = xstrdup(matches.found[0]->path);
+	for (size_t i = 0; i < matches.nr; i++) {
+		struct cgroup cgroup;
+		const int err = cgroup_open_path(&cgroup, matches.found[i]->path);
+
+		/* One of several pods may have ended since the scan. */
+		if (err == -ENOENT && (*count || i + 1 < matches.nr))
+			continue;
+		if (err)
+			die_unopened(name, err);
+		cgroup.is_alias = true;
+		*array_push(cgroups, *count) = cgroup;
+	}
 	free(matches.found);
 	free(matches.suggestion);
-	cgroup_tree_free(&tree);
-	return path;
+	cgroup_table_free(&table);
+	return cgroups;
 }
 
-void cgroup_lookup(struct cgroup *cgroup, const char *name)
+struct cgroup *cgroup_lookup(const char *name, size_t *count)
 {
-	int err;
+	struct cgroup *cgroups = NULL, cgroup;
+	const int err = cgroup_open_path(&cgroup, name);
 
-	if (!*name)
-		die("a cgroup's name is empty; the root is '/'");
-	err = cgroup_open_path(cgroup, name);
+	*count = 0;
 	if (err == -ENOTDIR || (err == -ENOENT && *name == '/' && !access(name, F_OK)))
 		die("'%s' is not a cgroup; cgroups are directories in %s", name,
 		    cgroup_mount()->directory);
-	if (err == -ENOENT) {
-		char *path = find_path(name);
-
-		err = cgroup_open_path(cgroup, path);
-		cgroup->is_alias = true;
-		free(path);
-	}
+	if (err == -ENOENT)
+		return open_by_name(name, count);
 	if (err)
-		die("cannot open cgroup '%s': %s%s", name, strerror(-err),
-		    err == -EMFILE ? "; raise 'ulimit -n'" : "");
+		die_unopened(name, err);
+	*array_push(cgroups, *count) = cgroup;
+	return cgroups;
 }

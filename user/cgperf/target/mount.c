@@ -14,6 +14,9 @@
 #include "target/host.h"
 #include "target/mount.h"
 
+/* How far below the host's root our own cgroup namespace is looked for. */
+#define MAX_NAMESPACE_DEPTH 12
+
 /* A mount made outside our cgroup namespace has a root such as "/../..". */
 static int levels_above(const char **root)
 {
@@ -182,4 +185,37 @@ const struct cgroup_mount *cgroup_mount(void)
 	if (!mount->directory)
 		die("cgroup v2 is not mounted here; run 'mount -t cgroup2 none /sys/fs/cgroup'");
 	return mount;
+}
+
+/* Where our cgroup namespace begins in the host's mount: "" for its top, NULL if not found. */
+static const char *namespace_in_host(void)
+{
+	static bool searched;
+	static char *found;
+	const char *top = cgroup_mount()->directory;
+	char *own = searched ? NULL : own_cgroup();
+
+	searched = true;
+	for (int levels = 0; own && !found && levels <= MAX_NAMESPACE_DEPTH; levels++)
+		found = find_namespace_root(top, levels, own);
+	free(own);
+	return found ? found + strlen(top) : NULL;
+}
+
+/* /proc gives paths from the top of the reader's cgroup namespace, such as "/../../web". */
+char *cgroup_path_from_proc(const char *spelled)
+{
+	const char *start, *end;
+
+	if (!*host_root())
+		return xstrdup(spelled);
+	start = namespace_in_host();
+	if (!start)
+		return NULL;
+	end = strchr(start, '\0');
+	for (int levels = levels_above(&spelled); levels && end > start; levels--)
+		end = memrchr(start, '/', end - start);
+	if (!*spelled || !strcmp(spelled, "/"))
+		spelled = end > start ? "" : "/";
+	return xasprintf("%.*s%s", (int)(end - start), start, spelled);
 }

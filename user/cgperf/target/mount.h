@@ -16,5 +16,7 @@ void cgroup_mount_parse(struct cgroup_mount *mount, const char *mountinfo);
 /* This process's mount. Where there is none, the second exits with the cause. */
 const struct cgroup_mount *cgroup_mount_find(void);
 const struct cgroup_mount *cgroup_mount(void);
+/* The path in that mount of a cgroup as /proc/PID/cgroup spells it. Allocated; NULL if unknown. */
+char *cgroup_path_from_proc(const char *spelled);
 
 #endif

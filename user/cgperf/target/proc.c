@@ -10,6 +10,7 @@
 
 #include "cli/alloc.h"
 #include "cli/file.h"
+#include "target/mount.h"
 #include "target/proc.h"
 
 #define SKIP_4 " %*s %*s %*s %*s"
@@ -92,7 +93,7 @@ char *proc_cgroup(pid_t tid)
 	snprintf(path, sizeof(path), "/proc/%d/cgroup", tid);
 	file_read_text(path, text + 1, sizeof(text) - 1);
 	line = strstr(text, "\n0::");
-	return line ? xstrdup(line + strlen("\n0::")) : NULL;
+	return line ? cgroup_path_from_proc(line + strlen("\n0::")) : NULL;
 }
 
 int proc_stat_open(pid_t tid)

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/alloc.h"
 #include "cli/hash.h"
@@ -93,10 +94,8 @@ static void read_logs(const char *directory, void (*parse)(char *name))
 	closedir(dir);
 }
 
-static void fill(struct container *container, const char *id)
+static void fill(struct container *container, const struct container *entry)
 {
-	const struct container *entry = find(id);
-
 	if (!entry)
 		return;
 	container->name = container->name ?: copy(entry->name);
@@ -120,14 +119,22 @@ static void take_name(struct container *container, const char *name)
 	free(fields);
 }
 
+static const struct container *find_log(const char *id)
+{
+	read_logs("/var/log/containers", parse_container_log);
+	return hash_find(&known, id, SHORT_ID_LENGTH);
+}
+
+bool runtime_has_log(const char *id)
+{
+	return find_log(id);
+}
+
 void runtime_name_container(struct container *container, uid_t owner)
 {
-	char *short_id = xstrndup(container->id, SHORT_ID_LENGTH);
 	const char *name;
 
-	read_logs("/var/log/containers", parse_container_log);
-	fill(container, short_id);
-	free(short_id);
+	fill(container, find_log(container->id));
 	name = container->name ? NULL : engine_name(owner, container->id);
 	if (name)
 		take_name(container, name);
@@ -136,5 +143,15 @@ void runtime_name_container(struct container *container, uid_t owner)
 void runtime_name_pod(struct container *container, const char *pod_uid)
 {
 	read_logs("/var/log/pods", parse_pod_log);
-	fill(container, pod_uid);
+	fill(container, find(pod_uid));
+}
+
+bool runtime_pod_has(const struct container *container, const char *pod_uid, const char *name)
+{
+	char *path = xasprintf("%s/var/log/pods/%s_%s_%s/%s", host_root(), container->namespace,
+			       container->pod, pod_uid, name);
+	const bool exists = !access(path, F_OK);
+
+	free(path);
+	return exists;
 }

@@ -3,9 +3,13 @@
 #ifndef CGPERF_TARGET_RUNTIME_H
 #define CGPERF_TARGET_RUNTIME_H
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 #define CONTAINER_ID_LENGTH 64
+/* A pod's pause container. The second is its name for CRI-O, and no real container can have it. */
+#define SANDBOX_NAME		"sandbox"
+#define SANDBOX_RESERVED_NAME	"POD"
 
 /* What runs in a cgroup, as its runtime names it. Untrusted text; NULL where it does not apply. */
 struct container {
@@ -15,6 +19,7 @@ struct container {
 	char *namespace;
 	/* For people: "web", "namespace/pod", "namespace/pod/web" or a short id. */
 	char *label;
+	bool is_sandbox;
 };
 
 /*
@@ -23,6 +28,10 @@ struct container {
  */
 void runtime_name_container(struct container *container, uid_t owner);
 void runtime_name_pod(struct container *container, const char *pod_uid);
+/* Whether the kubelet has linked the log of this container, which it does just after the start. */
+bool runtime_has_log(const char *id);
+/* Whether the kubelet has begun to make a container called @name in the pod of @container. */
+bool runtime_pod_has(const struct container *container, const char *pod_uid, const char *name);
 /* The runtimes' lists are read once and kept; call this once a round to see new containers. */
 void container_expire(void);
 

@@ -18,6 +18,8 @@
 #include "target/target.h"
 
 #define SPARE_FDS 64
+/* A kubelet runs 110 pods by default, and seldom more than 250. */
+#define MAX_REPLICAS 256
 
 enum { OPTION_CGROUP = 0x1000, OPTION_ENTER, OPTION_GATE, OPTION_GATE_SCOPE };
 
@@ -33,7 +35,8 @@ char *target_next_name(const char **list)
 		return NULL;
 	*list = NULL;
 	name = xstrdup(from);
-	if (strchr(from, ',') && cgroup_mount_find()->directory && !cgroup_open_path(&whole, from)) {
+	if (strchr(from, ',') && cgroup_mount_find()->directory &&
+	    !cgroup_open_path(&whole, from)) {
 		cgroup_close(&whole);
 		return name;
 	}
@@ -48,30 +51,66 @@ char *target_next_name(const char **list)
 	return name;
 }
 
-size_t target_add_cgroup(struct target *target, const char *name)
+static struct cgroup *look_up(const struct target *target, const char *name, size_t *count)
 {
-	struct cgroup cgroup;
-
+	if (!*name)
+		die("a cgroup's name is empty; the root is '/'");
 	/* Each cgroup that is named stays open. */
-	cgperf_fds_allow(target->nr_cgroups + SPARE_FDS);
-	if (target->lookup)
-		target->lookup(&cgroup, name, target->lookup_context);
-	else
-		cgroup_lookup(&cgroup, name);
+	cgperf_fds_allow(target->nr_cgroups + MAX_REPLICAS + SPARE_FDS);
+	return target->lookup ? target->lookup(name, count, target->lookup_context) :
+				cgroup_lookup(name, count);
+}
+
+static size_t add(struct target *target, struct cgroup *cgroup)
+{
 	for (size_t i = 0; i < target->nr_cgroups; i++) {
-		if (target->cgroups[i].id == cgroup.id) {
-			cgroup_close(&cgroup);
+		if (target->cgroups[i].id == cgroup->id) {
+			cgroup_close(cgroup);
 			return i;
 		}
 	}
-	*array_push(target->cgroups, target->nr_cgroups) = cgroup;
+	*array_push(target->cgroups, target->nr_cgroups) = *cgroup;
 	return target->nr_cgroups - 1;
+}
+
+static void __attribute__((noreturn)) die_several(const char *problem, const struct cgroup *cgroups,
+						  size_t count)
+{
+	const char **paths = xcalloc(count, sizeof(*paths));
+
+	for (size_t i = 0; i < count; i++)
+		paths[i] = cgroups[i].path;
+	cgroup_die_choosing(problem, paths, count);
+}
+
+void target_add_name(struct target *target, const char *name)
+{
+	size_t count;
+	struct cgroup *cgroups = look_up(target, name, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		cgroups[i].is_replica = count > 1;
+		add(target, &cgroups[i]);
+	}
+	free(cgroups);
+}
+
+size_t target_add_cgroup(struct target *target, const char *name)
+{
+	size_t count, index;
+	struct cgroup *cgroups = look_up(target, name, &count);
+
+	if (count > 1)
+		die_several(xasprintf("'%s' must be a single cgroup here", name), cgroups, count);
+	index = add(target, cgroups);
+	free(cgroups);
+	return index;
 }
 
 void target_add_cgroups(struct target *target, const char *list)
 {
 	for (char *name; (name = target_next_name(&list)); free(name))
-		target_add_cgroup(target, name);
+		target_add_name(target, name);
 }
 
 static void add_pids(struct target *target, enum target_kind kind, char *list)
@@ -139,7 +178,7 @@ static error_t parse_target(int key, char *arg, struct argp_state *state)
 
 static const struct argp_option target_options[] = {
 	{ "cgroup", OPTION_CGROUP, "NAME,...", 0,
-	  "Cgroups, by path, systemd unit, container name or id, or namespace/pod", 0 },
+	  "Cgroups, by path, unit, container name or id, namespace/pod or namespace/workload", 0 },
 	{ "all-cpus", 'a', NULL, 0, "The whole machine", 0 },
 	{ "cpu", 'C', "LIST", 0, "Only these CPUs, such as 0,2-3", 0 },
 	{ "pid", 'p', "PID,...", 0, "Processes, with all their threads", 0 },
@@ -201,6 +240,7 @@ static const struct argp_child command_children[] = { { .argp = &target_argp }, 
 const struct argp target_command_argp = {
 	.options = command_options,
 	.parser = parse_command,
+	.args_doc = OPTIONS_COMMAND_DOC,
 	.children = command_children,
 };
 
@@ -242,6 +282,14 @@ bool target_ended(const struct target *target)
 	return target->nr_pids;
 }
 
+void target_check_enter(const struct target *target)
+{
+	if (target->enter && target->nr_cgroups > 1)
+		die_several("--enter needs a single cgroup", target->cgroups, target->nr_cgroups);
+	if (target->enter && (!target->nr_cgroups || !target->command))
+		die("--enter needs exactly one name of a cgroup, and a command to start in it");
+}
+
 void target_resolve(struct target *target)
 {
 	if (target->nr_pids && target->nr_cgroups)
@@ -259,8 +307,7 @@ void target_resolve(struct target *target)
 		target->kind = TARGET_SYSTEM;
 	else if (target->command)
 		target->kind = TARGET_COMMAND;
-	if (target->enter && (target->nr_cgroups != 1 || !target->command))
-		die("--enter needs exactly one --cgroup, and a command to start in it");
+	target_check_enter(target);
 	if (!target->gate_given)
 		target->gate = target_is_tasks(target) ? GATE_HONOR : GATE_IGNORE;
 	if (target->gate_process && target->gate == GATE_IGNORE)

@@ -39,7 +39,7 @@ struct target {
 	bool gate_given;
 	bool gate_process;		/* --gate-scope process */
 	/* If set, it takes the place of cgroup_lookup(), and may leave the fd at -1. */
-	void (*lookup)(struct cgroup *cgroup, const char *name, void *context);
+	struct cgroup *(*lookup)(const char *name, size_t *count, void *context);
 	void *lookup_context;
 	int *task_fds;			/* their stat files in /proc, or -1 */
 };
@@ -56,11 +56,15 @@ extern const struct argp target_argp, target_command_argp;
  * name, and a list that is itself the path of a cgroup is one name.
  */
 char *target_next_name(const char **list);
-/* Opens a cgroup by any of its names, unless it is there already, and returns its index. */
+/* Opens the cgroups that a name stands for, unless they are there already. */
+void target_add_name(struct target *target, const char *name);
+/* The same for a name that must stand for one cgroup. Returns its index. */
 size_t target_add_cgroup(struct target *target, const char *name);
 void target_add_cgroups(struct target *target, const char *list);
 /* At ARGP_KEY_ARG: this argument and all that follow are the command. */
 void target_take_command(struct target *target, struct argp_state *state);
+/* Exits if --enter lacks a command, or a single cgroup. */
+void target_check_enter(const struct target *target);
 /* Sets the kind and the gate; exits if options conflict or a task does not exist. */
 void target_resolve(struct target *target);
 void target_free(struct target *target);
@@ -85,14 +89,7 @@ static inline bool gate_passes(enum gate gate, enum cgperf_word word)
 	return gate == GATE_IGNORE || word != CGPERF_WORD_DISABLED;
 }
 
-/* The cgroup to give to workload_prepare(). */
-static inline const struct cgroup *target_entered(const struct target *target)
-{
-	return target->enter ? target->cgroups : NULL;
-}
-
-/* Whether all of -p or -t have exited; false for other kinds. Ask every TARGET_POLL_MS. */
+/* Whether all of -p or -t have exited; false for other kinds. */
 bool target_ended(const struct target *target);
-#define TARGET_POLL_MS 100
 
 #endif

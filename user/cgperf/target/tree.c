@@ -9,41 +9,13 @@
 #include <unistd.h>
 
 #include "cli/alloc.h"
+#include "cli/clock.h"
 #include "cli/message.h"
 #include "target/cgroup.h"
 #include "target/tree.h"
 
-static struct cgroup_node *lookup(const struct cgroup_tree *tree, uint64_t id)
-{
-	return hash_find(&tree->by_id, &id, sizeof(id));
-}
-
-static struct cgroup_node *add(struct cgroup_tree *tree, uint64_t id, struct cgroup_node *parent,
-			       char *path)
-{
-	struct cgroup_node *node = hash_get(&tree->by_id, &id, sizeof(id));
-
-	node->id = id;
-	node->parent = parent;
-	node->path = path;
-	node->base = path[1] ? strrchr(path, '/') + 1 : path;
-	node->depth = parent ? parent->depth + 1 : 0;
-	*array_push(tree->nodes, tree->nr_nodes) = node;
-	return node;
-}
-
-char *cgroup_child_path(const char *parent, const char *name)
-{
-	unsigned int depth = 1;
-
-	if (!parent[1])
-		parent = "";
-	for (const char *slash = parent; (slash = strchr(slash, '/')); slash++)
-		depth++;
-	if (depth > CGROUP_MAX_DEPTH || strlen(parent) + 1 + strlen(name) > CGROUP_MAX_PATH)
-		return NULL;
-	return xasprintf("%s/%s", parent, name);
-}
+/* One idle cgroup can take the place of another and leave their number as it was. */
+#define RESCAN_MS 60000
 
 /* The name of the next cgroup in a directory, or NULL. */
 static const char *next_child(DIR *dir, uint64_t *id)
@@ -61,8 +33,9 @@ static const char *next_child(DIR *dir, uint64_t *id)
 	return NULL;
 }
 
-/* It holds a descriptor for each level. */
-static void scan(struct cgroup_tree *tree, struct cgroup_node *node, int at, const char *name)
+/* It holds a descriptor for each level. Unless @thorough, it takes a known leaf to be one still. */
+static void scan(struct cgroup_table *table, struct cgroup_node *node, int at, const char *name,
+		 bool thorough)
 {
 	struct stat status;
 	const char *base;
@@ -72,10 +45,11 @@ static void scan(struct cgroup_tree *tree, struct cgroup_node *node, int at, con
 
 	if (fstatat(at, name, &status, 0))
 		return;
-	node->removed = false;
+	node->last_scan = table->nr_scans;
 	node->has_hidden = false;
 	/* Most cgroups are leaves, and the link count says so without listing their files. */
-	if (status.st_nlink == 2)
+	node->has_children = status.st_nlink != 2;
+	if (!node->has_children)
 		return;
 	fd = openat(at, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (fd < 0 && (errno == ENOENT || errno == ENODEV || errno == EACCES))
@@ -84,54 +58,105 @@ static void scan(struct cgroup_tree *tree, struct cgroup_node *node, int at, con
 	if (!dir)
 		die("cannot list cgroup %s: %m", node->path);
 	while ((base = next_child(dir, &id))) {
-		struct cgroup_node *child = lookup(tree, id);
-		char *path = child ? NULL : cgroup_child_path(node->path, base);
+		const uint64_t nr_added = table->nr_added;
+		struct cgroup_node *child = cgroup_table_add_child(table, node, id, base);
 
-		if (child || path)
-			scan(tree, child ?: add(tree, id, node, path), fd, base);
-		else
+		if (!child)
 			node->has_hidden = true;
+		else if (thorough || child->has_children || table->nr_added > nr_added)
+			scan(table, child, fd, base, thorough);
+		else
+			child->last_scan = table->nr_scans;
 	}
 	closedir(dir);
 }
 
-void cgroup_tree_scan(struct cgroup_tree *tree)
+static bool lives_in(const struct cgroup_tree *tree, const struct cgroup_node *node)
 {
-	for (size_t i = 0; i < tree->nr_nodes; i++)
-		tree->nodes[i]->removed = true;
-	if (!cgroup_is_removed(tree->fd))
-		scan(tree, tree->nodes[0], tree->fd, ".");
+	return !node->removed && cgroup_node_is_in(node, tree->top);
+}
+
+static void scan_tree(struct cgroup_tree *tree, bool thorough)
+{
+	struct cgroup_table *table = tree->table;
+
+	table->nr_scans++;
+	scan(table, tree->top, tree->fd, ".", thorough);
+	for (size_t i = 0; i < table->nr_nodes; i++) {
+		const struct cgroup_node *node = table->nodes[i];
+
+		if (node->last_scan != table->nr_scans && !node->reported && lives_in(tree, node))
+			cgroup_table_end(table, node->inode);
+	}
+	tree->scanned_ms = monotonic_ms();
+}
+
+/* What tree->unlisted would be if the kernel counts so many @descendants. */
+static int64_t count_unlisted(const struct cgroup_tree *tree, int64_t descendants)
+{
+	for (size_t i = 0; i < tree->table->nr_nodes; i++)
+		descendants -= lives_in(tree, tree->table->nodes[i]);
+	return descendants + 1;
+}
+
+void cgroup_tree_refresh(struct cgroup_tree *tree, bool has_all_that_ran)
+{
+	const bool first = !tree->scanned_ms;
+	uint64_t descendants;
+	char text[64];
+
+	/* Before any scan, so that a change during it shows as a mismatch next time. */
+	cgroup_read(tree->fd, "cgroup.stat", text, sizeof(text));
+	cgroup_field(text, "nr_descendants ", &descendants);
+	if (!first && (!has_all_that_ran || monotonic_ms() - tree->scanned_ms > RESCAN_MS ||
+		       count_unlisted(tree, descendants) != tree->unlisted))
+		scan_tree(tree, false);
+	if (first || !*text || count_unlisted(tree, descendants) != tree->unlisted) {
+		scan_tree(tree, true);
+		tree->unlisted = count_unlisted(tree, descendants);
+	}
 	tree->fresh = true;
 }
 
-void cgroup_tree_init(struct cgroup_tree *tree, const struct cgroup *top)
+void cgroup_tree_open(struct cgroup_tree *tree, struct cgroup_table *table,
+		      const struct cgroup *top)
 {
 	struct cgroup root;
 
 	if (!top) {
 		cgroup_open_root(&root);
-		cgroup_tree_init(tree, &root);
+		cgroup_tree_open(tree, table, &root);
 		cgroup_close(&root);
 		return;
 	}
 	*tree = (struct cgroup_tree){
-		.by_id.value_size = sizeof(struct cgroup_node),
+		.table = table, .top = cgroup_table_add(table, top->id, top->path),
 		.fd = fcntl(top->fd, F_DUPFD_CLOEXEC, 0),
 	};
 	if (tree->fd < 0)
 		die("cannot open cgroup %s: %m", top->path);
-	add(tree, top->id, NULL, xstrdup(top->path));
-	cgroup_tree_scan(tree);
+	tree->top->holds++;
+	cgroup_tree_refresh(tree, false);
+}
+
+void cgroup_tree_close(struct cgroup_tree *tree)
+{
+	if (!tree->table)
+		return;
+	tree->top->holds--;
+	close(tree->fd);
 }
 
 struct cgroup_node *cgroup_tree_find(struct cgroup_tree *tree, uint64_t id)
 {
-	struct cgroup_node *node = lookup(tree, id);
+	if (!tree->fresh && !cgroup_table_find(tree->table, id))
+		cgroup_tree_refresh(tree, false);
+	return cgroup_table_find(tree->table, id);
+}
 
-	if (node || tree->fresh)
-		return node;
-	cgroup_tree_scan(tree);
-	return lookup(tree, id);
+void cgroup_tree_expire(struct cgroup_tree *tree)
+{
+	tree->fresh = false;
 }
 
 /* There is no limit to the depth here, so it holds one directory, and returns through "..". */
@@ -139,7 +164,7 @@ void cgroup_tree_visit_hidden(const struct cgroup_tree *tree, const struct cgrou
 			      void (*visit)(uint64_t id, const char *path, void *context),
 			      void *context)
 {
-	const char *below = path_below(node->path, tree->nodes[0]->path), *name;
+	const char *below = path_below(node->path, tree->top->path), *name;
 	char **steps = NULL;
 	size_t nr_steps = 0;
 	DIR *dir = NULL;
@@ -165,7 +190,7 @@ void cgroup_tree_visit_hidden(const struct cgroup_tree *tree, const struct cgrou
 		}
 		dir = next;
 		while (!up && (name = next_child(dir, &id))) {
-			if (lookup(tree, id))
+			if (cgroup_table_find(tree->table, id))
 				continue;
 			visit(id, node->path, context);
 			*array_push(steps, nr_steps) = xstrdup(name);
@@ -176,47 +201,4 @@ void cgroup_tree_visit_hidden(const struct cgroup_tree *tree, const struct cgrou
 	free(steps);
 	if (dir)
 		closedir(dir);
-}
-
-void cgroup_tree_expire(struct cgroup_tree *tree)
-{
-	tree->fresh = false;
-}
-
-void cgroup_tree_prune(struct cgroup_tree *tree)
-{
-	size_t kept = 1;
-
-	for (size_t i = 1; i < tree->nr_nodes; i++) {
-		struct cgroup_node *node = tree->nodes[i];
-
-		if (node->removed) {
-			free(node->path);
-			hash_remove(&tree->by_id, node);
-		} else {
-			tree->nodes[kept++] = node;
-		}
-	}
-	tree->nr_nodes = kept;
-}
-
-void cgroup_tree_free(struct cgroup_tree *tree)
-{
-	for (size_t i = 0; i < tree->nr_nodes; i++)
-		free(tree->nodes[i]->path);
-	free(tree->nodes);
-	hash_free(&tree->by_id);
-	close(tree->fd);
-}
-
-static int path_weight(unsigned char c)
-{
-	return c == '/' ? 1 : c ? c + 1 : 0;
-}
-
-int cgroup_path_compare(const char *a, const char *b)
-{
-	for (; *a && *a == *b; a++)
-		b++;
-	return path_weight(*a) - path_weight(*b);
 }

@@ -1,31 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Picks the stalls of a stretch, a target and a region from the history. */
+/* Picks the stalls of a range, a target and a region from the history. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/date.h"
 #include "cli/message.h"
+#include "history/stall_search.h"
 #include "history/stalls.h"
-#include "stalls/past.h"
 
 /* Nothing is printed during a transaction: a reader that waits for its pager holds the logger up. */
 #define ROWS_AT_ONCE	256
 /* A stall that ends while an interval is being read is stored with the next. */
 #define LATE_NS		(10 * NSEC_PER_SEC)
 
-struct search {
-	const struct stalls_options *options;
-	stall_fn *visit;
-	void *context;
-	struct stalls_dropped *dropped;
-	const struct row *row;
-	int64_t watched;	/* how much of the stretch the rows cover */
-	uint64_t over;		/* the highest threshold among them */
-};
-
-static bool is_asked(const struct search *search, int64_t time)
+static bool is_asked(const struct stall_search *search, int64_t time)
 {
-	const struct row *asked = &search->options->past->asked;
+	const struct row *asked = &search->past->asked;
 
 	return time > asked->since && time <= asked->until;
 }
@@ -42,33 +32,35 @@ static bool is_called(const char *path, const char *wanted)
 
 static void take_stall(const struct stall *stall, void *context)
 {
-	const struct search *search = context;
-	const struct stalls_options *o = search->options;
+	const struct stall_search *search = context;
+	struct stall_feed *feed = search->feed;
 
-	if (is_asked(search, stall->time) && stall->length > o->over &&
-	    stall->is_call == !!o->region && is_called(stall->region ?: "", o->region ?: "") &&
-	    past_target_has(o->past, &o->target, stall->thread.cgroup))
-		search->visit(stall, search->context);
+	if (is_asked(search, stall->time) && (int64_t)stall->length > feed->over &&
+	    stall->is_call == !!feed->region &&
+	    is_called(stall->region ?: "", feed->region ?: "") &&
+	    past_target_has(search->past, search->target, stall->thread.cgroup))
+		feed->visit(stall, feed->context);
 }
 
 /* It cannot be told how many of them were asked for, so all count if any may have been. */
 static void take_left_out(const struct left_out *left, void *context)
 {
-	const struct search *search = context;
-	const struct stalls_options *o = search->options;
+	const struct stall_search *search = context;
+	struct stall_feed *feed = search->feed;
 
-	if (!is_asked(search, row_middle(search->row)) || left->longest <= o->over ||
-	    left->is_call != !!o->region ||
-	    (left->cgroup && !past_target_has(o->past, &o->target, left->cgroup)))
+	if (!is_asked(search, row_middle(search->row)) || (int64_t)left->longest <= feed->over ||
+	    left->is_call != !!feed->region ||
+	    (left->cgroup && !past_target_has(search->past, search->target, left->cgroup)))
 		return;
-	search->dropped->count += left->count;
-	search->dropped->time += left->time;
+	feed->dropped.count += left->count;
+	feed->dropped.time += left->time;
 }
 
-static void visit_row(struct search *search, const struct row *row, const void *data, size_t size)
+static void visit_row(struct stall_search *search, const struct row *row, const void *data,
+		      size_t size)
 {
 	struct stall_visitor visitor = { take_stall, take_left_out, search, 0 };
-	struct past *past = search->options->past;
+	struct past *past = search->past;
 	const int64_t overlap = MIN(row->until, past->asked.until) -
 				MAX(row->since, past->asked.since);
 
@@ -78,14 +70,14 @@ static void visit_row(struct search *search, const struct row *row, const void *
 		row_damaged(&past->store, row);
 	if (overlap > 0) {
 		search->watched += overlap;
-		search->over = MAX(search->over, visitor.over);
+		search->over = MAX(search->over, (int64_t)visitor.over);
 	}
 }
 
 /* Returns the position to go on from, or 0 at the end. */
-static int64_t visit_some(struct search *search, int64_t first, int64_t last)
+static int64_t visit_some(struct stall_search *search, int64_t first, int64_t last)
 {
-	struct past *past = search->options->past;
+	struct past *past = search->past;
 	void *data[ROWS_AT_ONCE];
 	size_t size[ROWS_AT_ONCE];
 	struct row_list rows = {};
@@ -105,30 +97,37 @@ static int64_t visit_some(struct search *search, int64_t first, int64_t last)
 	return first;
 }
 
-uint64_t stalls_recall(const struct stalls_options *o, struct stalls_dropped *dropped,
-		       stall_fn visit, void *context)
+void stall_search_open(struct stall_search *search, struct past *past, const struct target *target,
+		       struct stall_feed *feed)
 {
-	struct search search = { o, visit, context, dropped, .over = o->over };
-	struct store *store = &o->past->store;
-	const struct row *asked = &o->past->asked;
-	const int64_t length = asked->until - asked->since;
-	struct row range;
+	struct row rows;
 
-	store_begin(store);
-	range = rows_between(store, asked->since, asked->until + LATE_NS);
-	store_commit(store);
-	do
-		range.first = visit_some(&search, range.first, range.last);
-	while (range.first);
-	if (!search.watched)
+	store_begin(&past->store);
+	rows = rows_between(&past->store, past->asked.since, past->asked.until + LATE_NS);
+	store_commit(&past->store);
+	feed->over = MAX(feed->over, 0);
+	feed->why_dropped = "were not kept";
+	*search = (struct stall_search){ past, target, feed, rows.first, rows.last, .over = feed->over };
+}
+
+bool stall_search_next(struct stall_search *search)
+{
+	const struct row *asked = &search->past->asked;
+	const int64_t length = asked->until - asked->since;
+
+	search->first = visit_some(search, search->first, search->last);
+	if (search->first)
+		return true;
+	if (!search->watched)
 		die("the history has no stalls from %s to %s: %s", date_plain(asked->since).text,
 		    date_plain(asked->until).text,
 		    "'cgperf log' did not run, lacked the module, had --no-stalls, or needed the room");
-	if (search.watched + length / 50 + NSEC_PER_SEC / 10 < length)
-		warning("the history has the stalls of only %s of this stretch",
-			date_length(search.watched).text);
-	if (o->over && search.over > o->over)
+	if (search->watched + length / 50 + NSEC_PER_SEC / 10 < length)
+		warning("the history has the stalls of only %s of this range",
+			date_length(search->watched).text);
+	if (search->feed->over && search->over > search->feed->over)
 		warning("the history has only stalls over %g ms; 'cgperf log --over' sets that",
-			search.over / 1e6);
-	return search.over;
+			search->over / 1e6);
+	search->feed->over = search->over;
+	return false;
 }
