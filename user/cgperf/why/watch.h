@@ -1,24 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Watches the running machine for cgperf why. Who is to blame is not known at the start, so it
- * takes a look now and then, and from there on follows the processes and quotas of the suspects.
- * Failures end the program.
+ * Gathers what cgperf why judges by: the evidence of the whole time, and the episodes in it. On the
+ * running machine it looks several times a second, and from then on follows the processes and
+ * quotas of the suspects. A history mostly has its episodes ready. Failures end the program.
  */
 #ifndef CGPERF_WHY_WATCH_H
 #define CGPERF_WHY_WATCH_H
 
-#include "target/target.h"
-#include "why/evidence.h"
+#include "answer/answer.h"
+#include "session/session.h"
 
 struct watch;
 
-/* For @target's cgroups or, if it has none, for all. */
-struct watch *watch_open(const struct target *target);
-/* Why the module is not used, or NULL. */
-const char *watch_notice(const struct watch *watch);
-void watch_look(struct watch *watch);
-/* Call it once. Both results are good until the watch is closed. */
-const struct reading *watch_finish(struct watch *watch, const struct evidence **evidence);
+/* For the cgroups of the session's target or, if it has none, for all. Start the session next. */
+struct watch *watch_open(struct session *session);
+/* Watches for @length nanoseconds. The reading has all of that time in its SPAN_RUN. */
+const struct reading *watch_run(struct watch *watch, int64_t length);
+/*
+ * Then answers for the @nr cgroups at @paths, or for all. They are good until the watch is closed.
+ */
+const struct answers *watch_answer(struct watch *watch, const char *const *paths, size_t nr);
+/* After the session has been closed. */
 void watch_close(struct watch *watch);
 
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What a throttled cgroup would have used in one period of its cpu.max, had it been let. */
-#ifndef CGPERF_WHY_DEMAND_H
-#define CGPERF_WHY_DEMAND_H
+#ifndef CGPERF_JUDGE_DEMAND_H
+#define CGPERF_JUDGE_DEMAND_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -17,8 +17,9 @@ struct usage_sample {
 };
 
 struct demand {
-	uint64_t time;		/* in the busiest period; 0 if no throttle was seen */
+	uint64_t time;		/* in the busiest period; 0 if it did not run */
 	unsigned int further_cpus;	/* that it used at once, beyond the first */
+	bool was_throttled;	/* or else @time is simply what it used */
 	bool at_least;		/* the work never caught up, so there may be more */
 };
 

@@ -7,7 +7,7 @@
  *	######..........................	as it would have been
  *
  * So each such backlog is found, and its work is put back together at its start. The demand is
- * then the most work in any stretch of one period. A "step" is the time between two samples.
+ * then the most work in any window of one period. A "step" is the time between two samples.
  */
 #include <math.h>
 #include <stdlib.h>
@@ -15,7 +15,7 @@
 
 #include "cli/alloc.h"
 #include "cli/clock.h"
-#include "why/demand.h"
+#include "judge/demand.h"
 
 #define MARGIN		1.1
 /* A CPU takes its share of a quota in slices, and may hold most of one while another runs dry. */
@@ -23,7 +23,7 @@
 /* A cgroup that is throttled in this share of its periods never caught up. */
 #define ALWAYS		0.9
 
-/* Work that is spread evenly over a stretch of time. */
+/* Work that is spread evenly over a range of time. */
 struct block {
 	double start, end, work;
 };
@@ -126,7 +126,7 @@ static double work_within(const struct block *block, double start, double end)
 	       (block->end - block->start);
 }
 
-/* The busiest stretch begins where a block begins, or ends where one ends. */
+/* The busiest window begins where a block begins, or ends where one ends. */
 static double busiest_period(const struct replay *replay)
 {
 	const struct block *b = replay->blocks;
@@ -159,10 +159,14 @@ struct demand demand_find(const struct usage_sample *samples, size_t count, int6
 		const int64_t periods = (samples[count - 1].time - samples[0].time) / period;
 
 		make_blocks(&replay);
+		demand.was_throttled = true;
 		demand.time = MAX(busiest_period(&replay), quota);
 		demand.further_cpus = MAX(lround(replay.most_cpus) - 1, 0);
 		demand.at_least = throttles >= ALWAYS * periods ||
 				  replay.most_cut >= MARGIN * replay.most_whole;
+	} else {
+		make_blocks(&replay);
+		demand.time = MIN(busiest_period(&replay), quota);
 	}
 	free(replay.pressing);
 	free(replay.blocks);
