@@ -2,7 +2,6 @@
 /* cgperf export: its options, and its three ways out: HTTP, a textfile and once. */
 #include <errno.h>
 #include <limits.h>
-#include <poll.h>
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,11 +12,11 @@
 #include "cli/options.h"
 #include "cli/signals.h"
 #include "command.h"
-#include "count/session.h"
-#include "export/carry.h"
+#include "count/count.h"
 #include "export/http.h"
 #include "export/metrics.h"
 #include "export/textfile.h"
+#include "target/run.h"
 #include "target/target.h"
 
 #define ONCE_MS		1000
@@ -31,16 +30,14 @@ struct regexes {
 struct exporter {
 	const char *address, *textfile;
 	bool once, no_waits;
-	int interval_ms;
+	int64_t interval_ms;
 	unsigned int depth;
 	struct regexes include, exclude;
 	struct metrics_options metrics;
 	struct cgperf_events *events;
 	struct target target;
-	struct count_session *session;
-	struct carry carry;
+	struct counting *counting;
 	struct recent_calls recent;
-	int last_error;
 };
 
 static bool regexes_match(const struct regexes *regexes, const char *path)
@@ -67,115 +64,43 @@ static bool shows(const char *path, unsigned int depth, void *context)
 			  (!exporter->include.nr || regexes_match(&exporter->include, path)));
 }
 
-static void complain_once(struct exporter *exporter)
+/* A module that refuses us is an error at the start, but one that is missing may come later. */
+static void start_counting(struct exporter *exporter)
 {
-	const int err = errno;
-
-	if (err != exporter->last_error)
-		warning("%s; meanwhile cgperf_module_up is 0, and %s", cgperf_reason(),
-			"there are no waits, neighbours or switches");
-	exporter->last_error = err;
-}
-
-static struct count_session *open_session(struct exporter *exporter, bool need_module)
-{
-	const struct count_options count_options = {
-		.target = &exporter->target,
-		.events = exporter->events,
-		.all_figures = true,
-		.per_cpu = exporter->metrics.per_cpu,
+	struct count_options options = {
+		.target = &exporter->target, .events = exporter->events, .all_figures = true,
+		.per_cpu = exporter->metrics.per_cpu ? CPUS_APART : CPUS_TOGETHER,
 		.per_region = exporter->metrics.recent,
-		.tree = true,
-		.waits = !exporter->no_waits,
-		.need_module = need_module,
-		.files_suffice = true,
-		.forget_removed = true,
-		.live_only = true,
-		/* Without the module every cgroup has series, and those must go on. */
-		.idle_too = exporter->session,
-		.shows = shows,
-		.context = exporter,
+		.detail = exporter->no_waits ? FROM_ANY_SOURCE : FROM_MODULE_DEPENDENCIES,
+		.fallback = FALLBACK_NONE, .forget_removed = true, .for_export = true,
+		.tree = true, .shows = shows, .context = exporter,
 	};
-	struct count_session *session = count_open(&count_options);
-	const bool has_events = session && cgperf_events_count(exporter->events);
-	const struct reading *reading = has_events ? count_read(session) : NULL;
 
-	for (unsigned int i = 0; reading && i < reading->nr_events; i++)
-		if (reading->unsupported[i])
-			warning("%s is not supported: %s", reading->events[i].name,
-				reading->unsupported[i]);
-	return session;
-}
-
-static char *make_page(const struct exporter *exporter, const struct reading *reading)
-{
-	char *page;
-	size_t size;
-	FILE *out = xopen_memstream(&page, &size);
-
-	metrics_write(out, reading, &exporter->metrics);
-	xclose_memstream(out);
-	return page;
-}
-
-/* Goes on with @next, whose counters start where those of the @last reading stand. */
-static void change_session(struct exporter *exporter, const struct reading *last,
-			   struct count_session *next)
-{
-	char *page = make_page(exporter, last);
-
-	carry_take(&exporter->carry, page);
-	free(page);
-	count_close(exporter->session);
-	exporter->session = next;
-}
-
-/* Changes to the module as soon as it is there, and away from it if it fails. */
-static const struct reading *take_reading(struct exporter *exporter)
-{
-	const struct reading *reading = count_read(exporter->session);
-	struct count_session *next;
-
-	if (reading && !reading->fallback)
-		return reading;
-	if (!reading)
-		complain_once(exporter);
-	next = open_session(exporter, reading);
-	if (!next && reading) {
-		complain_once(exporter);
-		return reading;
-	}
-	if (!next)
-		return NULL;
-	change_session(exporter, reading ?: count_salvage(exporter->session), next);
-	return count_read(exporter->session);
+	exporter->counting = count_open(&options);
+	options.fallback = FALLBACK_FILES;
+	if (!exporter->counting && errno == ENOENT)
+		exporter->counting = count_open(&options);
+	if (!exporter->counting)
+		die("%s", cgperf_reason());
+	count_warn(exporter->counting);
 }
 
 static void write_metrics(FILE *out, void *context)
 {
 	struct exporter *exporter = context;
-	const struct reading *reading = take_reading(exporter);
-	char *page;
+	const struct reading *reading = count_read(exporter->counting);
 
+	if (count_renew(exporter->counting))
+		reading = count_read(exporter->counting);
 	if (reading)
 		recent_calls_add(&exporter->recent, reading, monotonic_ms());
-	if (!exporter->carry.series.count) {
-		metrics_write(out, reading, &exporter->metrics);
-		return;
-	}
-	page = make_page(exporter, reading);
-	carry_write(&exporter->carry, out, page);
-	free(page);
+	metrics_write(out, reading, &exporter->metrics);
 }
 
 /* Returns false if a signal asks to stop. */
-static bool pause_for(int ms)
+static bool pause_for(int64_t ms)
 {
-	struct pollfd signals = { .fd = signals_open(), .events = POLLIN };
-
-	while (!signals_stop_requested() && poll(&signals, 1, ms))
-		;
-	return !signals_stop_requested();
+	return run_wait(NULL, monotonic_ns() + ms * NSEC_PER_MSEC, NULL, 0) != WAKE_OVER;
 }
 
 static int write_once(struct exporter *exporter)
@@ -243,7 +168,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		exporter->once = true;
 		break;
 	case 'I':
-		exporter->interval_ms = option_number("--interval", arg, 1, INT_MAX);
+		exporter->interval_ms = option_msec("--interval", arg, 1);
 		break;
 	case OPTION_DEPTH:
 		exporter->depth = option_number("--depth", arg, 0, INT_MAX);
@@ -282,7 +207,7 @@ static const struct argp_option options[] = {
 	  "Serve HTTP there, not on " HTTP_DEFAULT_ADDRESS, 1 },
 	{ "textfile", OPTION_TEXTFILE, "FILE", 0, "Keep replacing FILE, for node_exporter", 1 },
 	{ "once", OPTION_ONCE, NULL, 0, "Count for one interval, print and exit", 1 },
-	{ "interval", 'I', "MS", 0, "For --textfile (15000) or --once (1000)", 1 },
+	{ "interval", 'I', "TIME", 0, "For --textfile (15s) or --once (1s)", 1 },
 	{ "depth", OPTION_DEPTH, "N", 0, "Series only down to N levels below the root", 2 },
 	{ "include", OPTION_INCLUDE, "REGEX", 0, "Series only for cgroups whose path matches", 2 },
 	{ "exclude", OPTION_EXCLUDE, "REGEX", 0, "No series for cgroups whose path matches", 2 },
@@ -313,13 +238,7 @@ int export_main(int argc, char **argv)
 	signals_open();
 	if (!exporter.once && !exporter.textfile)
 		listener = http_listen(exporter.address ?: HTTP_DEFAULT_ADDRESS);
-	exporter.session = open_session(&exporter, true);
-	if (!exporter.session && errno == ENOENT) {
-		complain_once(&exporter);
-		exporter.session = open_session(&exporter, false);
-	}
-	if (!exporter.session)
-		die("%s", cgperf_reason());
+	start_counting(&exporter);
 
 	if (exporter.once)
 		status = write_once(&exporter);
@@ -328,8 +247,7 @@ int export_main(int argc, char **argv)
 	else
 		http_serve(listener, write_metrics, &exporter);
 
-	count_close(exporter.session);
-	hash_free(&exporter.carry.series);
+	count_close(exporter.counting);
 	recent_calls_free(&exporter.recent);
 	target_free(&exporter.target);
 	cgperf_events_free(exporter.events);

@@ -1,21 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Serves /metrics with libmicrohttpd, on one thread. */
-#include <dlfcn.h>
 #include <errno.h>
 #include <microhttpd.h>
 #include <netdb.h>
-#include <poll.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "cli/alloc.h"
 #include "cli/clock.h"
 #include "cli/message.h"
 #include "cli/options.h"
-#include "cli/signals.h"
 #include "export/http.h"
+#include "target/run.h"
 
 /*
  * No number of clients that say or read nothing may lock a scrape out. When all places are taken,
@@ -41,21 +41,6 @@ struct server {
 
 #define for_each_client(c, server) \
 	for (struct client *c = (server)->clients; c < (server)->clients + MAX_CONNECTIONS; c++)
-
-/* Linking it would start its TLS library in every command, for 9 million instructions. */
-static void *find(const char *name)
-{
-	static void *library;
-	void *function;
-
-	library = library ?: dlopen("libmicrohttpd.so.12", RTLD_LAZY);
-	function = library ? dlsym(library, name) : NULL;
-	if (!function)
-		die("%s; install libmicrohttpd, or use --textfile", dlerror());
-	return function;
-}
-
-#define MHD(name) ((__typeof__(MHD_##name) *)find("MHD_" #name))
 
 static struct addrinfo *resolve(const char *address)
 {
@@ -127,7 +112,7 @@ static void drop_if_older(struct client *client, int64_t ms)
 
 	if (!client || !client->connection || monotonic_ns() - client->since < ms * NSEC_PER_MSEC)
 		return;
-	info = MHD(get_connection_info)(client->connection, MHD_CONNECTION_INFO_CONNECTION_FD);
+	info = MHD_get_connection_info(client->connection, MHD_CONNECTION_INFO_CONNECTION_FD);
 	shutdown(info->connect_fd, SHUT_RDWR);
 	client->dropped = true;
 }
@@ -161,7 +146,7 @@ static bool admit(struct server *server, struct MHD_Daemon *daemon, int listener
 				       SOCK_CLOEXEC | SOCK_NONBLOCK);
 
 		if (fd >= 0)
-			MHD(add_connection)(daemon, fd, (struct sockaddr *)&address, size);
+			MHD_add_connection(daemon, fd, (struct sockaddr *)&address, size);
 		if (fd >= 0 || errno == EAGAIN)
 			return true;
 	}
@@ -180,24 +165,69 @@ static void make_room_for_page(struct server *server, const struct MHD_Connectio
 	find_client(server, connection)->answered = true;
 }
 
+/* Whether a list such as "br, gzip;q=0.5" names gzip, with a weight above 0. */
+static bool accepts_gzip(const char *list)
+{
+	while (list && *list) {
+		const char *name = list + strspn(list, ", \t"), *weight;
+		const size_t length = strcspn(name, ",; \t");
+
+		list = strchrnul(name, ',');
+		weight = memchr(name, '=', list - name);
+		if (length == strlen("gzip") && !strncasecmp(name, "gzip", length))
+			return !weight || strtod(weight + 1, NULL) > 0;
+	}
+	return false;
+}
+
+/* Replaces the text with its gzip form. On failure it returns false, and leaves the text. */
+static bool compress_text(char **text, size_t *size)
+{
+	enum { GZIP_FORMAT = 16, MEMORY_LEVEL = 8 };
+	z_stream stream = { .next_in = (Bytef *)*text, .avail_in = *size };
+	char *packed;
+	bool done;
+
+	if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + GZIP_FORMAT, MEMORY_LEVEL,
+			 Z_DEFAULT_STRATEGY) != Z_OK)
+		return false;
+	stream.avail_out = deflateBound(&stream, *size);
+	packed = malloc(stream.avail_out);
+	stream.next_out = (Bytef *)packed;
+	done = packed && deflate(&stream, Z_FINISH) == Z_STREAM_END && stream.total_in == *size;
+	deflateEnd(&stream);
+	free(done ? *text : packed);
+	if (done) {
+		*text = packed;
+		*size = stream.total_out;
+	}
+	return done;
+}
+
 static enum MHD_Result send_text(struct MHD_Connection *connection, unsigned int status,
 				 char *text, size_t size)
 {
-	struct MHD_Response *response = MHD(create_response_from_buffer)(size, text,
-									 MHD_RESPMEM_MUST_FREE);
+	const char *accepted = MHD_lookup_connection_value(connection, MHD_HEADER_KIND,
+							   "Accept-Encoding");
+	const bool compressed = accepts_gzip(accepted) && compress_text(&text, &size);
+	struct MHD_Response *response = MHD_create_response_from_buffer(size, text,
+									MHD_RESPMEM_MUST_FREE);
 	enum MHD_Result result;
 
 	if (!response) {
 		free(text);
 		return MHD_NO;
 	}
-	MHD(add_response_header)(response, "Content-Type",
-				 "text/plain; version=0.0.4; charset=utf-8");
-	MHD(add_response_header)(response, "Connection", "close");
+	if (compressed)
+		MHD_add_response_header(response, "Content-Encoding", "gzip");
+	MHD_add_response_header(response, "Vary", "Accept-Encoding");
+	MHD_add_response_header(response, "Content-Type",
+				"text/plain; version=0.0.4; charset=utf-8");
+	MHD_add_response_header(response, "Connection", "close");
 	if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
-		MHD(add_response_header)(response, "Allow", "GET, HEAD");
-	result = MHD(queue_response)(connection, status, response);
-	MHD(destroy_response)(response);
+		MHD_add_response_header(response, "Allow", "GET, HEAD");
+	result = MHD_queue_response(connection, status, response);
+	MHD_destroy_response(response);
 	return result;
 }
 
@@ -231,35 +261,35 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
 
 void http_serve(int listener, void (*write)(FILE *out, void *context), void *context)
 {
-	enum { SIGNALS, CLIENTS, LISTENER };
+	enum { CLIENTS, LISTENER };
 	struct pollfd fds[] = {
-		[SIGNALS] = { .fd = signals_open(), .events = POLLIN },
 		[CLIENTS] = { .events = POLLIN },
 		[LISTENER] = { .fd = listener, .events = POLLIN },
 	};
 	struct server server = { .write = write, .context = context };
 	struct MHD_Daemon *daemon;
 
-	daemon = MHD(start_daemon)(MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET, 0, NULL, NULL, answer,
-				   &server, MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
-				   MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS,
-				   MHD_OPTION_NOTIFY_CONNECTION, track, &server, MHD_OPTION_END);
+	daemon = MHD_start_daemon(MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET, 0, NULL, NULL, answer,
+				  &server, MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
+				  MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS,
+				  MHD_OPTION_NOTIFY_CONNECTION, track, &server, MHD_OPTION_END);
 	if (!daemon)
 		die("cannot start the HTTP server: %m");
-	fds[CLIENTS].fd = MHD(get_daemon_info)(daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+	fds[CLIENTS].fd = MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
 	announce(listener);
-	while (!signals_stop_requested()) {
+	for (enum wake wake = WAKE_READY; wake != WAKE_OVER;) {
 		const bool crowded = fds[LISTENER].revents && !admit(&server, daemon, listener);
 		const unsigned int longest = crowded ? GRACE_MS / 10 : 1000;
 		MHD_UNSIGNED_LONG_LONG timeout = longest;
 
 		for_each_client(client, &server)
 			drop_if_older(client, TOTAL_SECONDS * 1000);
-		MHD(run)(daemon);
-		MHD(get_timeout)(daemon, &timeout);
+		MHD_run(daemon);
+		MHD_get_timeout(daemon, &timeout);
 		fds[LISTENER].fd = crowded ? -1 : listener;
-		poll(fds, ARRAY_SIZE(fds), timeout < longest ? timeout : longest);
+		wake = run_wait(NULL, monotonic_ns() + MIN(timeout, longest) * NSEC_PER_MSEC, fds,
+				ARRAY_SIZE(fds));
 	}
-	MHD(stop_daemon)(daemon);
+	MHD_stop_daemon(daemon);
 	close(listener);
 }

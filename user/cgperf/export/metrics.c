@@ -9,6 +9,7 @@
 
 #include "cli/alloc.h"
 #include "cli/clock.h"
+#include "cli/hash.h"
 #include "cli/text.h"
 #include "export/metrics.h"
 #include "target/container.h"
@@ -36,8 +37,9 @@ struct scrape {
 	const struct metrics_options *options;
 	struct series *series;
 	size_t nr_series;
+	struct hash *titles;	/* of the relations' other sides, by their nodes' addresses */
 	char family[64];	/* the name of the one being written */
-	unsigned int index;	/* its figure, cause or percentile, or which part it shows */
+	unsigned int index;	/* its figure, relation or percentile, or which part it shows */
 };
 
 static void put_label(FILE *out, const char *before, const char *value)
@@ -84,19 +86,58 @@ static void put_region(FILE *out, const char *path)
 	free(printable);
 }
 
+/*
+ * The name that people know a cgroup by, if it is a container or a pod, or lies in one; else NULL.
+ * @rest is its path below the container. crun may keep a container's tasks in "/container".
+ */
+static char *make_title(const struct container *container, const char *rest)
+{
+	if (!container->label)
+		return NULL;
+	return xasprintf("%s%s", container->label, strcmp(rest, "/container") ? rest : "");
+}
+
+/* A cgroup can be the other side in thousands of series, so it is looked up once in a scrape. */
+static const char *find_title(struct hash *titles, const struct cgroup_node *cgroup)
+{
+	char **title = hash_find(titles, &cgroup, sizeof(cgroup));
+	struct container container;
+	const char *rest;
+
+	if (title)
+		return *title;
+	title = hash_get(titles, &cgroup, sizeof(cgroup));
+	rest = container_enclosing(&container, cgroup->path);
+	*title = make_title(&container, rest);
+	container_free(&container);
+	return *title;
+}
+
+static void free_titles(struct hash *titles)
+{
+	char **title;
+
+	hash_for_each(titles, title)
+		free(*title);
+	hash_free(titles);
+}
+
 static void put_labels(FILE *out, const struct owner *subject)
 {
 	const struct owner *owner = subject->kind == OWNER_REGION ? subject->parent : subject;
 	struct container container;
+	const char *rest = container_enclosing(&container, owner->name);
+	char *title = make_title(&container, rest);
 
-	container_enclosing(&container, owner->name);
 	put_path(out, "id", owner->name, owner->id);
 	put_label(out, ",name", container.pod ? container.id : container.name ?: container.id);
 	put_label(out, ",pod", container.pod);
 	put_label(out, ",namespace", container.namespace);
 	put_label(out, ",container", container.pod ? container.name : NULL);
+	put_label(out, ",title", title);
 	if (subject != owner)
 		put_region(out, subject->name);
+	free(title);
 	container_free(&container);
 }
 
@@ -169,20 +210,37 @@ static void put_figure(const struct scrape *scrape, const struct series *series)
 	end_number(scrape, counts->figure[f], figures[f].is_time ? 9 : 0);
 }
 
-static void put_blame(const struct scrape *scrape, const struct series *series)
+static void put_culprits(const struct scrape *scrape, const struct series *series, bool counts)
 {
+	const struct relation_info *relation = &relations[scrape->index];
 	const struct blame *blame = &series->waits->blame[scrape->index];
-	const bool quota = scrape->index == CAUSE_QUOTA;
+	char label[32] = ",", title_label[sizeof(label) + sizeof("_title")];
 
+	strncat(label, relation->label, sizeof(label) - 2);
+	strcpy(stpcpy(title_label, label), "_title");
 	for (unsigned int i = 0; i < blame->nr; i++) {
 		const struct cgroup_node *cgroup = blame->culprits[i].cgroup;
-		const bool self = !quota && cgroup->id == series->owner->id;
+		const bool self = !relation->is_setting && cgroup->id == series->owner->id;
 
 		begin_line(scrape, series, "");
-		put_path(scrape->out, quota ? ",quota" : ",neighbor",
-			 self ? "self" : cgroup->path ?: "unknown", cgroup->id);
-		end_seconds(scrape, blame->culprits[i].time);
+		put_path(scrape->out, label, self ? "self" : cgroup->path ?: "unknown", cgroup->id);
+		if (!self && cgroup->path && !is_party(cgroup))
+			put_label(scrape->out, title_label, find_title(scrape->titles, cgroup));
+		if (counts)
+			end_count(scrape, blame->culprits[i].count);
+		else
+			end_seconds(scrape, blame->culprits[i].time);
 	}
+}
+
+static void put_blame(const struct scrape *scrape, const struct series *series)
+{
+	put_culprits(scrape, series, false);
+}
+
+static void put_blame_counts(const struct scrape *scrape, const struct series *series)
+{
+	put_culprits(scrape, series, true);
 }
 
 static void put_cut_off(const struct scrape *scrape, const struct series *series)
@@ -247,6 +305,8 @@ static void put_call_part(const struct scrape *scrape, const struct series *seri
 		[CALL_THROTTLED] = calls->throttled, [CALL_SLEEP] = call_times_sleep(calls),
 	};
 
+	if (scrape->index == CALL_THROTTLED && scrape->reading->throttles_unseen)
+		return;
 	begin_line(scrape, series, "");
 	end_seconds(scrape, parts[scrape->index]);
 }
@@ -291,7 +351,7 @@ static void put_events(const struct scrape *scrape, const struct series *series)
 
 enum { BY_CPU = 1, WAITS = 2, HISTOGRAM = 4, EVENTS = 8, REGIONS = 16, TIMED = 32 };
 
-/* Those that are not a figure's. */
+/* Those that the tables of figures and relations do not name. */
 static const struct family {
 	const char *name, *type;
 	void (*put)(const struct scrape *scrape, const struct series *series);
@@ -299,14 +359,11 @@ static const struct family {
 	const char *help;
 	unsigned int index;
 } families[] = {
-	{ "neighbor_wait_seconds_total", "counter", put_blame, WAITS,
-	  "The part of the wait during which the neighbor held the CPU; an estimate.",
-	  CAUSE_NEIGHBOR },
-	{ "quota_wait_seconds_total", "counter", put_blame, WAITS,
-	  "The part of the wait that was spent behind the cpu.max of the cgroup in quota.",
-	  CAUSE_QUOTA },
 	{ "wait_duration_seconds", "histogram", put_histogram, WAITS | HISTOGRAM,
 	  "Length of single waits for a CPU.", 0 },
+	{ "own_irq_seconds_total", "counter", put_figure, WAITS,
+	  "The part of the interrupt time that went to packets that the cgroup sent itself.",
+	  FIGURE_OWN_IRQ },
 	{ "events_total", "counter", put_events, BY_CPU | EVENTS,
 	  "Count of the event, scaled for multiplexing; seconds for a clock.", EVENT_COUNT },
 	{ "event_running_seconds_total", "counter", put_events, BY_CPU | EVENTS,
@@ -366,15 +423,28 @@ static void put_family(struct scrape *scrape, const struct family *family)
 	}
 }
 
+static void put_relation(struct scrape *scrape, enum relation r)
+{
+	const struct relation_info *relation = &relations[r];
+
+	put_family(scrape, &(struct family){
+		relation->metric, "counter", put_blame, 0, relation->metric_help, r });
+	if (relation->count_metric)
+		put_family(scrape, &(struct family){
+			relation->count_metric, "counter", put_blame_counts, 0,
+			relation->count_metric_help, r });
+}
+
 static void put_health(struct scrape *scrape)
 {
 	const struct reading *reading = scrape->reading;
 
 	begin_family(scrape, "degradations_total", "counter",
-		     "Times that the module lacked room or lost a counter, which costs exactness.");
+		     "Times that the module lacked room, or missed a throttle or a counter.");
 	fprintf(scrape->out, "%s %" PRIu64 "\n", scrape->family, reading->degradations);
 	if (reading->nr_events)
-		begin_family(scrape, "event_supported", "gauge", "Whether the event can be counted.");
+		begin_family(scrape, "event_supported", "gauge",
+			     "Whether the event can be counted.");
 	for (unsigned int i = 0; i < reading->nr_events; i++) {
 		fputs(scrape->family, scrape->out);
 		put_label(scrape->out, "{event", reading->events[i].name);
@@ -382,9 +452,19 @@ static void put_health(struct scrape *scrape)
 	}
 }
 
+/* A host may have thousands of cgroups in which nothing happens. */
+static bool has_series(const struct owner *owner)
+{
+	return !owner->removed && (!owner->parent || owner->kind == OWNER_REGION ||
+				   owner->cut_off || owner_is_active(owner, SPAN_RUN));
+}
+
 void metrics_write(FILE *out, const struct reading *reading, const struct metrics_options *options)
 {
-	struct scrape scrape = { .out = out, .reading = reading, .options = options };
+	struct hash titles = { .value_size = sizeof(char *) };
+	struct scrape scrape = {
+		.out = out, .reading = reading, .options = options, .titles = &titles,
+	};
 	char *labels;
 
 	begin_family(&scrape, "module_up", "gauge", "Whether the cgperf module is being read.");
@@ -397,7 +477,7 @@ void metrics_write(FILE *out, const struct reading *reading, const struct metric
 	for (size_t i = 0; i < reading->nr_owners; i++) {
 		const struct owner *owner = reading->owners[i];
 
-		if (!owner->removed)
+		if (has_series(owner))
 			*array_push(scrape.series, scrape.nr_series) = (struct series){
 				.owner = owner, .counts = owner->own[SPAN_RUN].sum,
 				.waits = owner->own[SPAN_RUN].waits, .cpu = NO_CPU };
@@ -408,8 +488,12 @@ void metrics_write(FILE *out, const struct reading *reading, const struct metric
 			put_family(&scrape, &(struct family){
 				figures[f].metric, "counter", put_figure,
 				figures[f].no_cpu_label ? 0 : BY_CPU, figures[f].metric_help, f });
+	for (enum relation r = 0; r < NR_RELATIONS; r++)
+		if (relations[r].metric && relation_is_counted(reading, r))
+			put_relation(&scrape, r);
 	for (size_t i = 0; i < ARRAY_SIZE(families); i++)
 		put_family(&scrape, &families[i]);
+	free_titles(&titles);
 	free(labels);
 	free(scrape.series);
 }

@@ -12,10 +12,16 @@
 #include "cli/options.h"
 #include "cli/signals.h"
 #include "command.h"
-#include "count/session.h"
+#include "count/count.h"
 #include "history/writer.h"
+#include "log/incidents.h"
 #include "log/watches.h"
+#include "target/connect.h"
+#include "target/settings.h"
 #include "target/target.h"
+
+/* The settings of a cgroup that is active are read this often. */
+#define SETTINGS_MS 60000
 
 struct logger {
 	const char *path;
@@ -25,21 +31,21 @@ struct logger {
 	bool no_stalls;
 	struct cgperf_events *events;
 	struct target target;
-	struct count_session *session;
+	struct counting *counting;
 	struct watches watches;
+	struct incidents *incidents;
 	struct writer *writer;
-	bool held_up;
 };
 
 enum { OPTION_HISTORY = 0x100, OPTION_KEEP, OPTION_MAX_SIZE, OPTION_OVER, OPTION_NO_STALLS };
 
 static const struct argp_option options[] = {
 	{ "history", OPTION_HISTORY, "FILE", 0, "Write there, not to " HISTORY_PATH, 0 },
-	{ "interval", 'I', "MS", 0, "Time between readings (default: 5000)", 0 },
-	{ "keep", OPTION_KEEP, "TIME", 0, "Drop what is older (default: 7d)", 0 },
+	{ "interval", 'I', "TIME", 0, "Time between readings (default: 5s)", 0 },
+	{ "keep", OPTION_KEEP, "TIME", 0, "Keep this much logged time (default: 7d)", 0 },
 	{ "max-size", OPTION_MAX_SIZE, "SIZE", 0, "Never take more of the disk (default: 1G)", 0 },
 	{ "event", 'e', "EVENT,...", 0, "Also keep these counters", 0 },
-	{ "over", OPTION_OVER, "MS", 0, "Keep waits and calls longer than this (default: 10)", 0 },
+	{ "over", OPTION_OVER, "TIME", 0, "Keep waits and calls longer than this (default: 10ms)", 0 },
 	{ "no-stalls", OPTION_NO_STALLS, NULL, 0, "Keep no single waits or calls", 0 },
 	{}
 };
@@ -72,11 +78,12 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		logger->path = arg;
 		break;
 	case 'I':
-		logger->interval = option_number("-I", arg, 10, 3600000) * NSEC_PER_MSEC;
+		logger->interval = option_duration("-I", arg, BARE_IS_MSEC, 10 * NSEC_PER_MSEC,
+						   NSEC_PER_HOUR);
 		break;
 	case OPTION_KEEP:
-		if (!date_parse_length(arg, &logger->limits.keep))
-			die("--keep takes a time with its unit, such as 12h, 30d or 1y, not '%s'", arg);
+		logger->limits.keep = option_duration("--keep", arg, BARE_IS_REFUSED,
+						      20 * NSEC_PER_MSEC, DATE_MAX);
 		break;
 	case OPTION_MAX_SIZE:
 		logger->limits.max_size = parse_size(arg);
@@ -85,7 +92,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		option_add_events(logger->events, arg);
 		break;
 	case OPTION_OVER:
-		logger->over = option_time("--over", arg);
+		logger->over = option_duration("--over", arg, BARE_IS_MSEC, 0, NSEC_PER_HOUR);
 		break;
 	case OPTION_NO_STALLS:
 		logger->no_stalls = true;
@@ -104,102 +111,81 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static const struct argp argp = {
 	.options = options,
 	.parser = parse_option,
-	.doc = "Keep a history of every cgroup, for the option --since of stat, top, why and stalls.",
+	.doc = "Keep a history of every cgroup, for size, and for --since of why, stat, top and stalls.",
 };
 
 static struct moment moment_now(void)
 {
-	struct timespec steady;
-
-	clock_gettime(CLOCK_BOOTTIME, &steady);
-	return (struct moment){ date_now(), steady.tv_sec * NSEC_PER_SEC + steady.tv_nsec };
+	return (struct moment){ date_now(), monotonic_ns() };
 }
 
 static bool module_is_loaded(void)
 {
-	struct cgperf *cgperf = cgperf_open();
+	struct cgperf *cgperf = module_connect();
 
 	cgperf_close(cgperf);
 	return cgperf;
 }
 
-static void open_session(struct logger *logger)
+static void open_watches(struct logger *logger)
 {
-	watches_close(&logger->watches);
-	count_close(logger->session);
-	logger->session = count_open(&(struct count_options){
-		.target = &logger->target, .events = logger->events,
-		.tree = true, .waits = true, .all_figures = true, .forget_removed = true,
-		.files_suffice = true,
-	});
-	if (!logger->session)
-		die("%s", cgperf_reason());
-	history_begin(logger->writer, moment_now());
-	if (!logger->no_stalls && module_is_loaded())
+	if (!logger->no_stalls && !logger->watches.watch[0] && module_is_loaded())
 		watches_open(&logger->watches, logger->over, logger->interval);
 }
 
 /* Intervals end on multiples of their length, so that a round time is the border of two. */
 static bool wait_for_tick(struct logger *logger)
 {
-	int64_t left = logger->interval - date_now() % logger->interval, deadline;
+	int64_t left = logger->interval - date_now() % logger->interval;
 
 	if (left < logger->interval / 4)
 		left += logger->interval;
-	deadline = monotonic_ns() + left;
-	for (; left > 0 && !signals_stop_requested(); left = deadline - monotonic_ns())
-		watches_wait(&logger->watches, signals_open(), left);
-	return !signals_stop_requested();
+	return watches_wait(&logger->watches, monotonic_ns() + left);
 }
 
-static void say_what_is_missing(const struct logger *logger, const struct reading *reading)
+static void read_settings(const struct reading *reading)
 {
-	if (count_notice(logger->session))
-		warning("%s", count_notice(logger->session));
-	for (unsigned int i = 0; i < reading->nr_events; i++)
-		if (reading->unsupported[i])
-			warning("%s is not supported: %s", reading->events[i].name,
-				reading->unsupported[i]);
-}
+	const int64_t now_ms = monotonic_ms();
 
-static bool is_held_up(struct logger *logger)
-{
-	const bool held_up = !history_is_ready(logger->writer);
+	for (size_t i = 0; i < reading->nr_owners; i++) {
+		struct cgroup_node *cgroup = reading->owners[i]->cgroup;
 
-	if (held_up && !logger->held_up)
-		warning("a program that reads %s is stuck; this interval lasts until it goes on",
-			logger->path);
-	logger->held_up = held_up;
-	return held_up;
-}
-
-/* Returns when the session should be opened anew, or false when asked to stop. */
-static bool log_session(struct logger *logger)
-{
-	const bool had_module = module_is_loaded();
-
-	for (bool first = true; ; first = false) {
-		const struct reading *reading;
-		struct stall_batch *stalls;
-		bool going;
-
-		do
-			going = wait_for_tick(logger);
-		while (going && is_held_up(logger));
-		stalls = watches_read(&logger->watches);
-		reading = count_read(logger->session);
-		if (!reading) {
-			warning("%s; the history will have a gap", cgperf_reason());
-			return going;
-		}
-		history_add(logger->writer, reading, stalls, moment_now());
-		if (stalls)
-			stall_batch_clear(stalls);
-		if (first)
-			say_what_is_missing(logger, reading);
-		if (!going || (reading->fallback && !had_module && module_is_loaded()))
-			return going;
+		if ((!cgroup->settings || now_ms - cgroup->settings_read_ms >= SETTINGS_MS) &&
+		    owner_is_active(reading->owners[i], SPAN_INTERVAL))
+			settings_read(cgroup);
 	}
+}
+
+/* If nothing could be counted, the history gets a gap. */
+static void store_interval(struct logger *logger)
+{
+	struct stall_batch *stalls = watches_read(&logger->watches);
+	const struct reading *reading = count_read(logger->counting);
+	const struct moment now = moment_now();
+
+	if (reading) {
+		read_settings(reading);
+		incidents_add(logger->incidents, reading, logger->writer);
+		history_add(logger->writer, reading, stalls, now);
+	}
+	if (stalls)
+		stall_batch_clear(stalls);
+}
+
+static void log_until_stopped(struct logger *logger)
+{
+	history_begin(logger->writer, moment_now());
+	open_watches(logger);
+	while (wait_for_tick(logger)) {
+		if (!history_is_ready(logger->writer))
+			continue;
+		store_interval(logger);
+		if (count_renew(logger->counting))
+			history_begin(logger->writer, moment_now());
+		open_watches(logger);
+	}
+	store_interval(logger);
+	watches_close(&logger->watches);
 }
 
 int log_main(int argc, char **argv)
@@ -209,6 +195,7 @@ int log_main(int argc, char **argv)
 		.limits = { .keep = 7 * NSEC_PER_DAY, .max_size = 1 << 30 },
 		.over = STALL_DEFAULT_OVER_MS * NSEC_PER_MSEC,
 	};
+	bool written;
 
 	options_parse(&argp, argc, argv, &logger);
 	cgroup_open_root(array_push(logger.target.cgroups, logger.target.nr_cgroups));
@@ -217,13 +204,20 @@ int log_main(int argc, char **argv)
 	if (!strcmp(logger.path, HISTORY_PATH) && mkdir(HISTORY_FOLDER, 0700) && errno != EEXIST)
 		die("cannot make " HISTORY_FOLDER ": %m; --history names another file");
 	logger.writer = history_open(logger.path, &logger.limits, moment_now());
-	do
-		open_session(&logger);
-	while (log_session(&logger));
-	watches_close(&logger.watches);
-	count_close(logger.session);
-	history_close(logger.writer);
+	logger.counting = count_open(&(struct count_options){
+		.target = &logger.target, .events = logger.events, .tree = true,
+		.detail = FROM_MODULE_DEPENDENCIES, .evidence = true,
+		.all_figures = true, .forget_removed = true, .fallback = FALLBACK_FILES,
+	});
+	if (!logger.counting)
+		die("%s", cgperf_reason());
+	count_warn(logger.counting);
+	logger.incidents = incidents_open(true);
+	log_until_stopped(&logger);
+	incidents_close(logger.incidents);
+	count_close(logger.counting);
+	written = history_close(logger.writer);
 	target_free(&logger.target);
 	cgperf_events_free(logger.events);
-	return EXIT_SUCCESS;
+	return written ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -8,18 +8,19 @@
 
 enum { WATCH_WAITS, WATCH_CALLS, NR_WATCHES };
 
-/* Starts zeroed, which is closed. A failure is said, and closes it. */
+/* Starts zeroed, which is closed. A failure closes it, and is said unless it repeats the last. */
 struct watches {
 	struct stall_watch *watch[NR_WATCHES];
 	struct stall_batch batch;
 	int64_t read_at;	/* by CLOCK_MONOTONIC */
+	bool failing;		/* no whole interval was watched since the last failure */
 };
 
-/* Here and below, times are in nanoseconds. */
+/* Does nothing if it is open. Here and below, times are in nanoseconds. */
 void watches_open(struct watches *watches, uint64_t over, int64_t interval);
 void watches_close(struct watches *watches);
-/* Sleeps for up to @most, or until @fd is readable. It returns early once it has read stalls. */
-void watches_wait(struct watches *watches, int fd, int64_t most);
+/* Reads stalls until @deadline, by CLOCK_MONOTONIC. False if a signal asks to stop. */
+bool watches_wait(struct watches *watches, int64_t deadline);
 /* All since the batch was last cleared, or NULL if it is closed. */
 struct stall_batch *watches_read(struct watches *watches);
 

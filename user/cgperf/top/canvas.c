@@ -8,6 +8,7 @@
 #include "cli/alloc.h"
 #include "cli/message.h"
 #include "cli/text.h"
+#include "output/label.h"
 #include "top/canvas.h"
 
 void canvas_open(struct canvas *canvas, int width, int height)
@@ -28,22 +29,29 @@ void canvas_pen(struct canvas *canvas, enum pen pen)
 		fputc(pen, canvas->out);
 }
 
-void canvas_print(struct canvas *canvas, const char *format, ...)
+void canvas_put(struct canvas *canvas, const char *text)
 {
 	const int room = canvas->width - canvas->column;
-	char *text, *fitted;
-	va_list arguments;
+	char *fitted;
 
 	if (canvas->width && room <= 0)
 		return;
+	fitted = canvas->width ? text_fit(text, room) : text_printable(text);
+	fputs_unlocked(fitted, canvas->out);
+	canvas->column += text_width(fitted);
+	free(fitted);
+}
+
+void canvas_print(struct canvas *canvas, const char *format, ...)
+{
+	char *text;
+	va_list arguments;
+
 	va_start(arguments, format);
 	if (vasprintf(&text, format, arguments) < 0)
 		die("out of memory");
 	va_end(arguments);
-	fitted = canvas->width ? text_fit(text, room) : text_printable(text);
-	fputs(fitted, canvas->out);
-	canvas->column += text_width(fitted);
-	free(fitted);
+	canvas_put(canvas, text);
 	free(text);
 }
 
@@ -54,8 +62,8 @@ void canvas_field(struct canvas *canvas, const char *text, int width)
 
 	if (width <= 0)
 		return;
-	fitted = text_fit(text, width);
-	canvas_print(canvas, "%s", canvas->width ? fitted : text);
+	fitted = label_fit(text, width);
+	canvas_put(canvas, canvas->width ? fitted : text);
 	if (canvas->column < end)
 		canvas_print(canvas, "%*s", end - canvas->column, "");
 	free(fitted);
@@ -77,8 +85,9 @@ void canvas_cell(struct canvas *canvas, const char *text, int width)
 
 void canvas_end_line(struct canvas *canvas)
 {
-	fprintf(canvas->out, "%*s\n", canvas->width > canvas->column ?
-		canvas->width - canvas->column : 0, "");
+	for (; canvas->column < canvas->width; canvas->column++)
+		putc_unlocked(' ', canvas->out);
+	putc_unlocked('\n', canvas->out);
 	canvas->column = 0;
 	canvas->line++;
 }

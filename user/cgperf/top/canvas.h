@@ -32,6 +32,7 @@ void canvas_open(struct canvas *canvas, int width, int height);
 char *canvas_close(struct canvas *canvas);
 
 void canvas_pen(struct canvas *canvas, enum pen pen);
+void canvas_put(struct canvas *canvas, const char *text);
 void canvas_print(struct canvas *canvas, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 /* Exactly @width columns. */

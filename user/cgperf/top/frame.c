@@ -7,6 +7,7 @@
 
 #include "cli/alloc.h"
 #include "cli/date.h"
+#include "output/label.h"
 #include "output/neighbors.h"
 #include "top/canvas.h"
 #include "top/frame.h"
@@ -27,6 +28,7 @@ static const char *const help[] = {
 	"/                            filter by path or name; Esc clears",
 	"c                            heat map of cgroups by CPU, and back",
 	"Enter                        open a cgroup's processes, or a task's functions",
+	"w                            why the row is held back, and what to change",
 	"f                            hottest functions of the row; Esc goes back",
 	"q                            quit",
 	"",
@@ -38,6 +40,8 @@ static const char *const replay_help[] = {
 	"p          play and pause",
 	"g          go to a time, such as 03:00, +5min or 2026-12-26 03:00",
 	"m          go to the peak of the graph: the sorted column of the selected row",
+	"n N        next and previous incident; the graph marks them with !",
+	"w          why the row was held back in this frame, and what to change",
 	"z Z        zoom the graph in and out",
 	"< >  /     sort by another column; filter by path or name",
 	"arrows     move, fold and unfold",
@@ -51,14 +55,27 @@ struct layout {
 	size_t column[64];
 };
 
+/* Pods have long names, and lie deep in the tree. */
+static int least_name_width(const struct reading *reading, int width)
+{
+	for (size_t i = 0; i < reading->nr_owners; i++)
+		if (reading->owners[i]->kind == OWNER_CGROUP &&
+		    strstr(reading->owners[i]->name, "kubepods"))
+			return MIN(MAX(width * 2 / 5, MIN_NAME_WIDTH), MAX_NAME_WIDTH);
+	return MIN_NAME_WIDTH;
+}
+
 static struct layout lay_out(const struct listing *list, int width)
 {
+	const int taken = least_name_width(list->reading, width) + list->columns[list->sort].width;
+	int room = width ? width - taken : INT_MAX;
 	struct layout layout = {};
-	int room = width ? width - MIN_NAME_WIDTH - list->columns[list->sort].width : INT_MAX;
 
 	layout.name_width = width;
 	for (size_t i = 1; i < list->nr_columns && layout.nr_columns < ARRAY_SIZE(layout.column);
 	     i++) {
+		if (i != list->sort && width && listing_is_blank(list, &list->columns[i]))
+			continue;
 		if (i != list->sort)
 			room -= list->columns[i].width;
 		if (i == list->sort || room >= 0) {
@@ -105,7 +122,8 @@ static void draw_path(struct canvas *canvas, const struct view *view, const stru
 	char *title = title_of(view, owner, true);
 	const bool named = owner->kind == OWNER_CGROUP && strcmp(title, owner->name);
 
-	canvas_print(canvas, "  %s", named ? owner->name : title);
+	canvas_cell(canvas, "", 2);
+	canvas_put(canvas, named ? owner->name : title);
 	if (named)
 		canvas_print(canvas, " (%s)", title);
 	if (owner->removed)
@@ -137,21 +155,33 @@ static void draw_headings(struct canvas *canvas, const struct view *view,
 	canvas_end_line(canvas);
 }
 
+static void draw_verdict(struct canvas *canvas, const struct view *view, const struct owner *owner,
+			 int width)
+{
+	const char *word = verdicts_word(&view->verdicts, owner);
+
+	canvas_cell(canvas, word ?: canvas->height ? "" : "none", width);
+}
+
 static void draw_row(struct canvas *canvas, const struct view *view, const struct layout *layout,
 		     const struct heat *heat, const struct listing_row *row, bool selected)
 {
 	const struct listing *list = &view->list;
-	const bool ran = row->owner->total[SPAN_INTERVAL].sum->figure[FIGURE_TIME];
+	const uint64_t *figure = row->owner->total[SPAN_INTERVAL].sum->figure;
+	const bool active = figure[FIGURE_TIME] || figure[FIGURE_WAIT];
 	char text[COLUMN_TEXT_SIZE];
 
-	canvas_pen(canvas, selected ? PEN_SELECTED : ran ? PEN_PLAIN : PEN_DIM);
+	canvas_pen(canvas, selected ? PEN_SELECTED : active ? PEN_PLAIN : PEN_DIM);
 	if (canvas->height)
 		draw_name(canvas, view, row, layout->name_width);
 	for (size_t i = 0; i < layout->nr_columns; i++) {
 		const struct listing_column *column = &list->columns[layout->column[i]];
 		const double value = column_value(column, list->reading, row->owner);
 
-		canvas_cell(canvas, column_text(column, value, text), column->width);
+		if (column->kind == COLUMN_VERDICT)
+			draw_verdict(canvas, view, row->owner, column->width);
+		else
+			canvas_cell(canvas, column_text(column, value, text), column->width);
 	}
 	if (heat)
 		heat_draw_row(canvas, heat, row->owner);
@@ -237,12 +267,59 @@ static void draw_functions(struct canvas *canvas, struct view *view)
 		canvas_line(canvas, PEN_DIM, "  no samples yet");
 }
 
+/* How much of @text fits into @width, up to a space if there is one. */
+static int wrap_at(const char *text, int width)
+{
+	int length = strnlen(text, MAX(width, 1));
+
+	for (int space = length; text[length] && space > 0; space--)
+		if (text[space] == ' ')
+			return space;
+	while ((text[length] & 0xc0) == 0x80)
+		length++;
+	return length;
+}
+
+/* Wraps the answer, and draws @lines of it from @first on. Returns how many it has. */
+static size_t draw_answer(struct canvas *canvas, const char *answer, size_t first, size_t lines)
+{
+	char *copy = xstrdup(answer);
+	size_t count = 0;
+
+	for (char *rest = copy, *line; (line = strsep(&rest, "\n")) && rest;) {
+		const int indent = strspn(line, " ");
+
+		line += indent;
+		do {
+			const int length = wrap_at(line, canvas->width - indent);
+
+			if (count >= first && count - first < lines)
+				canvas_line(canvas, indent ? PEN_PLAIN : PEN_BOLD, "%*s%.*s",
+					    indent, "", length, line);
+			line += length + (line[length] == ' ');
+			count++;
+		} while (*line);
+	}
+	free(copy);
+	return count;
+}
+
+static void draw_why(struct canvas *canvas, struct view *view, size_t lines)
+{
+	const size_t count = draw_answer(canvas, view->answer, 0, 0);
+
+	view->page_rows = lines;
+	view->first_line = MIN(view->first_line, count - MIN(lines, count));
+	canvas_line(canvas, PEN_PLAIN, "%s", "");
+	draw_answer(canvas, view->answer, view->first_line, lines);
+}
+
 static const char *clock_of(const struct date_text *date)
 {
 	return strchr(date->text, ' ') + 1;
 }
 
-static void draw_stretch(struct canvas *canvas, const struct reading *reading)
+static void draw_range(struct canvas *canvas, const struct reading *reading)
 {
 	const int64_t length = reading->until - reading->since;
 	const int64_t counted = reading->elapsed[SPAN_INTERVAL];
@@ -255,7 +332,8 @@ static void draw_stretch(struct canvas *canvas, const struct reading *reading)
 	else if (llabs(counted - length) > length / 50)
 		canvas_print(canvas, "  %s counted", date_length(counted).text);
 	else
-		canvas_print(canvas, "  %u CPU%s", reading->cpus.nr, reading->cpus.nr == 1 ? "" : "s");
+		canvas_print(canvas, "  %u CPU%s", reading->cpus.nr,
+			     reading->cpus.nr == 1 ? "" : "s");
 }
 
 static void draw_title(struct canvas *canvas, const struct view *view)
@@ -272,7 +350,7 @@ static void draw_title(struct canvas *canvas, const struct view *view)
 	canvas_print(canvas, "cgperf top");
 	canvas_pen(canvas, PEN_PLAIN);
 	if (reading->is_past)
-		draw_stretch(canvas, reading);
+		draw_range(canvas, reading);
 	else
 		canvas_print(canvas, "  %s  %u CPU%s  %zu %s%s  over %.1f s",
 			     clock_of(&now), reading->cpus.nr, reading->cpus.nr == 1 ? "" : "s",
@@ -284,24 +362,46 @@ static void draw_title(struct canvas *canvas, const struct view *view)
 		    reading->degradations ? "  degraded" : "", cut_off ? "  tree cut short" : "");
 }
 
-static void draw_neighbors(struct canvas *canvas, const struct reading *reading,
-			   const struct owner *owner)
+static void draw_parts(struct canvas *canvas, const char *heading,
+		       const struct divided_figure *whole)
 {
-	const uint64_t *figure = owner->total[SPAN_INTERVAL].sum->figure;
-	struct waits waits = {};
-	struct wait_part *parts;
 	size_t count;
+	struct wait_part *parts = wait_parts(whole, FOOTER_CULPRITS, true, &count);
 
-	reading->find_blame(reading->context, owner->id, &waits);
-	parts = wait_parts(&waits, owner->id, figure[FIGURE_WAIT], figure[FIGURE_THROTTLED],
-			   FOOTER_CULPRITS, true, &count);
-	waits_clear(&waits);
+	if (count)
+		canvas_print(canvas, "%s%s ", canvas->column ? "; " : "", heading);
 	for (size_t i = 0; i < count; i++) {
-		canvas_print(canvas, "%s%s %.0f%%", i ? ", " : "waited for ", parts[i].name,
-			     MIN(percent(parts[i].time, figure[FIGURE_WAIT]), 100));
+		char *name = label_shorten(parts[i].name, MAX(canvas->width / 3, MIN_NAME_WIDTH));
+
+		canvas_print(canvas, "%s%s %.0f%%", i ? ", " : "", name,
+			     MIN(percent(parts[i].time, whole->time), 100));
+		free(name);
 		free(parts[i].name);
 	}
 	free(parts);
+}
+
+/* One line is too short for all, so the longest kind of wait comes first. */
+static void draw_relations(struct canvas *canvas, const struct owner *owner)
+{
+	const struct share *share = &owner->total[SPAN_INTERVAL];
+	uint64_t left[NR_FIGURES];
+
+	memcpy(left, share->sum->figure, sizeof(left));
+	for (;;) {
+		const struct relation_info *longest = NULL;
+
+		for (const struct relation_info *r = relations; r < relations + NR_RELATIONS; r++)
+			if (r->view && left[r->part_of] > (longest ? left[longest->part_of] : 0))
+				longest = r;
+		if (!longest)
+			return;
+		draw_parts(canvas, longest->name_heading ?: "waited for",
+			   &(struct divided_figure){ longest->part_of, left[longest->part_of],
+						     left[FIGURE_THROTTLED], share->waits,
+						     owner->id });
+		left[longest->part_of] = 0;
+	}
 }
 
 /* On two lines. */
@@ -335,17 +435,23 @@ static void draw_footer(struct canvas *canvas, const struct view *view)
 		if (ranking)
 			canvas_print(canvas, "%" PRIu64 " samples of %s, %" PRIu64 " lost",
 				     ranking->samples, ranking->event, ranking->lost);
-		else if (owner && !view->processes && owner->total[SPAN_INTERVAL].waits)
-			draw_neighbors(canvas, list->reading, owner);
+		else if (owner && owner->kind == OWNER_CGROUP && !view->processes &&
+			 owner->total[SPAN_INTERVAL].waits)
+			draw_relations(canvas, owner);
 		canvas_end_line(canvas);
 	}
 	if (view->typing)
 		canvas_line(canvas, PEN_HEADING, " filter: %s_", list->filter);
 	else if (view->typing_time)
 		canvas_line(canvas, PEN_HEADING, " go to: %s_", view->time);
+	else if (view->opening)
+		canvas_line(canvas, PEN_HEADING, " opening %s ...", view->opening->path);
+	else if (view->page == PAGE_WHY)
+		canvas_line(canvas, PEN_HEADING, " Esc back  %s? help  q quit",
+			    view->replay ? "t T step  n N incident  " : "");
 	else if (view->replay)
 		canvas_line(canvas, PEN_HEADING,
-			    " t T step  p %s  g go to  m peak  z Z zoom  < > sort  ? help  q quit",
+			    " t T step  p %s  g go to  m peak  n N incident  w why  ? help  q quit",
 			    view->replay->playing ? "pause" : "play");
 	else if (view->page == PAGE_FUNCTIONS)
 		canvas_line(canvas, PEN_HEADING, " Esc back  ? help  q quit");
@@ -355,7 +461,7 @@ static void draw_footer(struct canvas *canvas, const struct view *view)
 			    view->processes ? "Esc back  " : "");
 	else
 		canvas_line(canvas, PEN_HEADING,
-			    " Enter processes  c %s  < > sort  / filter  Space fold  ? help  q quit",
+			    " w why  Enter processes  c %s  < > sort  / filter  Space fold  ? help  q quit",
 			    view->page == PAGE_CPUS ? "tree" : "CPUs");
 }
 
@@ -374,6 +480,9 @@ static void draw_help(struct canvas *canvas, bool replay)
 	canvas_line(canvas, PEN_HEADING, " Help: any key goes back");
 	for (size_t i = 0; i < (replay ? ARRAY_SIZE(replay_help) : ARRAY_SIZE(help)); i++)
 		canvas_line(canvas, PEN_PLAIN, " %s", (replay ? replay_help : help)[i]);
+	canvas_line(canvas, PEN_PLAIN,
+		    " VERDICT    what held it back, as cgperf why names it; ? if in doubt");
+	canvas_line(canvas, PEN_PLAIN, " MEMORY     bytes in use, the page cache included");
 	for (const struct figure_info *f = figures; f < figures + NR_FIGURES; f++)
 		if (f->heading)
 			canvas_line(canvas, PEN_PLAIN, " %-10s %s", f->heading, f->column_help);
@@ -398,6 +507,8 @@ char *frame_draw(struct view *view, int width, int height)
 	}
 	if (view->page == PAGE_FUNCTIONS)
 		draw_sampled_row(&canvas, view);
+	else if (view->page == PAGE_WHY)
+		draw_why(&canvas, view, body);
 	else if (height)
 		draw_table(&canvas, view, view->functions ? MAX(body * 2 / 5, 1) : body);
 	else

@@ -11,6 +11,7 @@
 #include "sample/sampler.h"
 #include "symbol/machine.h"
 #include "top/functions.h"
+#include "top/job.h"
 
 #define FREQUENCY 997		/* a prime, out of step with timers */
 #define FORGOTTEN (1.0 / 64)	/* of an average sample's weight */
@@ -24,10 +25,15 @@ struct functions {
 	struct machine *machine;
 	struct recorded_event event, *event_list;
 	struct recording recording;
-	struct queue queue;	/* the rings are drained in turn, but the machine needs time order */
+	/* The rings are drained in turn, but the machine needs time order. */
+	struct queue queue;
 	struct hash by_symbol;
 	double sample_weight;
 	struct ranking ranking;
+	bool in_background, started;
+	bool is_overdue;	/* an interval ended while the job was running */
+	struct job job;		/* while it runs, only it uses anything but the ranking */
+	uint64_t lost;
 };
 
 static void take_record(void *context, const struct perf_event_header *record)
@@ -46,10 +52,8 @@ static void add_sample(struct functions *functions, const struct sample *sample)
 						      sample->ip);
 	struct function *function = hash_get(&functions->by_symbol, &symbol, sizeof(symbol));
 
-	if (!function->symbol) {
+	if (!function->symbol)
 		function->symbol = symbol;
-		*array_push(functions->ranking.functions, functions->ranking.nr) = function;
-	}
 	function->new_events += sample->period;
 	function->new_samples++;
 }
@@ -60,17 +64,23 @@ static void add_record(void *context, const struct recorded_event *event,
 	struct functions *functions = context;
 
 	if (record->type == PERF_RECORD_LOST)
-		functions->ranking.lost += ((const struct lost_record *)record)->lost;
+		functions->lost += ((const struct lost_record *)record)->lost;
 	else if (record->type != PERF_RECORD_SAMPLE)
 		machine_feed(functions->machine, record);
 	else if (sample->tid)	/* idle time belongs to no cgroup */
 		add_sample(functions, sample);
 }
 
-void functions_collect(struct functions *functions)
+static void *collect(void *context)
 {
+	struct functions *functions = context;
+
+	if (!functions->started)
+		sampler_start(functions->sampler);
+	functions->started = true;
 	sampler_drain(functions->sampler);
 	queue_finish(&functions->queue);
+	return NULL;
 }
 
 static int compare_weights(const void *left, const void *right)
@@ -88,14 +98,18 @@ void functions_end_interval(struct functions *functions)
 	struct ranking *ranking = &functions->ranking;
 	const double negligible = functions->sample_weight * FORGOTTEN;
 	uint64_t events = 0;
-	size_t kept = 0;
 
-	functions_collect(functions);
-	ranking->weight = 0;
-	ranking->samples = 0;
-	for (size_t i = 0; i < ranking->nr; i++) {
-		struct function *function = ranking->functions[i];
-
+	functions->is_overdue = job_is_running(&functions->job);
+	if (functions->is_overdue)
+		return;
+	if (!functions->in_background)
+		collect(functions);
+	*ranking = (struct ranking){
+		.functions = ranking->functions, .lost = functions->lost, .event = ranking->event,
+	};
+	for (struct function *function = hash_next(&functions->by_symbol, NULL), *next; function;
+	     function = next) {
+		next = hash_next(&functions->by_symbol, function);
 		events += function->new_events;
 		*function = (struct function){
 			function->symbol, function->weight / 2 + function->new_events,
@@ -107,13 +121,23 @@ void functions_end_interval(struct functions *functions)
 		}
 		ranking->weight += function->weight;
 		ranking->samples += function->samples;
-		ranking->functions[kept++] = function;
+		*array_push(ranking->functions, ranking->nr) = function;
 	}
-	ranking->nr = kept;
 	if (ranking->samples)
 		functions->sample_weight = (double)events / ranking->samples;
-	if (kept)
-		qsort(ranking->functions, kept, sizeof(*ranking->functions), compare_weights);
+	if (ranking->nr)
+		qsort(ranking->functions, ranking->nr, sizeof(*ranking->functions),
+		      compare_weights);
+}
+
+void functions_collect(struct functions *functions)
+{
+	if (functions->is_overdue)
+		functions_end_interval(functions);
+	if (!functions->in_background)
+		collect(functions);
+	else if (!functions->is_overdue && !job_is_running(&functions->job))
+		job_start(&functions->job, collect, functions);
 }
 
 const struct ranking *functions_ranking(const struct functions *functions)
@@ -149,12 +173,13 @@ static int set_target(struct functions *functions, const struct owner *owner)
 }
 
 struct functions *functions_open(const struct target *target, const struct owner *owner,
-				 uint64_t frequency)
+				 uint64_t frequency, bool in_background)
 {
 	struct functions *functions = xcalloc(1, sizeof(*functions));
 	const struct sampling sampling = { .frequency = frequency ?: FREQUENCY };
 
 	functions->target = *target;
+	functions->in_background = in_background;
 	functions->by_symbol.value_size = sizeof(struct function);
 	functions->machine = machine_new();
 	if (!set_target(functions, owner) && !sample_events_choose(&functions->events, &sampling))
@@ -173,7 +198,7 @@ struct functions *functions_open(const struct target *target, const struct owner
 		.deliver = add_record, .context = functions, .events = &functions->event_list
 	};
 	functions->queue.recording = &functions->recording;
-	sampler_start(functions->sampler);
+	functions_collect(functions);
 	return functions;
 }
 
@@ -181,6 +206,7 @@ void functions_close(struct functions *functions)
 {
 	if (!functions)
 		return;
+	job_wait(&functions->job);
 	queue_finish(&functions->queue);
 	if (functions->sampler)
 		sampler_close(functions->sampler);

@@ -24,9 +24,12 @@ struct ranking {
 
 struct functions;
 
-/* Samples @owner, one of @target's reading. NULL on failure, with cgperf_reason(). */
+/*
+ * Samples @owner, one of @target's reading. NULL on failure, with cgperf_reason(). Reading symbols
+ * can take seconds, so @in_background the ranking stays as it is for that long, and no call waits.
+ */
 struct functions *functions_open(const struct target *target, const struct owner *owner,
-				 uint64_t frequency);
+				 uint64_t frequency, bool in_background);
 /* Call it several times a second. */
 void functions_collect(struct functions *functions);
 void functions_end_interval(struct functions *functions);

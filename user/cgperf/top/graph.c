@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "cli/date.h"
 #include "top/graph.h"
@@ -12,16 +13,20 @@
 #define EIGHTHS		8
 #define PEAK_PARTS	16
 
-void graph_open(struct graph *graph, struct past *past, const struct count_options *options)
-{
-	*graph = (struct graph){ .since = past->asked.since, .until = past->asked.until };
-	recall_open(&graph->recall, past, options);
-}
-
 void graph_close(struct graph *graph)
 {
-	recall_close(&graph->recall);
 	hash_free(&graph->bars);
+	free(graph->has_incident);
+}
+
+bool graph_marks(const struct session *session, const struct stored_incident *incident)
+{
+	const struct target *target = session->target;
+
+	for (size_t i = 0; !incident->is_minor && i < target->nr_cgroups; i++)
+		if (session_contains(session, &target->cgroups[i], incident->cgroup))
+			return true;
+	return false;
 }
 
 static int64_t part_start(int64_t since, int64_t until, int part, int nr_parts)
@@ -39,14 +44,9 @@ int64_t graph_bar_length(const struct graph *graph)
 	return (graph->until - graph->since) / MAX(graph->shape.nr_bars, 1);
 }
 
-/* The names on the screen stay those of the frame. */
 static const struct reading *read_part(struct graph *graph, int64_t since, int64_t until)
 {
-	const int64_t position = graph->recall.past->position;
-	const struct reading *reading = recall_read(&graph->recall, since, MAX(until, since + 1));
-
-	graph->recall.past->position = position;
-	return reading;
+	return session_glance(graph->session, since, MAX(until, since + 1));
 }
 
 static float *bars_of(struct graph *graph, uint64_t id)
@@ -61,6 +61,25 @@ static float *bars_of(struct graph *graph, uint64_t id)
 	return bars;
 }
 
+static void mark_incidents(struct graph *graph)
+{
+	const struct graph_shape *shape = &graph->shape;
+	size_t count;
+	struct stored_incident *all =
+		session_incidents(graph->session, &(struct time_range){ shape->since, shape->until }, &count);
+
+	free(graph->has_incident);
+	graph->has_incident = xcalloc(shape->nr_bars, sizeof(*graph->has_incident));
+	for (size_t i = 0; i < count; i++) {
+		if (!graph_marks(graph->session, &all[i]))
+			continue;
+		for (int bar = 0; bar < shape->nr_bars; bar++)
+			graph->has_incident[bar] |= all[i].since < bar_start(shape, bar + 1) &&
+						    all[i].until > bar_start(shape, bar);
+	}
+	incidents_free(all, count);
+}
+
 static void work_out(struct graph *graph, const struct listing_column *column, int nr_bars)
 {
 	struct graph_shape *shape = &graph->shape;
@@ -71,6 +90,7 @@ static void work_out(struct graph *graph, const struct listing_column *column, i
 		return;
 	*shape = (struct graph_shape){ graph->since, graph->until, nr_bars, *column };
 	hash_free(&graph->bars);
+	mark_incidents(graph);
 	graph->bars.value_size = nr_bars * sizeof(float);
 	for (int bar = 0; bar < nr_bars; bar++) {
 		const struct reading *reading =
@@ -107,6 +127,7 @@ int64_t graph_peak(struct graph *graph, uint64_t id)
 {
 	const struct graph_shape *shape = &graph->shape;
 	int best = shape->nr_bars ? highest(bars_of(graph, id), shape->nr_bars) : -1;
+	const struct reading *reading;
 	int64_t since, until;
 
 	if (best < 0)
@@ -123,8 +144,8 @@ int64_t graph_peak(struct graph *graph, uint64_t id)
 		until = since + part;
 	}
 	/* The interval that gave the value may only reach into the last part. */
-	value_between(graph, id, since, until);
-	return (graph->recall.sum.since + graph->recall.sum.until) / 2 ?: since;
+	reading = read_part(graph, since, until);
+	return (reading->since + reading->until) / 2;
 }
 
 /* Anything above 0 shows. @line counts from the bottom. */
@@ -148,23 +169,25 @@ static bool is_shown(const struct graph_shape *shape, int bar, const struct read
 	return (middle >= shown->since && middle < shown->until) || (own >= since && own < until);
 }
 
-static void draw_axis(struct canvas *canvas, const struct graph_shape *shape,
-		      const struct reading *shown)
+static void draw_axis(struct canvas *canvas, const struct graph *graph, const struct reading *shown)
 {
+	const struct graph_shape *shape = &graph->shape;
 	const struct date_text until = date_plain(shape->until);
 
 	canvas_pen(canvas, PEN_DIM);
 	canvas_print(canvas, "%*s", SCALE_WIDTH, "");
 	for (int bar = 0; bar < shape->nr_bars; bar++) {
-		const bool marked = is_shown(shape, bar, shown);
+		const bool marked = is_shown(shape, bar, shown),
+			   incident = graph->has_incident[bar];
 
-		canvas_pen(canvas, marked ? PEN_SELECTED : PEN_DIM);
-		canvas_print(canvas, marked ? "^" : MB_CUR_MAX > 1 ? "─" : "_");
+		canvas_pen(canvas, marked ? PEN_SELECTED : incident ? PEN_HOT : PEN_DIM);
+		canvas_print(canvas, marked ? "^" : incident ? "!" : MB_CUR_MAX > 1 ? "─" : "_");
 	}
 	canvas_end_line(canvas);
 	canvas_pen(canvas, PEN_DIM);
 	canvas_print(canvas, "%*s%s", SCALE_WIDTH, "", date_plain(shape->since).text);
-	canvas_line(canvas, PEN_DIM, " %*s", MAX(canvas->width - canvas->column - 1, 0), until.text);
+	canvas_line(canvas, PEN_DIM, " %*s", MAX(canvas->width - canvas->column - 1, 0),
+		    until.text);
 }
 
 void graph_draw(struct graph *graph, struct canvas *canvas, const struct listing_column *column,
@@ -188,5 +211,5 @@ void graph_draw(struct graph *graph, struct canvas *canvas, const struct listing
 			canvas_print(canvas, "%s", cell_of(bars[bar], top, line));
 		canvas_end_line(canvas);
 	}
-	draw_axis(canvas, &graph->shape, shown);
+	draw_axis(canvas, graph, shown);
 }

@@ -10,6 +10,8 @@
 #include "target/container.h"
 #include "top/listing.h"
 
+#define LEAST_SHOWN 0.05	/* less is printed as 0.0 */
+
 /* One for each owner, under one more that stands for no owner. */
 struct listing_node {
 	const struct owner *owner;
@@ -87,21 +89,33 @@ struct listing_column *columns_of(const struct reading *reading, bool all_events
 	return columns;
 }
 
-static bool is_time(const struct listing_column *column)
+void columns_add_cgroups(struct listing_column **columns, size_t *count)
 {
-	return column->kind == COLUMN_P99 ||
-	       (column->kind == COLUMN_FIGURE && figures[column->index].is_time);
+	*array_push(*columns, *count) = (struct listing_column){ COLUMN_MEMORY, "memory", "MEMORY", 7, 0, 0 };
+	*array_push(*columns, *count) = (struct listing_column){ COLUMN_VERDICT, NULL, "VERDICT", 12, 0, 0 };
+}
+
+/* Where a column stands on a terminal: those of rank 0 come first. */
+static int rank_of(const struct listing_column *column)
+{
+	if (column->kind == COLUMN_P99)
+		return 0;
+	if (column->kind == COLUMN_MEMORY || column->kind == COLUMN_VERDICT)
+		return 1;
+	if (column->kind != COLUMN_FIGURE || !figures[column->index].is_time)
+		return 3;
+	return column->index <= FIGURE_THROTTLED || column->index == FIGURE_CPU_STALL ? 0 : 2;
 }
 
 void columns_put_times_first(struct listing_column *columns, size_t count)
 {
-	for (size_t i = CPU_COLUMN, next = CPU_COLUMN; i < count; i++) {
+	for (size_t i = CPU_COLUMN; i < count; i++) {
 		const struct listing_column column = columns[i];
+		size_t place = i;
 
-		if (!is_time(&column))
-			continue;
-		memmove(columns + next + 1, columns + next, (i - next) * sizeof(column));
-		columns[next++] = column;
+		for (; place > CPU_COLUMN && rank_of(&columns[place - 1]) > rank_of(&column); place--)
+			columns[place] = columns[place - 1];
+		columns[place] = column;
 	}
 }
 
@@ -130,36 +144,60 @@ double column_value(const struct listing_column *column, const struct reading *r
 			return NAN;
 		return (figures[index].is_time ? 100.0 : 1e9) * share->sum->figure[index] / elapsed;
 	case COLUMN_P99:
-		return share->sum->figure[index] ? (double)waits_percentile(share->waits, 99) : NAN;
+		return share->sum->figure[index] ? (double)waits_percentile(share->waits, 99) ?: NAN :
+						   NAN;
 	case COLUMN_IPC:
 		return count_of(reading, share->sum, index) /
 		       count_of(reading, share->sum, column->divisor);
 	case COLUMN_EVENT:
 		return 1e9 * count_of(reading, share->sum, index) * reading->events[index].scale /
 		       elapsed;
+	case COLUMN_MEMORY:
+		return (double)share->peak[PEAK_MEMORY] ?: NAN;
 	default:
 		return 0;
 	}
 }
 
-/* A refresh prints thousands of these, and printf takes several times as long over a double. */
-static void put_number(char *text, double value, bool with_tenths, const char *unit)
+void listing_note_seen(struct listing *list)
 {
-	if (with_tenths) {
-		const unsigned int tenths = value * 10 + 0.5;
+	const struct reading *reading = list->reading;
 
-		snprintf(text, COLUMN_TEXT_SIZE, "%u.%u%s", tenths / 10, tenths % 10, unit);
-	} else {
-		snprintf(text, COLUMN_TEXT_SIZE, "%lld%s", (long long)MIN(value + 0.5, 1e18), unit);
-	}
+	array_for_each(c, list->columns, list->nr_columns)
+		for (size_t i = 0; i < reading->nr_owners && listing_is_blank(list, c); i++)
+			if (column_value(c, reading, reading->owners[i]) >= LEAST_SHOWN)
+				list->seen |= FIGURE_BIT(c->index);
 }
 
-static void put_scaled(char *text, double value, const char *const *units)
+bool listing_is_blank(const struct listing *list, const struct listing_column *column)
+{
+	return column->kind == COLUMN_FIGURE && rank_of(column) &&
+	       column->index > FIGURE_SWITCHES && !(list->seen & FIGURE_BIT(column->index));
+}
+
+/* A refresh prints thousands of these, and with printf they would be a fifth of its cost. */
+static void put_number(char *text, double value, bool with_tenths, const char *unit)
+{
+	char digits[24], *at = digits + sizeof(digits);
+	uint64_t number = MIN(value * (with_tenths ? 10 : 1) + 0.5, 1e18);
+
+	if (with_tenths) {
+		*--at = '0' + number % 10;
+		*--at = '.';
+		number /= 10;
+	}
+	do
+		*--at = '0' + number % 10;
+	while (number /= 10);
+	strcpy(mempcpy(text, at, digits + sizeof(digits) - at), unit);
+}
+
+static void put_scaled(char *text, double value, int base, const char *const *units)
 {
 	const char *const *unit = units;
 
 	for (; value >= 999.5 && unit[1]; unit++)
-		value /= 1000;
+		value /= base;
 	put_number(text, value, unit > units && value < 99.95, *unit);
 }
 
@@ -167,6 +205,7 @@ const char *column_text(const struct listing_column *column, double value,
 			char text[COLUMN_TEXT_SIZE])
 {
 	static const char *const counts[] = { "", "k", "M", "G", "T", NULL };
+	static const char *const bytes[] = { "", "K", "M", "G", "T", NULL };
 	static const char *const times[] = { "ns", "us", "ms", "s", NULL };
 
 	if (!isfinite(value))
@@ -175,8 +214,10 @@ const char *column_text(const struct listing_column *column, double value,
 		snprintf(text, COLUMN_TEXT_SIZE, "%.2f", value);
 	else if (column->kind == COLUMN_FIGURE && figures[column->index].is_time)
 		put_number(text, value, value < 9999.95, "");
+	else if (column->kind == COLUMN_MEMORY)
+		put_scaled(text, value, 1024, bytes);
 	else
-		put_scaled(text, value, column->kind == COLUMN_P99 ? times : counts);
+		put_scaled(text, value, 1000, column->kind == COLUMN_P99 ? times : counts);
 	return text;
 }
 

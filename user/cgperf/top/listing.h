@@ -10,8 +10,11 @@
 enum { NAME_COLUMN, CPU_COLUMN };	/* the first two */
 
 struct listing_column {
-	enum { COLUMN_NAME, COLUMN_FIGURE, COLUMN_P99, COLUMN_IPC, COLUMN_EVENT } kind;
-	const char *key;	/* for --sort */
+	enum {
+		COLUMN_NAME, COLUMN_FIGURE, COLUMN_P99, COLUMN_IPC, COLUMN_EVENT, COLUMN_MEMORY,
+		COLUMN_VERDICT,
+	} kind;
+	const char *key;	/* for --sort; NULL if it cannot sort */
 	char heading[COLUMN_TEXT_SIZE];
 	int width;
 	unsigned int index, divisor;	/* of a figure or an event */
@@ -29,6 +32,7 @@ struct listing {
 	struct listing_column *columns;
 	size_t nr_columns;
 	size_t sort;		/* a column */
+	uint64_t seen;		/* FIGURE_BIT()s of the columns that have shown more than 0 */
 	char filter[128];
 	uint64_t *folded;
 	size_t nr_folded;
@@ -38,6 +42,8 @@ struct listing {
 
 /* An event that the machine lacks gets a column only with @all_events. */
 struct listing_column *columns_of(const struct reading *reading, bool all_events, size_t *count);
+/* Adds the two columns that only cgroups have. */
+void columns_add_cgroups(struct listing_column **columns, size_t *count);
 /* For a terminal, where what holds a cgroup back must not fall off the right edge. */
 void columns_put_times_first(struct listing_column *columns, size_t count);
 /* NAN if it was not counted. */
@@ -46,6 +52,10 @@ double column_value(const struct listing_column *column, const struct reading *r
 const char *column_text(const struct listing_column *column, double value,
 			char text[COLUMN_TEXT_SIZE]);
 
+/* Notes which columns of the reading show more than 0. */
+void listing_note_seen(struct listing *list);
+/* Whether a terminal is better off without a column: there are many that stay 0 on most hosts. */
+bool listing_is_blank(const struct listing *list, const struct listing_column *column);
 /* After a new reading, or a change of the sort column, the filter or a fold. */
 void listing_arrange(struct listing *list);
 void listing_fold(struct listing *list, uint64_t id, bool folded);

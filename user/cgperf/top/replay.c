@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Moves through the whole history, and keeps the frame's time within the graph. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
 #include "cli/date.h"
 #include "top/replay.h"
 
@@ -8,7 +12,7 @@
 
 static void place_graph(struct replay *replay, int64_t length)
 {
-	const struct row *whole = &replay->recall.past->whole;
+	const struct time_range *whole = &replay->session->whole;
 	const int64_t since = (replay->since + replay->until - length) / 2;
 
 	replay->graph.since = MAX(MIN(since, whole->until - length), whole->since);
@@ -24,9 +28,9 @@ static void show(struct replay *replay, int64_t since, int64_t time)
 	replay->since = since;
 	replay->until = since + replay->step;
 	if (replay->step)
-		reading = recall_read(&replay->recall, replay->since, replay->until);
+		reading = session_seek(replay->session, replay->since, replay->until);
 	if (!reading || !reading->elapsed[SPAN_RUN]) {
-		reading = recall_at(&replay->recall, time);
+		reading = session_seek_to(replay->session, time);
 		replay->since = time;
 		replay->until = time + 1;
 	}
@@ -37,39 +41,35 @@ static void show(struct replay *replay, int64_t since, int64_t time)
 		place_graph(replay, graph->until - graph->since);
 }
 
-void replay_open(struct replay *replay, struct past *past, const struct count_options *options,
-		 int64_t step)
+void replay_open(struct replay *replay, struct session *session, int64_t step)
 {
-	const int64_t since = MAX(past->asked.since, past->whole.since);
+	const int64_t since = MAX(session->asked.since, session->whole.since);
 
-	*replay = (struct replay){ .step = step };
-	recall_open(&replay->recall, past, options);
-	graph_open(&replay->graph, past, options);
-	replay->graph.since = since;
+	*replay = (struct replay){
+		.session = session, .step = step,
+		.graph = { .session = session, .since = since, .until = session->asked.until },
+	};
 	replay_go(replay, since);
 }
 
 void replay_close(struct replay *replay)
 {
-	recall_close(&replay->recall);
 	graph_close(&replay->graph);
+	free(replay->incident.cgroup);
 }
 
 /* The logger may have gone on since the history was opened. */
 static const char *check_time(struct replay *replay, int64_t time)
 {
-	struct past *past = replay->recall.past;
+	struct session *session = replay->session;
 	static char problem[128];
 
-	if (time >= past->whole.until) {
-		store_begin(&past->store);
-		past->whole = rows_between(&past->store, 0, INT64_MAX);
-		store_commit(&past->store);
-	}
-	if (time >= past->whole.since && time < past->whole.until)
+	if (time >= session->whole.until)
+		session_update_whole(session);
+	if (time >= session->whole.since && time < session->whole.until)
 		return NULL;
 	snprintf(problem, sizeof(problem), "the history runs from %s to %s",
-		 date_plain(past->whole.since).text, date_plain(past->whole.until).text);
+		 date_plain(session->whole.since).text, date_plain(session->whole.until).text);
 	return problem;
 }
 
@@ -89,13 +89,13 @@ const char *replay_go(struct replay *replay, int64_t time)
 const char *replay_go_to_text(struct replay *replay, const char *text)
 {
 	const int64_t now = *text == '+' || *text == '-' ? replay->since : date_now();
-	const int64_t end = replay->recall.past->whole.until;
+	const int64_t end = replay->session->whole.until;
 	int64_t time, later;
 	const char *problem = date_parse(text, now, -1, &time);
 
 	if (problem)
 		return problem;
-	/* Only a bare time of day depends on what it must come after. */
+	/* Only what recurs, such as 03:00 or monday, depends on what it must come after. */
 	date_parse(text, now, time, &later);
 	if (later != time)
 		date_parse(text, MIN(replay->since + NSEC_PER_DAY / 2, end), -1, &time);
@@ -106,7 +106,7 @@ const char *replay_forward(struct replay *replay, bool far)
 {
 	const int64_t bar = far ? graph_bar_length(&replay->graph) : 0;
 	const char *problem = check_time(replay, replay->until);
-	const int64_t time = MAX(MIN(replay->since + bar, replay->recall.past->whole.until - 1),
+	const int64_t time = MAX(MIN(replay->since + bar, replay->session->whole.until - 1),
 				 replay->until);
 
 	if (!problem)
@@ -118,7 +118,7 @@ const char *replay_back(struct replay *replay, bool far)
 {
 	const int64_t bar = far ? graph_bar_length(&replay->graph) : 0;
 	const char *problem = check_time(replay, replay->since - 1);
-	const int64_t end = MIN(MAX(replay->until - bar, replay->recall.past->whole.since + 1),
+	const int64_t end = MIN(MAX(replay->until - bar, replay->session->whole.since + 1),
 				replay->since);
 
 	if (!problem)
@@ -126,13 +126,46 @@ const char *replay_back(struct replay *replay, bool far)
 	return problem;
 }
 
+/* A time well inside an incident's first interval. */
+static int64_t early_in(const struct stored_incident *incident)
+{
+	return incident->since + MIN((incident->until - incident->since) / 2, NSEC_PER_SEC / 20);
+}
+
+const char *replay_to_incident(struct replay *replay, bool forward)
+{
+	const struct time_range range = { forward ? replay->until : 0,
+					  forward ? DATE_MAX : replay->since };
+	const char *problem = forward ? "the history has no later incident" :
+					"the history has no earlier incident";
+	const struct stored_incident *nearest = NULL;
+	size_t count;
+	struct stored_incident *all = session_incidents(replay->session, &range, &count);
+
+	/* Of those that begin together, the first in the list is the worst. */
+	array_for_each(i, all, count)
+		if (graph_marks(replay->session, i) && early_in(i) >= range.since &&
+		    early_in(i) < range.until &&
+		    (!nearest || (forward ? i->since < nearest->since : i->since > nearest->since)))
+			nearest = i;
+	if (nearest) {
+		problem = replay_go(replay, early_in(nearest));
+		free(replay->incident.cgroup);
+		replay->incident = *nearest;
+		replay->incident.cgroup = xstrdup(nearest->cgroup);
+	}
+	incidents_free(all, count);
+	return problem;
+}
+
 bool replay_at_end(const struct replay *replay)
 {
-	const struct past *past = replay->recall.past;
+	const struct session *session = replay->session;
 	const struct reading *reading = replay->reading;
 	const int64_t slack = MIN((reading->until - reading->since) / 4, NSEC_PER_SEC);
 
-	return replay->until >= past->whole.until || replay->until + slack >= past->asked.until;
+	return replay->until >= session->whole.until ||
+	       replay->until + slack >= session->asked.until;
 }
 
 void replay_zoom(struct replay *replay, bool in)

@@ -1,15 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Puts frames on the terminal and takes keys from it, with ncurses. */
 #include <curses.h>
+#include <langinfo.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "cli/alloc.h"
 #include "cli/message.h"
 #include "cli/terminal.h"
+#include "cli/text.h"
 #include "top/canvas.h"
 #include "top/frame.h"
 #include "top/screen.h"
@@ -75,9 +78,37 @@ static void screen_close(void)
 	dup2(terminal_stderr, STDERR_FILENO);
 }
 
+/* The variable that decides on the encoding, or "". */
+static const char *wanted_locale(void)
+{
+	static const char *const variables[] = { "LC_ALL", "LC_CTYPE", "LANG" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(variables); i++) {
+		const char *value = getenv(variables[i]);
+
+		if (value && *value)
+			return value;
+	}
+	return "";
+}
+
+/*
+ * Names are UTF-8, and ncurses garbles what the locale cannot print. A locale that ssh brought
+ * along may not be installed, but its name still tells whether the terminal takes UTF-8.
+ */
+static void choose_locale(void)
+{
+	if (!setlocale(LC_CTYPE, "") &&
+	    (strcasestr(wanted_locale(), "UTF-8") || strcasestr(wanted_locale(), "UTF8")))
+		setlocale(LC_CTYPE, "C.UTF-8");
+	if (strcmp(nl_langinfo(CODESET), "UTF-8"))
+		setlocale(LC_CTYPE, "C");
+	text_follow_locale();
+}
+
 void screen_open(void)
 {
-	setlocale(LC_CTYPE, "");
+	choose_locale();
 	if (!newterm(NULL, stdout, stdin))
 		die("cannot drive a terminal of type '%s'; set TERM, or use --batch",
 		    getenv("TERM") ?: "");

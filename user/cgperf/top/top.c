@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* cgperf top: its options, and the loop that reads and draws. */
 #include <limits.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "cli/alloc.h"
@@ -15,8 +15,9 @@
 #include "cli/refuse.h"
 #include "cli/signals.h"
 #include "command.h"
-#include "count/session.h"
 #include "sample/event.h"
+#include "session/open.h"
+#include "target/connect.h"
 #include "target/container.h"
 #include "top/frame.h"
 #include "top/screen.h"
@@ -25,18 +26,19 @@
 #define DEFAULT_INTERVAL_MS 1000
 #define FIRST_FRAME_MS 250
 #define PLAY_MS 400
+/* How often it takes samples, and looks whether the terminal or the view has changed. */
+#define TICK_MS 100
 
 struct top {
 	struct target target;
 	struct cgperf_events *events;
-	int interval_ms;	/* 0 until it is known */
+	int64_t interval_ms;	/* 0 until it is known */
 	long long frames;	/* that are left; negative for no end */
 	const char *sort;
 	enum page page;
 	bool page_given;
-	struct count_session *session;	/* for the present */
-	struct past *past;		/* or else these two */
-	struct replay replay;
+	struct session *session;
+	struct replay replay;	/* if that can seek */
 	struct view view;
 };
 
@@ -44,13 +46,13 @@ enum { OPTION_FILTER = 0x100, OPTION_VIEW };
 
 static const struct argp_option options[] = {
 	{ "event", 'e', "EVENTS", 0, "Counters to show (default: " DEFAULT_EVENTS ")", 0 },
-	{ "interval", 'I', "MS", 0, "Time between frames (default: 1000)", 0 },
+	{ "interval", 'I', "TIME", 0, "Time between frames (default: 1s)", 0 },
 	{ "frames", 'n', "N", 0, "Exit after N frames", 0 },
 	{ "freq", 'F', "HZ", 0, "Show functions, sampled this often (default: 997), or 'max'", 0 },
 	{ NULL, 'G', "NAME,...", 0, "The same as --cgroup", 0 },
 	{ "batch", 'b', NULL, 0, "Print plain frames; the default without a terminal", 0 },
 	{ "sort", 's', "KEY", 0,
-	  "name, a figure such as cpu (the default) or wait, p99, ipc or an event", 0 },
+	  "name, a figure such as cpu (the default) or wait, p99, memory, ipc or an event", 0 },
 	{ "filter", OPTION_FILTER, "TEXT", 0, "Only rows whose path or name holds TEXT", 0 },
 	{ "view", OPTION_VIEW, "VIEW", 0,
 	  "Start with tree (the default), cpus, processes or functions", 0 },
@@ -58,7 +60,7 @@ static const struct argp_option options[] = {
 };
 
 static const struct refusal refusals[] = {
-	{ "d:delay", "-I takes the time between frames, in ms" },
+	{ "d:delay", "-I takes the time between frames" },
 	{ "c:count", "use -F" },
 	{ "stdio", "use --batch" },
 	{ "u:uid", "name the user's slice, as in --cgroup user-1000.slice" },
@@ -87,11 +89,11 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		state->child_inputs[0] = &top->target;
 		break;
 	case 'e':
-		past_add_events(top->past, top->events, arg);
+		session_add_events(top->session, top->events, arg);
 		top->view.events_given = true;
 		break;
 	case 'I':
-		top->interval_ms = option_number("-I", arg, 10, INT_MAX);
+		top->interval_ms = option_msec("-I", arg, 10);
 		break;
 	case 'n':
 		top->frames = option_number("-n", arg, 1, LLONG_MAX);
@@ -130,7 +132,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 
 static const struct argp_child children[] = {
 	{ .argp = &target_argp },
-	{ .argp = &past_argp, .header = "The past, as 'cgperf log' has kept it:" },
+	{ .argp = &session_argp, .header = SESSION_HEADER },
 	{}
 };
 static const struct argp argp = {
@@ -140,57 +142,57 @@ static const struct argp argp = {
 	.children = children,
 };
 
+/* Debian's kernel.perf_event_paranoid of 3 refuses all events, even to CAP_PERFMON. */
+static bool may_open_events(void)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE, .size = sizeof(attr), .config = PERF_COUNT_SW_DUMMY,
+		.exclude_kernel = 1,
+	};
+	const int fd = syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+
+	return fd >= 0 && !close(fd);
+}
+
 static void open_session(struct top *top)
 {
+	struct session *session = top->session;
 	struct target *target = &top->target;
 	const bool tasks = target->nr_pids;
 
-	top->interval_ms = top->interval_ms ?: DEFAULT_INTERVAL_MS;
+	session_check_target(session);
+	session_need(session, ABLE_TO_SAMPLE, top->page != PAGE_TREE || top->view.frequency,
+		     "--view and -F");
 	if (!tasks && !target->nr_cgroups)
-		cgroup_open_root(array_push(target->cgroups, target->nr_cgroups));
+		session_add_root(session, target);
 	target_resolve(target);
 	target->gate = GATE_IGNORE;
 	if (tasks && (top->page == PAGE_CPUS || top->page == PAGE_PROCESSES))
 		die("--view %s is for cgroups; leave out -p and -t",
 		    top->page == PAGE_CPUS ? "cpus" : "processes");
-	if (!top->view.events_given)
+	if (!top->view.events_given &&
+	    !session_add_kept_events(session, top->events, NULL, 0, true) && may_open_events())
 		option_add_events(top->events, DEFAULT_EVENTS);
-	top->session = count_open(&(struct count_options){
-		.target = target, .events = top->events,
-		.tree = !tasks, .per_cpu = !tasks, .waits = !tasks, .per_thread = tasks,
-		.all_figures = true, .only_time_per_cpu = true, .blame_on_request = true,
-		.forget_removed = true, .files_suffice = true,
+	session_count(session, &(struct count_options){
+		.target = target, .events = top->events, .all_figures = true,
+		.tree = !tasks, .per_thread = tasks, .evidence = !tasks,
+		.detail = tasks ? FROM_ANY_SOURCE : FROM_MODULE_DEPENDENCIES,
+		.per_cpu = tasks ? CPUS_TOGETHER : CPUS_TIME_APART, .fallback = FALLBACK_FILES,
+		.without_blame = tasks, .forget_removed = true, .keeps_files_open = true,
 	});
-	if (!top->session)
-		die("%s", cgperf_reason());
-}
-
-static void open_replay(struct top *top)
-{
-	struct target *target = &top->target;
-
-	past_check_target(target);
-	past_refuse(top->page != PAGE_TREE || top->view.frequency, "--view and -F",
-		    "the history has neither single CPUs nor functions");
-	if (!target->nr_cgroups)
-		target_add_cgroup(target, past_root(top->past));
-	target_resolve(target);
-	if (!top->view.events_given)
-		past_add_counters(top->past, top->events);
-	replay_open(&top->replay, top->past,
-		    &(struct count_options){ .target = target, .events = top->events, .tree = true },
-		    top->interval_ms * NSEC_PER_MSEC);
-	top->view.replay = &top->replay;
+	session_start(session, 0);
+	if (session_is_able(session, ABLE_TO_SEEK)) {
+		replay_open(&top->replay, session, top->interval_ms * NSEC_PER_MSEC);
+		top->view.replay = &top->replay;
+	}
+	top->interval_ms = top->interval_ms ?: DEFAULT_INTERVAL_MS;
 }
 
 static void read_interval(struct top *top)
 {
-	const struct reading *reading = top->past ? top->replay.reading : count_read(top->session);
-
-	if (!reading)
-		die("%s", cgperf_reason());
 	container_expire();
-	view_update(&top->view, reading);
+	view_update(&top->view,
+		    top->view.replay ? top->replay.reading : session_read(top->session));
 }
 
 static void open_view(struct top *top)
@@ -203,24 +205,27 @@ static void open_view(struct top *top)
 	view->target = &top->target;
 	view->events = top->events;
 	read_interval(top);
-	notice = top->session ? count_notice(top->session) : NULL;
+	notice = session_notice(top->session);
 	if (top->page == PAGE_CPUS && list->reading->no_cpus)
 		die("--view cpus needs the module, or the right to open perf events");
-	for (list->sort = 0;
-	     list->sort < list->nr_columns && strcmp(list->columns[list->sort].key, top->sort);
-	     list->sort++)
-		snprintf(keys + strlen(keys), sizeof(keys) - strlen(keys), " %s",
-			 list->columns[list->sort].key);
+	for (list->sort = 0; list->sort < list->nr_columns; list->sort++) {
+		const char *key = list->columns[list->sort].key;
+
+		if (key && !strcmp(key, top->sort))
+			break;
+		if (key)
+			snprintf(keys + strlen(keys), sizeof(keys) - strlen(keys), " %s", key);
+	}
 	if (list->sort == list->nr_columns)
 		die("no column '%s' to sort by; %s", top->sort, notice ?: keys);
-	if (notice && top->view.batch && isatty(STDERR_FILENO))
+	if (notice && top->view.batch && (isatty(STDERR_FILENO) || module_is_of_other_release()))
 		warning("%s", notice);
 	else if (notice && !top->view.batch)
 		view->message = xstrdup(notice);
 	if (top->page == PAGE_TREE || top->page == PAGE_CPUS) {
 		view->page = top->page;
 		view_sample_tasks(view);
-	} else if (!(top->page == PAGE_PROCESSES ? view_open(view) : view_enter(view))) {
+	} else if (!(top->page == PAGE_PROCESSES ? view_open_now(view) : view_enter(view))) {
 		die("%s", view->message ?: "no row matches --filter");
 	}
 	view = view->opened ?: view;
@@ -242,28 +247,31 @@ static void show_frame(struct top *top)
 	free(frame);
 }
 
-/* False means quit. */
-static bool wait_until(struct top *top, int64_t deadline, bool keys)
+/* By the real clock, also in a replay. False means quit. */
+static bool wait_until(struct top *top, int64_t deadline_ms, bool keys)
 {
-	struct pollfd polled[] = { { signals_open(), POLLIN, 0 }, { STDIN_FILENO, POLLIN, 0 } };
+	struct pollfd input = { .fd = STDIN_FILENO, .events = POLLIN };
+	struct run run = { .target = &top->target };
 
 	do {
-		const struct view *shown;
+		const bool ticks = keys || (top->view.opened ?: &top->view)->functions;
+		const int64_t next_ms =
+			ticks ? MIN(monotonic_ms() + TICK_MS, deadline_ms) : deadline_ms;
 
-		poll(polled, 1 + keys, MAX(MIN(deadline - monotonic_ms(), TARGET_POLL_MS), 0));
-		if (signals_stop_requested() || polled[1].revents & (POLLHUP | POLLERR) ||
-		    (keys && !screen_take_keys(&top->view)))
+		if (run_wait(&run, next_ms * NSEC_PER_MSEC, &input, keys) == WAKE_OVER)
+			return !signals_stop_requested();
+		if (input.revents & (POLLHUP | POLLERR) || (keys && !screen_take_keys(&top->view)))
 			return false;
-		shown = top->view.opened ?: &top->view;
-		if (shown->functions)
-			functions_collect(shown->functions);
-	} while (monotonic_ms() < deadline && !target_ended(&top->target));
+		if (view_tick(&top->view))
+			show_frame(top);
+	} while (monotonic_ms() < deadline_ms);
 	return true;
 }
 
 static void run(struct top *top)
 {
-	const int first_ms = top->view.batch ? top->interval_ms : MIN(top->interval_ms, FIRST_FRAME_MS);
+	const int64_t first_ms = top->view.batch ? top->interval_ms :
+						   MIN(top->interval_ms, FIRST_FRAME_MS);
 	int64_t deadline = monotonic_ms() + first_ms;
 	bool keys = false;
 
@@ -275,12 +283,12 @@ static void run(struct top *top)
 			warning("all that was watched has exited");
 			break;
 		}
-		/* Keeps the beat, but after a stall does not hurry to catch up. */
+		/* Frames come at a steady rate, but those that were missed are not made up for. */
 		deadline = MAX(deadline + top->interval_ms, monotonic_ms() + top->interval_ms / 2);
 	}
 }
 
-/* A terminal waits for keys, and stops playing where the stretch ends. */
+/* A terminal waits for keys, and stops playing where the range ends. */
 static void run_replay(struct top *top)
 {
 	struct replay *replay = &top->replay;
@@ -307,26 +315,22 @@ int top_main(int argc, char **argv)
 {
 	struct top top = { .events = figure_new_events(), .frames = -1, .sort = "cpu" };
 
-	top.past = past_open(&argp, argc, argv, false, &top.target);
+	top.session = session_open(&argp, argc, argv, &top.target);
 	options_parse_refusing(&argp, refusals, argc, argv, &top);
 	top.view.batch |= !isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO);
 	signals_open();
-	if (top.past)
-		open_replay(&top);
-	else
-		open_session(&top);
+	open_session(&top);
 	open_view(&top);
 	if (!top.view.batch)
 		screen_open();
-	if (top.past)
+	if (top.view.replay)
 		run_replay(&top);
 	else
 		run(&top);
 	view_free(&top.view);
-	count_close(top.session);
 	replay_close(&top.replay);
+	session_close(top.session);
 	cgperf_events_free(top.events);
 	target_free(&top.target);
-	past_close(top.past);
 	return EXIT_SUCCESS;
 }
