@@ -52,6 +52,18 @@ module_unload()
 	[[ ! -d /sys/module/cgperf ]] || wait_for rmmod cgperf 2>/dev/null
 }
 
+# load_modules PATH...: such as drivers/net/tun; what a kernel has built in is passed over
+load_modules()
+{
+	local driver file name
+
+	need_guest
+	for driver; do
+		file=("$KERNEL_MODULES/kernel/$driver".ko*) name=${driver##*/}
+		[[ -d /sys/module/$name || ! -e ${file[0]} ]] || /run/busybox insmod "${file[0]}"
+	done
+}
+
 # cgroup_make NAME...
 cgroup_make()
 {

@@ -101,6 +101,7 @@ holds()
 near()
 {
 	matches "$1 $2" '^[0-9][0-9.e+-]* [0-9][0-9.e+-]*$' || return
+	echo "line ${BASH_LINENO[0]}: $1 against $2" >&2
 	awk "BEGIN { most = $2 * $3 / 100 + ${4:-0}; exit !($1 - $2 <= most && $2 - $1 <= most) }" ||
 		fail "$1 is not within $3%${4:+ + $4} of $2"
 }

@@ -30,7 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	catalog_init(&catalog);
 	for (int i = 0; i < 4; i++) {
 		catalog_add_column(&catalog, &(struct stored_column){ "figure", "", i, 1 });
-		catalog_add_life(&catalog, paths[i], &(struct life){ .id = i + 1 });
+		catalog_add_instance(&catalog, paths[i], &(struct instance){ .id = i + 1 });
 	}
 	stalls_decode(&catalog, data, size, &(struct stall_visitor){
 		.stall = take_stall, .left_out = take_left_out,

@@ -54,8 +54,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const struct target target = { .cgroups = &top, .nr_cgroups = 1, .gate = GATE_HONOR };
 	struct cgperf_events *events = cgperf_events_new();
 	const struct count_options options = {
-		.target = &target, .events = events, .per_cpu = true, .tree = true,
-		.forget_removed = size & 1, .live_only = (size & 3) == 3,
+		.target = &target, .events = events, .per_cpu = CPUS_APART, .tree = true,
+		.forget_removed = size & 1, .for_export = (size & 3) == 3,
 	};
 	void *replies = memcpy(malloc(size + 1), data, size);
 	struct cgperf_count counts[3];
@@ -73,7 +73,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	totals.enabled = true;
 	totals.reading.counted[FIGURE_WAIT] = true;
 	dump_init(&reader, &totals);
-	dump_pin(&reader, top.id, top.path, totals_open_named(&totals, 0));
+	totals_add_target(&totals);
+	dump_pin(&reader, top.id, top.path);
 
 	read_replies(replies, size, &reader, &dump);
 

@@ -36,6 +36,26 @@ times_are_as_typed()
 	done
 }
 
+# Each is pasted on a machine in another zone, and then in its own zone and language.
+takes_what_date_prints()
+{
+	local zone format since wanted
+
+	wanted=$(past --since "@$((T0 + 300))" -e task-clock | jq .seconds)
+	mkdir "$TMP/locales"
+	localedef -i de_DE -f UTF-8 "$TMP/locales/de_DE.UTF-8"
+	for zone in UTC America/Los_Angeles Europe/Berlin America/Sao_Paulo Asia/Kathmandu; do
+		for format in '' -R -u -Iminutes -Ins --rfc-3339=seconds '+%a %d %b %Y %r %Z'; do
+			since=$(TZ=$zone date -d "@$((T0 + 300))" ${format:+"$format"})
+			equal "$(past --since "$since" -e task-clock | jq .seconds)" "$wanted"
+		done
+	done
+	local -x LOCPATH=$TMP/locales LC_ALL=de_DE.UTF-8 TZ=Asia/Kolkata
+	since=$(date -d "@$((T0 + 300))")
+	matches "$since" 'Dez.*IST'
+	equal "$(past --since "$since" -e task-clock | jq .seconds)" "$wanted"
+}
+
 names_a_hog_that_is_gone()
 {
 	equal "$(past --cgroup web --neighbors | jq 'select(.neighbor | tostring | test("hog")) |
@@ -64,16 +84,23 @@ why_names_the_hog()
 	refuses 'cannot be used for the past' why --timeout 5
 }
 
+why_needs_time()
+{
+	refuses '^cgperf: 5 ms is too short to judge.*--timeout 5s' cgperf why --timeout 5
+	refuses '50 ms is too short to judge' why --since "@$T0" --until "@$T0.05"
+	refuses 'too short to judge' why web -j --since "@$T0" --until "@$T0.05"
+}
+
 steps_add_up()
 {
 	local steps
 
 	steps=$(past --cgroup web -e task-clock -I 300000)
 	equal "$(jq -r .time <<<"$steps" | cut -c12-16 | xargs)" \
-	      '03:05 03:10 03:15 03:20 03:25 03:30 03:35 03:40'
+	      '03:05 03:10 03:15 03:20 03:30 03:35 03:40'
 	equal "$(jq -s 'map(."counter-value" | tonumber? * 1000 | round) | add' <<<"$steps")" \
 	      "$(truth time)"
-	equal "$(jq -r '."counter-value"' <<<"$steps" | sed -n 5,6p | uniq)" '<not counted>'
+	equal "$(jq -r '."counter-value"' <<<"$steps" | sed -n 5p)" '<not counted>'
 	matches "$(table --cgroup web -I 300000)" '2026-12-26 03:05:00'
 	equal "$(past --cgroup web -e task-clock -I 1000 --until "@$((T0 + 60))" | wc -l)" 12
 }
@@ -86,6 +113,44 @@ a_gap_is_not_counted()
 	matches "$(table "${gap[@]}")" 'nothing was counted then'
 	matches "$(table)" 'gaps: only 30min'
 	refuses 'has gaps' cgperf stat --history "$DB" --strict -x, -o /dev/null
+}
+
+# The last step of the second stretch is a partial one.
+a_gap_is_one_step()
+{
+	local early=(--since "@$((T0 - 3600))" --until "@$((T0 + 60))" -I 30s)
+
+	equal "$(table --tree "${early[@]}" | grep 'not counted')" \
+	      '  2026-12-26 02:00:00 to 2026-12-26 03:00:00  <not counted> for 1h'
+	equal "$(past --cgroup web -e task-clock "${early[@]}" | jq .seconds | xargs)" '0 30 30'
+	equal "$(table --cgroup web -e task-clock -x, "${early[@]}" | awk -F, '{ print NF }' | xargs)" \
+	      '10 10 10'
+	equal "$(past --cgroup web -e task-clock --since "@$((T0 + 1170))" --until "@$((T0 + 1300))" \
+		      -I 30s | jq .seconds | xargs)" '30 0'
+}
+
+a_gap_fails_a_check()
+{
+	local stat=(cgperf stat --history "$DB" -o "$TMP/counts") in_gap=@$((T0 + 1300))
+	local first=(--since "@$T0" --until "@$((T0 + 300))")
+
+	refuses 'against: .*gaps: 1s' "${stat[@]}" --strict "${first[@]}" --against "@$((T0 + 901))"
+	"${stat[@]}" --strict "${first[@]}" --against "@$((T0 + 900))"
+	"${stat[@]}" --strict --since "@$((T0 + 1803))" --until "@$((T0 + 2404))"
+	refuses 'nothing was counted then' "${stat[@]}" --strict --since "$in_gap" --until "@$((T0 + 1400))"
+	refuses 'gaps: 4s' "${stat[@]}" --strict -I 1s --since "@$((T0 - 4))" --until "@$((T0 + 60))"
+	refuses 'gaps: 10s' "${stat[@]}" --strict --until "@$((T0 + 1210))"
+	refuses 'another --against' "${stat[@]}" "${first[@]}" --against "$in_gap"
+	refuses 'another --since' "${stat[@]}" --since "$in_gap" --until "@$((T0 + 1400))" --against "@$T0"
+}
+
+# One interval in 200 is missing.
+a_short_gap_fails_too()
+{
+	fresh
+	made_up intervals=100
+	made_up start=$((T0 + 505)) intervals=100
+	refuses 'gaps: 5s' cgperf stat --history "$DB" --strict -o /dev/null
 }
 
 an_idle_cgroup_is_zero()
@@ -104,6 +169,16 @@ against_matches_containers()
 	      "web $(truth wait $((T0 + 1800)) $((T0 + 1920))) $(truth wait $((T0 + 300)) $((T0 + 420)))"
 	equal "$(jq -s 'map(.change | tonumber | fabs) | . == (sort | reverse)' <<<"$lines")" true
 	matches "$(table --since "@$((T0 + 1800))" --against "@$((T0 + 300))")" 'batch/hog \(gone\)'
+}
+
+csv_has_text_and_numbers()
+{
+	fresh
+	made_up intervals=24 hog_to=12
+	sql "UPDATE cgroups SET path = replace(path, 'batch', '=1+1')"
+	matches "$(table --tree -e task-clock -x,)" ",task-clock,'=1\+1/hog,"
+	matches "$(table --since "@$((T0 + 60))" --against "@$T0" -e task-clock -x,)" \
+		"^0.00,msec,task-clock,'=1\+1/hog,[0-9.]+,-[0-9.]+,-100.00"
 }
 
 bad_questions()
@@ -139,6 +214,8 @@ stalls_are_kept()
 	equal "$(stalls -j --region get | wc -l) $(stalls -j --region api/get | wc -l)" '24 24'
 	equal "$(stalls -j --region api; stalls -j --cgroup many; stalls -j --over 52)" ''
 	matches "$(stalls --over 1 2>&1)" 'stalls of only 30min.*only stalls over 10 ms'
+	(umask 022 && stalls -o "$TMP/stalls")
+	equal "$(stat -c %a "$TMP/stalls")" 600
 	refuses 'has no stalls from' stalls --since "@$((T0 + 1300))" --until "@$((T0 + 1700))"
 }
 
@@ -205,20 +282,28 @@ summer_time_ends()
 	      "$(echo 02:00:00.000+0{2,1}:00\ 3600 0{3,4}:00:00.000+01:00\ 3600)"
 	equal "$(past --since '2026-10-25 01:00' --until '2026-10-25 03:00' -e task-clock | jq .seconds)" \
 	      10800
+	matches "$(table --since "@$((start + 5400))" --until "@$((start + 9000))")" \
+		'from 2026-10-25 02:30:00\+02:00 to 2026-10-25 02:30:00\+01:00'
 	refuses 'came twice.*02:30:00.000\+02:00 or' cgperf stat --history "$DB" --since '2026-10-25 02:30'
 }
 
 check "any stretch has the sums of its intervals" any_stretch_is_exact
 check "a time may be written in many ways" times_are_as_typed
+check "so may what date prints" takes_what_date_prints
 check "a hog that is gone is named" names_a_hog_that_is_gone
 check "why names it too, and answers for each container of a name" why_names_the_hog
+check "why gives no verdict on a moment" why_needs_time
 check "-I steps by the wall clock, and its steps add up" steps_add_up
 check "a gap is not counted" a_gap_is_not_counted
+check "a gap is one step of -I" a_gap_is_one_step
+check "a gap fails --strict and --against" a_gap_fails_a_check
 check "an idle cgroup has counted 0" an_idle_cgroup_is_zero
 check "--against matches containers by name, the largest change first" against_matches_containers
 check "what cannot be answered gets one line" bad_questions
 check "stalls are found by time, cgroup, region and length" stalls_are_kept
 check "a flood of stalls is counted, and hides no cgroup's" a_flood_hides_no_cgroup
+check "the shortest gap fails --strict" a_short_gap_fails_too
+check "in CSV, a name is no formula, and a change is a number" csv_has_text_and_numbers
 check "what only the module has is not made up" without_the_module
 check "the clock steps forward by a month" the_clock_steps 2600000 'has gaps'
 check "the clock steps back by two minutes" the_clock_steps -120 'clock was set back'

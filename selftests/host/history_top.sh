@@ -6,8 +6,8 @@
 . selftests/host/support/history.sh
 
 # Twenty minutes with a hog from 03:05 to 03:07; ten of nothing; five without the module.
-made_up intervals=240 active=4 hog_from=60 hog_to=84
-made_up start=$((T0 + 1800)) intervals=60 active=4 module=0
+made_up intervals=240 active=4 hog_from=60 hog_to=84 judge=0
+made_up start=$((T0 + 1800)) intervals=60 active=4 module=0 judge=0
 NL=$'\n'
 
 batch()
@@ -87,7 +87,7 @@ plays_to_the_end()
 
 follows_the_logger()
 {
-	made_up start=$((T0 + 2100)) active=4
+	made_up start=$((T0 + 2100)) active=4 judge=0
 	after t '03:35:00 to 03:35:05'
 }
 
@@ -100,7 +100,39 @@ resizes_and_quits()
 	after x q 'status 0'
 }
 
-check "--batch prints each interval or step of the stretch" frames_have_the_figures
+# Of 72 bars for 6 minutes, the 25th to 48th have the hog.
+steps_between_incidents()
+{
+	local DB=$TMP/judged.db TRUTH=$TMP/judged.truth
+
+	fresh
+	made_up intervals=72 hog_from=24 hog_to=48
+	term new-session -d -x 80 -y 24 "cgperf top --history $DB --since @$T0"
+	after "03:00:00 to 03:00:05.*$NL {8}\\^─{23}!{24}─"
+	after n '03:02:00 to 03:02:05.* web .* neighbor.*An incident of 2min.* began here'
+	after w 'web was held back by .*hog.*Esc back'
+	after n 'no later incident'
+	after t t '03:02:10 to 03:02:15.*held back by'
+	after N '03:02:00 to 03:02:05.*held back by'
+	after w N 'VERDICT.*no earlier incident'
+	term send-keys q
+}
+
+# shows_name LOCALE REGEX: the row of a Chinese name is as wide as the others
+shows_name()
+{
+	local DB=$TMP/named.db TRUTH=$TMP/named.truth
+
+	fresh
+	made_up active=2
+	sql "UPDATE cgroups SET path = replace(path, 'many', '数据')"
+	term new-session -d -x 80 -y 24 "LC_ALL=$1 cgperf top --history $DB"
+	after "$2.*q quit"
+	equal "$(grep -E "$2" <<<"$FRAME" | wc -L)" "$(grep ' web ' <<<"$FRAME" | head -1 | wc -L)"
+	term send-keys q
+}
+
+check "--batch prints each interval or step of the range" frames_have_the_figures
 check "it starts at --since" starts
 check "it steps by a frame and by a bar" steps
 check "the graph shows where to look, and m goes there" the_graph_shows_where_to_look
@@ -108,5 +140,8 @@ check "it goes to a time, and shows a gap as not counted" jumps
 check "it plays to the end" plays_to_the_end
 check "it follows the logger" follows_the_logger
 check "it survives resizing, and quits" resizes_and_quits
+check "n and N step between incidents, and w explains one" steps_between_incidents
+check "a name is escaped under LC_ALL=C" shows_name C '\\xe6.*\\xae'
+check "and readable under a locale that is not installed" shows_name xx_XX.UTF-8 数据
 term kill-server
 finish

@@ -39,6 +39,7 @@ exports_are_the_released_ones()
 		cgperf_self_stop@@LIBCGPERF_1
 		cgperf_unsupported@@LIBCGPERF_1
 		cgperf_watch@@LIBCGPERF_1
+		cgperf_watch_ongoing@@LIBCGPERF_0.3.0
 		cgperf_watch_stalls@@LIBCGPERF_0.2.0
 	END
 }

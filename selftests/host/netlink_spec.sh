@@ -32,7 +32,7 @@ types_agree()
 	local name type line
 
 	while read -r name type; do
-		line=$(grep -E "^\s$name," "$HEADER")
+		line=$(grep -E "^\s$name( = [0-9]+)?," "$HEADER")
 		case $type in
 		pad)	matches "$name" '_PAD$' ;;
 		binary)	matches "$line" '/\* [a-z0-9_ ]+\[]' ;;

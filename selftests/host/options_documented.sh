@@ -64,11 +64,36 @@ completes_arguments()
 	equal "$(completions log --history VERSI)" VERSION
 }
 
+helps_whatever_else_is_given()
+{
+	local help others
+
+	help=$(cgperf "$1" --help)
+	for others in '--history missing.db' '--since nonsense' '--nonsense 5' '-e nonsense' '-p 0' \
+		      '--cgroup nonesuch' '-I 0' --timeout --metrics; do
+		# shellcheck disable=SC2086
+		equal "$(cgperf "$1" $others --help)" "$help"
+		# shellcheck disable=SC2086
+		equal "$(cgperf "$1" -h $others)" "$help"
+	done
+}
+
+leaves_help_to_the_command()
+{
+	equal "$(cgperf stat -n -o /dev/null printf %s --help 2>/dev/null)" --help
+	refuses 'cannot run in the past' \
+		cgperf why --history selftests/host/support/history-1.db -- ls --help
+	refuses 'takes' cgperf record -F 0 ls --help
+	refuses 'takes' cgperf stalls --over x ls -h
+}
+
 commands=$(cgperf --help | sed -En 's/^  ([a-z]+) .*/\1/p')
 check "--help lists the commands" matches "$commands" stat
 for command in $commands; do
 	check "every option of $command is in its man page" in_man_page "$command"
 	check "every option of $command is completed" in_completion "$command"
+	check "$command gives help whatever else is given" helps_whatever_else_is_given "$command"
 done
+check "--help after a command is that command's" leaves_help_to_the_command
 check "commands and arguments are completed" completes_arguments
 finish

@@ -49,6 +49,16 @@ stored()
 	lacks "$(<"$TMP/said")" 'cut short'
 }
 
+exports_are_private()
+{
+	umask 022
+	echo old >"$TMP/old"
+	cgperf report -i "$STORED" --flamegraph "$TMP/new"
+	cgperf report -i "$STORED" --pprof "$TMP/old"
+	cgperf report -i "$STORED" --flamegraph /dev/stdout >"$TMP/redirected"
+	equal "$(stat -c %a "$TMP"/{new,old,redirected} | xargs)" '600 600 644'
+}
+
 # cut_at SIZE SAMPLES OFFSET
 cut_at()
 {
@@ -100,11 +110,49 @@ damaged_header()
 	damage 40 8 -8 40
 	damage 48 8 -1 40
 	damage $((ATTRS + $(number_at 16 8) - 8)) 8 $((1 << 60)) "$ATTRS"
-	damage "$(number_at "$FEATURES" 8)" 8 -1 "$(number_at "$FEATURES" 8)"
 	head -c 50 "$STORED" >"$DATA"
 	refuses 'offset 50' cgperf report -i "$DATA"
 	: >"$DATA"
 	refuses 'empty' cgperf report -i "$DATA"
+}
+
+# Each feature in turn is empty, too short, outside the file, and garbage.
+optional_parts()
+{
+	local entry
+
+	for ((entry = FEATURES; entry < $(number_at "$FEATURES" 8); entry += 16)); do
+		poke $((entry + 8)) 8 0
+		equal "$(samples)" 142
+		lacks "$(<"$TMP/said")" 'cannot read|cut short'
+		poke $((entry + 8)) 8 3
+		equal "$(samples)" 142
+		poke "$entry" 8 -1
+		equal "$(samples)" 142
+		poke "$(number_at "$entry" 8)" 8 -1
+		equal "$(samples)" 142
+	done
+	poke "$(number_at "$FEATURES" 8)" 8 -1
+	matches "$(cgperf report -i "$DATA" --header 2>&1)" 'cannot read the build ids'
+	matches "$(cgperf report -i "$DATA" --header-only)" 'hostname'
+}
+
+optional_records()
+{
+	{ begin; put 8 8; emit 80 0; sample 3 1; } >"$DATA"
+	equal "$(samples)" 3
+	lacks "$(<"$TMP/said")" 'cannot read'
+	{ begin; put 8 8 999; emit 80 0; emit 67 0; emit 78 0; sample 3 1; } >"$DATA"
+	equal "$(samples)" 3
+	matches "$(<"$TMP/said")" "cannot read the CPU's description and other"
+}
+
+other_versions()
+{
+	{ printf PERFFILE; tail -c +9 "$STORED"; } >"$DATA"
+	refuses 'version 1 \(PERFFILE\)' cgperf report -i "$DATA"
+	{ printf PERFILE3; tail -c +9 "$STORED"; } >"$DATA"
+	refuses 'version 3' cgperf diff "$DATA" "$STORED"
 }
 
 damaged_records()
@@ -121,9 +169,13 @@ damaged_records()
 }
 
 check "the first release's recording opens" stored
+check "only its owner can read what is made of it" exports_are_private
 check "a file that was cut opens up to its last whole record" cut_short
 check "so does one whose recorder was killed" never_finished
 check "so does a pipe" cut_pipe
 check "a damaged header gets an error with its offset" damaged_header
 check "so does a damaged record" damaged_records
+check "an optional part that cannot be read costs no sample" optional_parts
+check "nor does it in a pipe" optional_records
+check "another version of the format is refused by its number" other_versions
 finish

@@ -47,8 +47,10 @@ nonsense			-e nonsense
 3-1				-C 3-1
 0,x				-C 0,x
 CPU.*8191			-C 8191
--I.takes.a.whole.number		-I 1s
--I.takes.a.whole.number		-I 0
+-I.takes.*milliseconds.*unit	-I 1x
+-I.takes.*from.1ms.to.366d	-I 0
+-I.takes.whole.milliseconds	-I 1.5
+--timeout.takes			--timeout 1,000
 --timeout.takes			--timeout 99999999999999999999
 -D.takes			-D -2
 -p.takes			-p 1,,2

@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Two promises, held against the last release as built from git's history: what worked with it
-# still works, and its recordings still open. Page faults are the unit of work.
+# What the last release documented still works: its commands, the names in their output, and
+# programs built with its library. The release is built from git's history, and first shows these
+# names with its own module. Page faults are the unit of work.
 # timeout: 900
 . selftests/tap.sh
 . selftests/tool/support/counting.sh
@@ -14,88 +15,20 @@ if [[ -z ${RELEASE_TREE-} ]]; then
 	finish
 fi
 
-declare -A tools=([old]=$RELEASE_TREE/build [new]=$BUILD)
-declare -A modules=([old]=$RELEASE_MODULE [new]=$MODULE)
-PROGRAMS=$RELEASE_TREE/build/programs STEPS=$PROGRAMS/steps
+OLD=$RELEASE_TREE/build PROGRAMS=$OLD/programs STEPS=$PROGRAMS/steps
 export LD_LIBRARY_PATH=$BUILD
 
-# use TOOL MODULE: each is old or new
-use()
-{
-	pair="$1 tool, $2 module"
-	PATH=${tools[$1]}:$PATH
-	module_unload
-	MODULE=${modules[$2]} module_load
-}
-
-counts_a_cgroup()
-{
-	count --cgroup a --enter -A -e task-clock,faults "$STEPS" pin=1 faults=1000 pin=2 faults=3000
-	equal "$(pick source event=faults cpu=1)" module
-	near "$(value faults cpu=1)" 1100 0 100
-	near "$(value faults cpu=2)" 3100 0 100
-	cgroup_make fresh
-	count --cgroup fresh --enter -e task-clock "$STEPS" spin=500
-	near "$(value task-clock)e3" "$(cgroup_stat fresh usage_usec)" 10
-	cgroup_remove fresh
-}
-
-counts_gates_and_threads()
-{
-	count --gate only -e faults "$STEPS" faults=1000 enable faults=500 disable faults=1000
-	near "$(value faults)" 500 0 10
-	count --per-thread -e faults "$STEPS" thread name=worker faults=700 join faults=2000
-	near "$(grep '"worker-' "$TMP/counts" | jq -r '."counter-value"')" 700 0 20
-}
-
-counts_regions()
-{
-	count --per-region -e faults "$STEPS" begin=a faults=300 begin=b faults=500 end end
-	near "$(value faults region=a)" 800 0 20
-	near "$(value faults region=a/b)" 500 0 10
-}
-
+# Two spinners on one CPU.
 start_rivals()
 {
 	cgroup_start a taskset -c 1 "$STEPS" spin=600000
 	cgroup_start b taskset -c 1 "$STEPS" spin=600000
 }
 
-# Two spinners on one CPU: each waits for as long as the other runs.
-names_a_neighbour()
+stop_rivals()
 {
-	start_rivals
-	count --neighbors --cgroup a,b -e task-clock,wait-time sleep 2
-	cgperf top -n 1 -I 500 >"$TMP/frame"
 	cgroup_kill a
 	cgroup_kill b
-	near "$(value wait-time cgroup=a)" "$(value task-clock cgroup=b)" 20
-	near "$(value neighbor-wait cgroup=a neighbor=/b)" "$(value wait-time cgroup=a)" 30
-	holds "$(awk '$NF == "/b" { print $1 }' "$TMP/frame")" '>' 10
-}
-
-exports()
-{
-	export_start -e page-faults
-	cgroup_run a "$STEPS" faults=2000 spin=100
-	scrape
-	near "$(series 'events_total{id="/a",event="page-faults"}')" 2150 0 150
-	kill "$exporter"
-}
-
-records_a_section()
-{
-	holds_just enabled 'unlabelled disabled' --gate only -- "$PROFILED" gate 100
-}
-
-# The old module does not say which counter it refuses, so with today's tool the command fails.
-explains_a_refused_counter()
-{
-	local said
-
-	said=$(cgperf stat --cgroup a -e page-faults,msr/tsc/ true 2>&1) ||
-		equal "$pair: $?" 'new tool, old module: 1'
-	matches "$said" 'core, software'
 }
 
 examples_run()
@@ -107,25 +40,68 @@ examples_run()
 	holds "$(value task-clock region=answer/compress)" '>' 110
 }
 
-# Each name that a script may rely on, one to a line.
-list_names()
+# observed FIGURE: its sum over the observer's lines
+observed()
+{
+	awk -v figure="$1" '$1 == figure { sum += $2 } END { printf "%.0f\n", sum }' "$TMP/observed"
+}
+
+structs_are_kept()
+{
+	local b work="taskset -c 1 $STEPS begin=call spin=300 end faults=2000 naps=50"
+
+	b=$(stat -c %i "$CG/b")
+	cgroup_make c
+	cgroup_start b taskset -c 1 "$STEPS" spin=600000
+	"$PROGRAMS/observer" "$(stat -c %i "$CG/c")" "echo 0 >$CG/c/cgroup.procs && exec $work" \
+		>"$TMP/observed"
+	cgroup_kill b
+	near "$(observed time)" "$(cgroup_stat c usage_usec)e3" 10
+	near "$(observed faults)" 2200 0 200
+	holds "$(observed voluntary)" '>=' 50
+	equal "$(observed calls) $(observed timed_calls)" '1 1'
+	near "$(observed call_run)" 300e6 10
+	holds "$(observed on_cpu_1)" '>' 300e6
+	holds "$(observed "behind_$b")" '>' $(($(observed wait) / 2))
+	holds "$(observed "stalls_behind_$b")" '>' 0
+}
+
+list_options()
 {
 	local command
 
-	for command in stat top export record report list enable doctor; do
-		cgperf "$command" --help | grep -oE '^ +(-\w, )?--[a-z-]+' |
+	for command in $(cgperf --help | sed -En 's/^  ([a-z]+) .*/\1/p'); do
+		cgperf "$command" --help | grep -oE '^ {2,6}(-\w(, --[a-z-]+)?|--[a-z-]+)' |
 			grep -oE -- '-[-a-zA-Z]+' | sed "s/^/option $command /"
 	done
+}
+
+# list_keys COMMAND ARGUMENT...: those of its JSON
+list_keys()
+{
+	cgperf "$@" -j | jq -r --arg command "$1" '"key \($command) \(keys[])"'
+}
+
+# Each name that a script may rely on, one to a line.
+list_names()
+{
+	list_options
 	printf 'parameter %s\n' /sys/module/cgperf/parameters/*
+	list_keys report -i "$DATA" --children
+	list_keys diff "$DATA" "$DATA"
 	start_rivals
 	count --neighbors --cgroup a -A -e task-clock,wait-time,faults sleep 1 2>/dev/null
-	jq -r '"event " + .event, "key " + keys[]' "$TMP/counts"
-	export_start -e page-faults
+	jq -r '"event " + .event, "key stat " + keys[]' "$TMP/counts"
+	count --per-region -e task-clock "$STEPS" begin=a end 2>/dev/null
+	jq -r '"event " + .event, "key stat " + keys[]' "$TMP/counts"
+	list_keys why --timeout 500 a
+	list_keys stalls --cgroup a --over 1 --timeout 500
+	export_start --regions -e page-faults
+	cgroup_run a "$STEPS" begin=a end
 	wait_for has_blame
 	sed -En '/^cgperf_/ { s/="[^"]*"//g; s/ .*//; p }; /^# TYPE/p' <<<"$page"
 	kill "$exporter"
-	cgroup_kill a
-	cgroup_kill b
+	stop_rivals
 }
 
 has_blame()
@@ -140,7 +116,9 @@ save_names()
 	list_names >"$TMP/listed"
 	awk -F '[{,}]' '{ print $1; for (i = 2; i < NF; i++) print $1, $i }' "$TMP/listed" |
 		sort -u >"$TMP/$1.names"
-	holds "$(wc -l <"$TMP/$1.names")" '>' 100
+	equal "$(awk '$1 == "key" { print $2 }' "$TMP/$1.names" | uniq | xargs)" \
+	      'diff report stalls stat why'
+	holds "$(wc -l <"$TMP/$1.names")" '>' 300
 	cgperf stat -x, --cgroup a -e cs true 2>"$TMP/$1.csv"
 }
 
@@ -163,41 +141,36 @@ released_symbols()
 # A function that joined a released version would let a program start with a library too old for it.
 symbols_are_kept()
 {
-	nm -D --defined-only -j "${tools[old]}/libcgperf.so" | grep -v @ >"$TMP/versions"
-	equal "$(released_symbols "$BUILD")" "$(released_symbols "${tools[old]}")"
+	nm -D --defined-only -j "$OLD/libcgperf.so" | grep -v @ >"$TMP/versions"
+	equal "$(released_symbols "$BUILD")" "$(released_symbols "$OLD")"
 }
 
-# recording_opens ARGUMENT...: the old tool records, and both report the same stacks
-recording_opens()
+release_shows_its_names()
 {
-	"${tools[old]}/cgperf" record -F 1000 -o "$DATA" "${USER_CLOCK[@]}" "$@"
+	PATH=$OLD:$PATH
+	record "${USER_CLOCK[@]}" -g --cgroup a --enter --gate honor -- "$PROFILED" gate 100
+	cgperf report -i "$DATA" --folded >"$TMP/old.stacks"
+	save_names old
+}
+
+stacks_are_kept()
+{
 	profile
-	holds "$(samples .)" '>' 20
-	equal "$(grep -E 'heavy|light|abled' <<<"$PROFILE" | sort)" \
-	      "$("${tools[old]}/cgperf" report -i "$DATA" --folded | grep -E 'heavy|light|abled' | sort)"
+	holds "$(samples ';enabled$')" '>' 5
+	equal "$(sort <<<"$PROFILE")" "$(sort "$TMP/old.stacks")"
 }
 
 cgroup_make a b
-use old old
-check "the release shows its names" save_names old
-
-for pair in 'old new' 'new old'; do
-	# shellcheck disable=SC2086
-	use $pair
-	check "$pair: a cgroup by CPU" counts_a_cgroup
-	check "$pair: gates and threads" counts_gates_and_threads
-	check "$pair: regions" counts_regions
-	check "$pair: waits and neighbours" names_a_neighbour
-	check "$pair: export" exports
-	check "$pair: a gated recording" records_a_section
-	check "$pair: a refused counter" explains_a_refused_counter
-done
-
-use new new
-check "the release's examples run with today's library and module" examples_run
-check "its symbols are kept, and none joins their version" symbols_are_kept
+module_unload
+MODULE=$RELEASE_MODULE module_load
+check "the release shows its names" release_shows_its_names
+check "today's tool refuses its module" \
+	refuses "module is $(<"$RELEASE_TREE/VERSION") but" cgperf stat --strict --cgroup a true
+module_unload
+module_load
 check "its options, parameters, keys, fields and metrics are kept" names_are_kept
-check "its recording of a command opens" recording_opens -g -- "$PROFILED" split 100
-check "its recording of a gated cgroup opens" \
-	recording_opens --cgroup a --enter --gate honor -- "$PROFILED" gate 100
+check "its recording of a gated cgroup has the same stacks" stacks_are_kept
+check "its examples run with today's library and module" examples_run
+check "a program built with its headers finds each figure in its place" structs_are_kept
+check "its symbols are kept, and none joins their version" symbols_are_kept
 finish

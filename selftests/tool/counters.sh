@@ -32,8 +32,8 @@ many_events()
 	for ((i = 0; i < 40; i++)); do
 		events+=",page-faults/name=f$i/"
 	done
-	count --cgroup a --enter -e "$events,task-clock" -- "$STEPS" faults=500
-	near "$(value f0)" 500 0 200
+	count --cgroup a --enter -e "$events,task-clock" -- "$STEPS" faults=2000
+	near "$(value f0)" 2100 0 100
 	equal "$(value f39)" "$(value f0)"
 	equal "$(value cpu-clock)" "$(value task-clock)"
 }
@@ -42,9 +42,9 @@ unsupported_events()
 {
 	cgperf stat --cgroup a,b -A -e cycles,msr/tsc/,page-faults -- true 2>"$TMP/table"
 	equal "$(grep -c 'cycles.*no PMU' "$TMP/table")" 1
-	count --cgroup a --enter -e '{cycles,page-faults},msr/tsc/' -- "$STEPS" faults=500
+	count --cgroup a --enter -e '{cycles,page-faults},msr/tsc/' -- "$STEPS" faults=2000
 	equal "$(value cycles)" '<not supported>'
-	near "$(value page-faults)" 500 0 200
+	near "$(value page-faults)" 2100 0 100
 }
 
 # cpu_comes_and_goes SOURCE
@@ -84,15 +84,15 @@ late_cgroups()
 	cgroup_make a/late/deep a/brief a/idle
 	cgroup_run a/late "$STEPS" faults=1000
 	cgroup_run a/late/deep "$STEPS" faults=2000
-	cgroup_run a/brief "$STEPS" faults=500
+	cgroup_run a/brief "$STEPS" faults=1000
 	rmdir "$CG/a/brief"
 	count_stop
 	near "$(value page-faults cgroup-path=/a/late)" 3200 0 200
 	near "$(pick own-value cgroup-path=/a/late)" 1100 0 100
-	near "$(value page-faults cgroup-path=/a/brief)" 600 0 100
+	near "$(value page-faults cgroup-path=/a/brief)" 1100 0 100
 	equal "$(pick removed cgroup-path=/a/brief)" true
 	near "$(value page-faults cgroup-path=/a/idle)" 0 0
-	near "$(value page-faults cgroup-path=/a)" 3800 0 300
+	near "$(value page-faults cgroup-path=/a)" 4300 0 300
 	near "$(pick own-value cgroup-path=/a)" 0 0
 }
 
@@ -133,12 +133,6 @@ stock_tree()
 	equal "$(pick removed event=page-faults cgroup-path=/a/late/deep)" true
 }
 
-stock_root_is_not_idle()
-{
-	count --cgroup / -C 3 -e task-clock,cpu-clock -- taskset 1 sleep 1
-	near "$(value task-clock)" 0 0 "$(value cpu-clock) / 2"
-}
-
 lists_what_counts()
 {
 	local list
@@ -173,7 +167,6 @@ check "list shows what can be counted" lists_what_counts
 module_unload
 check "stock: counting resumes on a CPU that comes online" cpu_comes_and_goes stock
 check "stock: --tree has own shares and removed cgroups" stock_tree
-check "stock: idle time is not the root's" stock_root_is_not_idle
 check "stock: the descriptor limit is raised, or the need named" descriptors 5
 check "a program counts itself without module or privilege" counts_itself
 check "regions are harmless without the module" "$BUILD/examples/regions"

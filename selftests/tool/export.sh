@@ -11,13 +11,15 @@ own_shares_and_filters()
 {
 	cgroup_make a/b/c a/hidden
 	export_start --depth 2 --exclude hidden -e page-faults,cycles
-	cgroup_run a "$STEPS" faults=500
-	cgroup_run a/hidden "$STEPS" faults=500
-	cgroup_run a/b/c "$STEPS" faults=2000 spin=300
+	# One CPU for all: cpu.stat charges a task for the time that an idle CPU takes to wake.
+	taskset -pc 1 "$BASHPID" >/dev/null
+	cgroup_run a "$STEPS" faults=2000
+	cgroup_run a/hidden "$STEPS" faults=2000
+	cgroup_run a/b/c "$STEPS" faults=2000 spin=1000
 	scrape
-	near "$(series 'events_total{id="/a",event="page-faults"}')" 1200 0 200
+	near "$(series 'events_total{id="/a",event="page-faults"}')" 4200 0 200
 	near "$(series 'events_total{id="/a/b",event="page-faults"}')" 2100 0 100
-	near "$(series 'cpu_seconds_total{id="/a/b"}')" "$(cgroup_stat a/b usage_usec)e-6" 2 0.05
+	near "$(series 'cpu_seconds_total{id="/a/b"}')" "$(cgroup_stat a/b usage_usec)e-6" 5 0.05
 	equal "$(series 'event_running_ratio{id="/a",event="page-faults"}')" 1
 	equal "$(series 'event_supported{event="cycles"}')" 0
 	lacks "$page" '/hidden|/a/b/c|cpu="|",event="cycles"'
@@ -33,12 +35,12 @@ removed_cgroup()
 	scrape
 	matches "$page" /p/child
 	before=$(series "$name")
-	cgroup_run p/child "$STEPS" faults=500
+	cgroup_run p/child "$STEPS" faults=2000
 	rmdir "$CG/p/child"
 	for _ in 1 2 3; do
 		scrape
 		lacks "$page" 'id="/p/child"'
-		near "$(series "$name")" $((before + 600)) 0 100
+		near "$(series "$name")" $((before + 2100)) 0 100
 		sleep 0.2
 	done
 }
@@ -60,6 +62,62 @@ http_manners()
 	exec {fd}>&-
 	kill "$exporter"
 	wait "$exporter"
+}
+
+# ask_for ENCODINGS: leaves the answer in $TMP/body, and sets $headers
+ask_for()
+{
+	headers=$(curl -sf -D - -o "$TMP/body" -H "Accept-Encoding: $1" "$url")
+	matches "$headers" 'Vary: Accept-Encoding'
+}
+
+compresses_on_request()
+{
+	local encodings headers
+
+	export_start
+	for encodings in gzip 'br;q=0, GZip ; q=0.5'; do
+		ask_for "$encodings"
+		matches "$headers" 'Content-Encoding: gzip'
+		page=$(gzip -d <"$TMP/body")
+		equal "$(series module_up)" 1
+	done
+	for encodings in '' 'gzip;q=0' 'gzipped, gzip; q=0.000, br;q=1'; do
+		ask_for "$encodings"
+		lacks "$headers" Content-Encoding
+		page=$(<"$TMP/body")
+		equal "$(series module_up)" 1
+	done
+}
+
+# The pod is laid out as by the kubelet's cgroupfs driver.
+both_sides_have_titles()
+{
+	local uid=12345678-9abc-def0-1234-56789abcdef0 id app line
+
+	printf -v id 'c0d1%060d' 0
+	app=kubepods/pod$uid/$id
+	mount -t tmpfs none /var/log
+	mkdir -p /var/log/containers "/var/log/pods/shop_db_$uid"
+	: >"/var/log/containers/db_shop_app-$id.log"
+	cgroup_make "$app" lxc.payload.web/inner
+	export_start
+	cgroup_start "$app" "$LOAD/worker" serve=127.0.0.1:7047 sleep=10000 >"$TMP/serving"
+	wait_for test -s "$TMP/serving"
+	cgroup_start lxc.payload.web/inner "$LOAD/worker" ask=127.0.0.1:7047 >"$TMP/answers"
+	wait_for test -s "$TMP/answers"
+	line='id="/lxc.payload.web/inner",name="web",title="web/inner",'
+	line+="peer=\"/$app\",peer_title=\"shop/db/app\""
+	wait_for page_has "cgperf_peer_replies_total{$line} "
+	page_has "cgperf_peer_reply_wait_seconds_total{$line} "
+	page_has 'container="app",title="shop/db/app"} '
+	umount /var/log
+}
+
+page_has()
+{
+	scrape
+	[[ $page == *"$1"* ]]
 }
 
 textfile()
@@ -98,6 +156,8 @@ module_comes_later()
 check "a series is a cgroup's own share, and that of those filtered out" own_shares_and_filters
 check "a removed cgroup's series end, and its parent gains only the rest" removed_cgroup
 check "HTTP is on loopback, and idle clients are dropped" http_manners
+check "the page is compressed for a client that accepts gzip" compresses_on_request
+check "a container has its title on both sides of a relation" both_sides_have_titles
 check "a textfile is always whole" textfile
 check "CAP_PERFMON is all that it needs" needs_cap_perfmon_only
 check "the module is picked up when it comes" module_comes_later

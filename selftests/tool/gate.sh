@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The prctl, labels from outside, processes, threads and regions. Page faults are the unit of work.
+# timeout: 600
 
 . selftests/tap.sh
 . selftests/tool/support/counting.sh
@@ -57,10 +58,10 @@ process_scope()
 
 children()
 {
-	count -e faults "$STEPS" faults=500 fork faults=1000 disable faults=2000 join
-	about "$(value faults)" 1500
-	count -e faults --no-inherit "$STEPS" faults=500 fork faults=1000 join
-	about "$(value faults)" 500
+	count -e faults "$STEPS" faults=1000 fork faults=1000 disable faults=2000 join
+	about "$(value faults)" 2000
+	count -e faults --no-inherit "$STEPS" faults=1000 fork faults=1000 join
+	about "$(value faults)" 1000
 }
 
 exited_threads()

@@ -39,7 +39,8 @@ last_night()
 	DB=/var/lib/cgperf/history.db log_start -I 1000 --over 1
 	wait_for has_an_interval
 	log_stop
-	shows "What happened last night" 'web .* a neighbour, batch\..*wait-time.* in web waited'
+	shows "What happened last night" \
+		'web .* a neighbour, batch.*NEEDS.*wait-time.* in web waited'
 	rm -r /var/lib/cgperf
 }
 

@@ -13,20 +13,14 @@ user_and_system()
 
 	cgroup_make pod/web
 	cgroup_run pod/web "$STEPS" spin=100
+	count_start --cgroup pod --tree -e user_time,system_time,io-stall
 	user=$(cgroup_stat pod user_usec) system=$(cgroup_stat pod system_usec)
-	count --cgroup pod --tree --enter -e user_time,system_time,io-stall "$STEPS" faults=2000 loop=20
-	near "$(value user_time cgroup=pod)" $((($(cgroup_stat pod user_usec) - user) * 1000)) 0 3e7
-	near "$(value system_time cgroup=pod)" \
-		$((($(cgroup_stat pod system_usec) - system) * 1000)) 0 3e7
+	cgroup_run pod "$STEPS" faults=2000 spin=100
+	count_stop
+	near "$(value user_time cgroup=pod)" $((($(cgroup_stat pod user_usec) - user) * 1000)) 1
+	near "$(value system_time cgroup=pod)" $((($(cgroup_stat pod system_usec) - system) * 1000)) 1
 	equal "$(value user_time cgroup=pod/web)" 0.000000
 	lacks "$(grep io-stall "$TMP/counts")" own-value
-}
-
-command_times()
-{
-	count -e user_time,system_time,task-clock,memory-stall "$STEPS" fork spin=300 join
-	near "$(value user_time)" "$(value task-clock)e6" 10 "$(value system_time)"
-	equal "$(value memory-stall)" '<not supported>'
 }
 
 nothing_is_made_up()
@@ -34,6 +28,8 @@ nothing_is_made_up()
 	cgroup_make brief
 	count --cgroup brief -e user_time rmdir "$CG/brief"
 	equal "$(value user_time)" '<not counted>'
+	count -e memory-stall true
+	equal "$(value memory-stall)" '<not supported>'
 	matches "$(cgperf stat -a -A -e user_time true 2>&1)" 'not supported: .*leave out -A'
 	matches "$(cgperf stat -C 0 -e io-stall true 2>&1)" 'not supported: .*leave out -C'
 }
@@ -42,6 +38,14 @@ nothing_is_made_up()
 counters()
 {
 	grep -E '^cgperf_(cpu|user|system|throttled)_seconds_total' <<<"$page"
+}
+
+# cpu.stat gains the last throttle when its period ends, which can be after the load has.
+throttled_time_agrees()
+{
+	scrape
+	near "$(series 'throttled_seconds_total{id="/capped"}')e6" \
+		"$(cgroup_stat capped throttled_usec)" 1
 }
 
 module_comes()
@@ -56,8 +60,7 @@ module_comes()
 	scrape
 	equal "$(series module_up)" 0
 	near "$(series "$time")e6" "$(cgroup_stat capped usage_usec)" 1
-	near "$(series 'throttled_seconds_total{id="/capped"}')e6" \
-		"$(cgroup_stat capped throttled_usec)" 1 50000
+	wait_for throttled_time_agrees
 	holds "$(series 'subtree_cpu_stall_seconds_total{id="/capped"}')" '>' 0.05
 	matches "$(setpriv --reuid=65534 cgperf top -n 1 -I 50)" 'no module.*CPU% .*THROT%.*/capped'
 	before=$(counters)
@@ -66,18 +69,19 @@ module_comes()
 	equal "$(series module_up)" 1
 	awk 'NR == FNR { now[$1] = $2; next } !($1 in now) || now[$1] < $2 { print; exit 1 }' \
 		<(counters) - <<<"$before"
-	cgroup_run capped "$STEPS" spin=100
+	cgroup_run capped "$STEPS" spin=500
 	scrape
 	near "$(series "$time")e6" "$(cgroup_stat capped usage_usec)" 5 20000
+	before=$(cgroup_stat capped usage_usec)
 	cgroup_remove capped
 	cgroup_make capped
 	cgroup_run capped "$STEPS" spin=1
 	scrape
-	holds "$(series "$time")e6" '<' $(($(cgroup_stat capped usage_usec) + 50000))
+	# The counter goes on from the 600 ms of the old cgroup.
+	near "$(series "$time")e6" $((before + $(cgroup_stat capped usage_usec))) 5 40000
 }
 
 check "user and system time are cpu.stat's, and pressure has no own share" user_and_system
-check "a command's user and system time include its children's" command_times
 check "what the kernel does not keep is not counted" nothing_is_made_up
 check "export and top work without the module, and no counter falls when it comes" module_comes
 finish

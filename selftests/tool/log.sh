@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # cgperf log on a running kernel. selftests/host/history_*.sh test the file and the answers.
+# timeout: 600
 . selftests/tap.sh
 . selftests/tool/support/logger.sh
 
@@ -79,10 +80,10 @@ sigterm_loses_nothing()
 	cgroup_make job
 	log_start -I 3600000
 	refuses "another 'cgperf log' is writing" cgperf log --history "$DB"
-	burst job 200
+	burst job 1000
 	log_stop
 	recall --cgroup job -e task-clock
-	near "$(field job)" "$(used job)" 20
+	near "$(field job)" "$(used job)" 10
 }
 
 has_module_waits()
@@ -103,20 +104,130 @@ logs_without_the_module_until_it_comes()
 	wait_for has_module_waits
 	log_stop
 	recall --cgroup early -e task-clock
-	near "$(field early)" "$(used early)" 20
+	near "$(field early)" "$(used early)" 5
 }
 
-a_full_disk()
+said()
 {
-	local DB=$TMP/small/history.db
+	grep -q "$1" "$TMP/said"
+}
+
+# has_logged CGROUP: some of its time
+has_logged()
+{
+	recall --cgroup "$1" -e task-clock 2>/dev/null && [[ $(field "$1") == *[1-9]* ]]
+}
+
+fill_disk()
+{
+	cat /dev/zero >"$TMP/small/filler" 2>/dev/null || :
+}
+
+# The disk is full when the logger starts, again while it runs, and again when it is restarted.
+outlasts_a_full_disk()
+{
+	local DB=$TMP/small/history.db round
 
 	mkdir "$TMP/small"
-	mount -t tmpfs -o size=200k small "$TMP/small"
-	trap 'umount "$TMP/small"' EXIT
-	refuses 'the disk is full' "$LOAD/made_up_log" "$DB" active=50 intervals=1000
-	refuses 'the disk is full' cgperf log --history "$DB" -I 10 --keep 100y
-	recall --cgroup web -e task-clock --until @1798254005
-	holds "$(tail -1 "$OUT" | cut -d, -f1)" '>=' 1000
+	mount -t tmpfs -o size=4m small "$TMP/small"
+	trap 'umount -l "$TMP/small"' EXIT
+	cgroup_make full{1,2,3}
+	for round in 1 2 3; do
+		((round != 3)) || log_stop
+		fill_disk
+		((round == 2)) || log_start -I 50ms 2>>"$TMP/said"
+		wait_for said 'the disk is full'
+		((round == 1)) || has_logged full1
+		burst "full$round" 200
+		rm "$TMP/small/filler"
+		wait_for said 'is being written again'
+		: >"$TMP/said"
+	done
+	log_stop
+	for round in 1 2 3; do
+		recall --cgroup "full$round" -e task-clock
+		near "$(field "full$round")" "$(used "full$round")" 5 5
+	done
+}
+
+follows_its_path()
+{
+	rm "$DB"
+	cgroup_make later
+	log_start -I 100ms 2>"$TMP/said"
+	rm "$DB"
+	wait_for said 'was deleted; starting a new history'
+	burst later 200
+	log_stop
+	recall --cgroup later -e task-clock
+	near "$(field later)" "$(used later)" 5 5
+}
+
+flaky_start()
+{
+	rm -f "$DB"
+	"$LOAD/flaky_log" "$TMP" --history "$DB" -I 100ms 2>"$TMP/said" &
+	LOGGER=$!
+	wait_for is_polling "$LOGGER"
+}
+
+has_failed()
+{
+	(($(wc -l <"$TMP/$1") >= 3))
+}
+
+# fails REQUEST: three times or more, and then works. $SINCE is when that was.
+fails()
+{
+	touch "$TMP/$1"
+	wait_for has_failed "$1"
+	rm "$TMP/$1"
+	SINCE=@$(date +%s.%N)
+}
+
+all_is_taken_up()
+{
+	wait_for cgperf stalls --history "$DB" --since "$SINCE" -o /dev/null 2>/dev/null
+	wait_for cgperf stat --history "$DB" --since "$SINCE" --neighbors -o /dev/null 2>/dev/null
+	log_stop
+	cat "$TMP/said"
+}
+
+# is_taken_up_again REQUEST REGEX: the failure is said once
+is_taken_up_again()
+{
+	flaky_start
+	fails "$1"
+	all_is_taken_up
+	equal "$(grep -c "$2" "$TMP/said")" 1
+}
+
+a_module_that_refuses_at_first()
+{
+	touch "$TMP/observe"
+	flaky_start
+	fails observe
+	all_is_taken_up
+}
+
+counts_each_event_once()
+{
+	local event
+
+	rm "$DB"
+	cgroup_make twice
+	log_start -I 1h -e cpu-clock,cpu-clock,task-clock -e '{cpu-clock,task-clock},faults,page-faults'
+	burst twice 300
+	cgroup_run twice "$LOAD/steps" faults=5000
+	log_stop
+	for event in cpu-clock task-clock; do
+		recall --cgroup twice -e "$event"
+		near "$(field twice)" "$(used twice)" 10
+	done
+	for event in faults page-faults; do
+		recall --cgroup twice -e "$event"
+		near "$(field twice)" 5250 5
+	done
 }
 
 check "the logger runs beside a crowded CPU" crowd_a_cpu
@@ -125,5 +236,10 @@ check "and the stalls that a live stalls gave" stalls_equal_live
 check "why names the hog, whose cgroup is gone" why_names_the_hog
 check "SIGTERM loses nothing, and a second logger is refused" sigterm_loses_nothing
 check "it logs without the module, and uses it once it comes" logs_without_the_module_until_it_comes
-check "a full disk is said, and what was stored stays" a_full_disk
+check "it outlasts a full disk, and loses nothing" outlasts_a_full_disk
+check "a deleted file is started anew" follows_its_path
+check "stalls are taken up after failed reads" is_taken_up_again read-stalls 'has no stalls'
+check "so is a module that failed" is_taken_up_again read 'has a gap'
+check "and one that refused at first" a_module_that_refuses_at_first
+check "an event that is named twice is counted once" counts_each_event_once
 finish

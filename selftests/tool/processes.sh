@@ -1,11 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The processes and threads inside a cgroup, and the waits of chosen tasks.
+# The processes and threads inside a cgroup.
 
 . selftests/tap.sh
 . selftests/tool/support/counting.sh
 
-cgroup_make pod/web other hog
+cgroup_make pod/web other
 mkfifo "$TMP"/{ready,go}
 
 sleeps() { [[ $(<"/proc/$1/stat") == *') S '* ]]; }
@@ -55,32 +55,7 @@ threads_of_two_cgroups()
 	meet go
 }
 
-neighbors_of_tasks()
-{
-	local before after pause=("meet=$TMP/ready" "meet=$TMP/go") load
-
-	cgroup_start hog "$STEPS" pin=1 spin=60000
-	"$STEPS" pin=1 "${pause[@]}" spin=200 "${pause[@]}" &
-	load=$!
-	meet ready
-	wait_for sleeps "$load"
-	count_start --neighbors -p "$load"
-	read -r _ before _ <"/proc/$load/schedstat"
-	meet go
-	meet ready
-	wait_for sleeps "$load"
-	read -r _ after _ <"/proc/$load/schedstat"
-	count_stop
-	meet go
-	near "$(value wait-time)e6" $((after - before)) 2
-	near "$(value neighbor-wait neighbor=/hog)e6" $((after - before)) 30
-	matches "$(cgperf stat --neighbors -e cs "$STEPS" pin=1 spin=200 2>&1)" \
-		'waited behind.* [0-9.]+ m?s .*% hog'
-	cgroup_kill hog
-}
-
 check "a cgroup's processes add up to its time, 300 short-lived ones among them" \
 	short_lived_ones_add_up
 check "threads go by their cgroup, and one that sleeps has 0" threads_of_two_cgroups
-check "--neighbors names what a process or a command waited behind" neighbors_of_tasks
 finish

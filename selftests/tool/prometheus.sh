@@ -17,7 +17,7 @@ promtool_is_content()
 		cgroup_run "$name" "$LOAD/steps" naps=1
 	done
 	scrape
-	matches "$page" 'id="/lxc.payload.web",name="web",cpu="[0-3]"'
+	matches "$page" 'id="/lxc.payload.web",name="web",title="web",cpu="[0-3]"'
 	matches "$page" 'id="/a\\"b"'
 	equal "$(grep -v '^#' <<<"$page" | sed 's/ [^ ]*$//' | sort | uniq -d)" ''
 	equal "$(promtool check metrics <<<"$page" 2>&1)" ''

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # What a recording holds, who can open it, and what is left of it after a mishap.
+# timeout: 600
 . selftests/tap.sh
 . selftests/tool/support/recording.sh
 

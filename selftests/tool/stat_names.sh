@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Cgroups are found by every name that they go by, and names stay text.
+# timeout: 600
 . selftests/tap.sh
 . selftests/tool/support/stat.sh
 
@@ -113,6 +114,52 @@ every_layout_is_named()
 	umount /var/lib /var/log
 }
 
+workload_is_its_pods()
+{
+	local uid=12345678-9abc-def0-1234-56789abcde0 pod=kubepods/burstable/pod
+
+	mount -t tmpfs none /var/log
+	mkdir -p /var/log/pods/shop_web-{7d9f8b6c5d-{b2b4q_"$uid"1,x2x4q_"$uid"2},db-0_"$uid"3}
+	cgroup_make "$pod$uid"{1,2,3}
+	equal "$(paths shop/web)" "$(printf '%s\n' "/$pod$uid"{1,2})"
+	equal "$(cgperf why web -j --timeout 200ms | wc -l)" 2
+	refuses 'single cgroup.*: shop/web-7d9f8b6c5d-b2b4q, shop/web-7d9f8b6c5d-x2x4q$' \
+		cgperf stat --cgroup shop/web --enter true
+	umount /var/log
+}
+
+has_stored()
+{
+	[[ $(cgperf stat --history "$TMP/history" --tree --log-fd 1 2>&1) == *"$1"* ]]
+}
+
+has_intervals()
+{
+	(($(cgperf stat --history "$TMP/history" -I 1 -x, -e task-clock --cgroup / --log-fd 1 \
+		2>/dev/null | wc -l) >= $1))
+}
+
+# The link comes after the logger's first looks for a name, and the container stays idle.
+sandbox_is_named()
+{
+	local uid=12345678-9abc-def0-1234-56789abcde11 logger
+	local pod=kubepods/burstable/pod$uid
+
+	mount -t tmpfs none /var/log
+	mkdir -p /var/log/{containers,pods/shop_db_"$uid"}
+	cgroup_make "$pod/$(id_of f00d)" "$pod/$(id_of 0a0a)"
+	equal "$(paths shop/db/sandbox)" "/$pod/$(id_of f00d)"
+	cgperf log --history "$TMP/history" -I 100ms &
+	logger=$!
+	wait_for has_intervals 4
+	touch "/var/log/containers/db_shop_app-$(id_of 0a0a).log"
+	wait_for has_stored ' shop/db/app '
+	kill "$logger"
+	wait "$logger" || true
+	has_stored ' shop/db/sandbox '
+	umount /var/log
+}
+
 real_container_is_counted()
 {
 	local id path root=$TMP/bundle/rootfs
@@ -127,6 +174,8 @@ real_container_is_counted()
 	  "linux": { "cgroupsPath": "/$path",
 	    "namespaces": [{ "type": "pid" }, { "type": "mount" }, { "type": "cgroup" }] } }
 	END
+	# One CPU for all: cpu.stat charges a task for the time that an idle CPU takes to wake.
+	taskset -pc 1 "$BASHPID" >/dev/null
 	crun create --no-pivot --bundle "$TMP/bundle" "$id"
 	freeze "$path"
 	local before
@@ -134,11 +183,10 @@ real_container_is_counted()
 	stat_start -x, -e task-clock --cgroup "${id:0:12}"
 	echo 0 >"$CG/$path/cgroup.freeze"
 	crun start "$id"
-	run_for "$path" 300
+	run_for "$path" 1000
 	freeze "$path"
 	stat_stop
-	# cpu.stat also charges the time that an idle CPU takes to wake, which is up to the host.
-	near "$(field "/$path")" "$(($(cgroup_stat "$path" usage_usec) - before))e-3" 20
+	near "$(field "/$path")" "$(($(cgroup_stat "$path" usage_usec) - before))e-3" 5
 	cgroup_kill "$path"
 	crun delete --force "$id"
 }
@@ -190,6 +238,8 @@ check "a wrong name is explained before the command starts" bad_names_are_explai
 check "odd cgroup names can be given, and stay text" odd_names_stay_text
 check "thread names stay text" thread_names_stay_text
 check "units, containers and pods are named in every layout" every_layout_is_named
+check "a workload stands for its pods" workload_is_its_pods
+check "a sandbox is named, and so is a container whose link is late" sandbox_is_named
 check "a container that crun runs is counted by its id" real_container_is_counted
 check "v1 alone is explained, and hybrid works" mounts_are_understood
 check "names are relative to the cgroup namespace" names_follow_the_namespace

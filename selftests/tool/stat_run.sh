@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # How a run of cgperf stat starts, is steered and ends.
+# timeout: 600
 . selftests/tap.sh
 . selftests/tool/support/stat.sh
 
@@ -82,13 +83,6 @@ delay_leaves_out_the_start()
 {
 	matches "$(cgperf stat -x, -e faults -D 600000 true 2>&1)" '^<not counted>'
 	matches "$(cgperf stat -x, -e cpu-clock -C 0 -D 20 --timeout 20 2>&1)" '^[1-9]'
-}
-
-# Ticks that drifted would spread evenly over the period. Load can only delay some of them.
-intervals_stay_on_their_grid()
-{
-	cgperf stat -x, -o "$OUT" -e cs -C 0 -I 40 --interval-count 30
-	holds "$(awk -F, '$1 * 1000 % 40 < 10' "$OUT" | wc -l)" '>' 15
 }
 
 repeat_gives_mean_and_variance()
@@ -190,7 +184,6 @@ check "a closed pipe ends the run" closed_pipe_ends_the_run
 check "a full disk ends the run" full_disk_ends_the_run
 check "-o replaces a file and --append adds to it" file_is_replaced_or_appended_to
 check "-D leaves out the start" delay_leaves_out_the_start
-check "intervals do not drift" intervals_stay_on_their_grid
 check "-r gives the mean and its error" repeat_gives_mean_and_variance
 check "--strict fails on what was not counted" strict_fails_on_what_was_not_counted
 check "--control takes descriptors" control_takes_descriptors

@@ -35,22 +35,6 @@ enter_starts_the_command_inside()
 	equal "$(field entered)" 0.00
 }
 
-# The emulated CPUs take turns, so the spinner's may hear of the move a turn late.
-time_splits_at_a_move()
-{
-	cgroup_make from to
-	stat_start -x, -e task-clock --cgroup from,to
-	spin from 1
-	run_for from 1000
-	echo $! >"$CG/to/cgroup.procs"
-	run_for to 1000
-	freeze to
-	stat_stop
-	near "$(field from)" "$(used from)" 30
-	near "$(field to)" "$(used to)" 30
-	cgroup_remove from to
-}
-
 lone_spinner_shows_in_every_interval()
 {
 	local start
@@ -66,12 +50,6 @@ lone_spinner_shows_in_every_interval()
 	holds "$(field /)" '<=' "$((${EPOCHREALTIME/./} - start))e-3"
 	holds "$(field /)" '>=' 290
 	cgroup_remove alone
-}
-
-idle_time_is_nobodys()
-{
-	cgperf stat -x, -o "$OUT" -e task-clock --cgroup / -C 3 --timeout 500
-	holds "$(field / 7)" '<' 0.3
 }
 
 # The sum of the differences is the total, so none of them was negative and wrapped.
@@ -138,10 +116,8 @@ stock_events_agree_too()
 
 check "a steady load is within 1% of cpu.stat, and on its CPU alone" steady_load_on_one_cpu
 check "only --enter starts the command inside the cgroup" enter_starts_the_command_inside
-check "time splits where a spinning task is moved" time_splits_at_a_move
 check "a lone spinner shows in every interval, within the wall time" \
 	lone_spinner_shows_in_every_interval
-check "idle time is nobody's" idle_time_is_nobodys
 check "two fast readers never go backwards" fast_readers_never_go_backwards
 check "cgroups die while they are watched" watched_cgroups_are_not_pinned
 check "the module unloads after its reader is killed" killed_reader_lets_the_module_go

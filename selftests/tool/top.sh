@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # cgperf top in a pipe, and on a terminal of 80x24 that tmux provides.
+# timeout: 600
 . selftests/tap.sh
 . selftests/tool/support/recording.sh
 
@@ -115,6 +116,15 @@ filters()
 	lacks "$FRAME" ' batch '
 }
 
+explains()
+{
+	sees ' web .* neighbor'
+	term send-keys w
+	sees 'web was held back by a neighbour.*hog.*Esc back'
+	term send-keys w
+	sees 'CGROUP +CPU%'
+}
+
 shows_functions()
 {
 	term send-keys Enter
@@ -156,7 +166,7 @@ resizes()
 	term send-keys c c Down
 	sees '!' 'WAIT%'
 	term resize-window -x 132 -y 40
-	sees "PAGE-FAULTS/s([^"$'\n'"]*"$'\n'"){38}[^"$'\n'"]*q quit\$"
+	sees "USER% +SYS%([^"$'\n'"]*"$'\n'"){38}[^"$'\n'"]*q quit\$"
 }
 
 follows_cgroups()
@@ -191,12 +201,18 @@ bad_input()
 	refuses 'No space left' sh -c 'cgperf top -I 10 >/dev/full'
 }
 
+with_only_perfmon()
+{
+	matches "$(setpriv --bounding-set -all,+perfmon cgperf top --batch -n 1 -I 100)" 'WAIT%'
+}
+
 set_up
 check "--batch shows the tree with names, shares and waits" batch_tree
 check "--view cpus shows where a cgroup ran" batch_cpus
 check "-p shows a process's threads and functions, and -t one thread's" batch_tasks
 check "it fits 80x24, and names stay text" starts
 check "a filter finds a container, and its neighbour is named" filters
+check "a row has its verdict, and w the whole answer" explains
 check "Enter opens a cgroup to its processes, and a process to its functions" shows_functions
 check "rows sort and fold" sorts_and_folds
 check "c shows the heat map, and ? the help" heat_map
@@ -205,6 +221,7 @@ check "cgroups come and go" follows_cgroups
 check "q restores the terminal" restores_the_terminal
 term kill-server
 check "bad input and a full disk get one line" bad_input
+check "CAP_PERFMON is enough, though it may open no event" with_only_perfmon
 check "it works without the module" without_the_module
 rm -r "/var/lib/docker/containers/$ID"
 finish

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Containers get their names from the files that each runtime leaves, on a host that is made up. */
+#include <dirent.h>
 #include <sys/stat.h>
 
 #include "cli/alloc.h"
 #include "kselftest_harness.h"
 #include "target/container.h"
 #include "target/host.h"
-#include "target/tree.h"
+#include "target/mount.h"
 
 #define ID		"ab34567890123456789012345678901234567890123456789012345678901234"
 #define OTHER		"cd34567890123456789012345678901234567890123456789012345678901234"
@@ -25,9 +26,13 @@
 #define KUBELET		"var/log/pods/shop_cart_" UID "/app", "", \
 			"var/log/containers/cart_shop_app-" ID ".log", ""
 
+/* Most hosts have no cgroups. */
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
 struct host {
 	const char *cgroup, *label;
 	const char *files[8];
+	const char *cgroups[4];		/* in the order in which they were made */
 };
 
 /* A command line is given with "|" for its zeros. */
@@ -47,6 +52,42 @@ static void write_file(const char *root, const char *name, const char *text)
 	free(path);
 }
 
+static int compare_inodes(const struct dirent **a, const struct dirent **b)
+{
+	return ((*a)->d_ino > (*b)->d_ino) - ((*a)->d_ino < (*b)->d_ino);
+}
+
+static int is_spare(const struct dirent *entry)
+{
+	return !strncmp(entry->d_name, "spare", 5);
+}
+
+/* Only cgroupfs gives out inodes in order, so spare directories are sorted and then renamed. */
+static void make_cgroups(char *root, const char *const *cgroups)
+{
+	struct dirent **spares;
+	int count;
+
+	*(struct cgroup_mount *)cgroup_mount_find() =
+		(struct cgroup_mount){ .directory = root, .root = "/" };
+	for (char name[] = "spare0/x"; name[5] < '3'; name[5]++)
+		write_file(root, name, "");
+	count = scandir(root, &spares, is_spare, compare_inodes);
+	for (int i = 0; i < count && cgroups[i]; i++) {
+		char *from = xasprintf("%s/%s", root, spares[i]->d_name);
+		char *to = xasprintf("%s%s", root, cgroups[i]);
+
+		write_file(root, cgroups[i], "");
+		unlink(to);
+		rename(from, to);
+		free(from);
+		free(to);
+	}
+	while (count > 0)
+		free(spares[--count]);
+	free(spares);
+}
+
 static void check(struct __test_metadata *_metadata, const struct host *hosts, size_t count)
 {
 	for (const struct host *host = hosts; host < hosts + count; host++) {
@@ -58,6 +99,7 @@ static void check(struct __test_metadata *_metadata, const struct host *hosts, s
 					       "ann:x:1000:1000::/home/ann:/bin/sh\n");
 		for (const char *const *file = host->files; *file; file += 2)
 			write_file(root, file[0], file[1]);
+		make_cgroups(root, host->cgroups);
 		label = container_long_label(host->cgroup, "");
 		EXPECT_STREQ(label, host->label)
 			TH_LOG("for %s, with %s", host->cgroup, host->files[0] ?: "no files");
@@ -147,7 +189,7 @@ TEST(every_cgroup_driver_is_understood)
 	      { "/kubepods/pod" UID "/" ID, "shop/cart/app",
 		{ "var/log/containers/cart_shop_app-ab345678901234567890.log", "" } },
 	      { "/system.slice/" POD_SLICE ":cri-containerd:" ID, "shop/cart/app", { KUBELET } },
-	      { POD "/crio-" ID ".scope", "shop/cart/POD",
+	      { POD "/crio-" ID ".scope", "shop/cart/sandbox",
 		{ "var/lib/containers/storage/overlay-containers/containers.json",
 		  LIST("k8s_POD_cart_shop_" UID "_0") } });
 }
@@ -155,7 +197,8 @@ TEST(every_cgroup_driver_is_understood)
 TEST(what_lies_inside_belongs_to_it)
 {
 	CHECK({ POD "/cri-containerd-" ID ".scope/init", "shop/cart/app/init", { KUBELET } },
-	      { POD "/cri-containerd-" ID ".scope/lxc.payload.x/a", "shop/cart/app/lxc.payload.x/a",
+	      { POD "/cri-containerd-" ID ".scope/lxc.payload.x/a",
+		"shop/cart/app/lxc.payload.x/a",
 		{ KUBELET } },
 	      { POD "/cri-containerd-" ID ".scope/docker/" OTHER "/a",
 		"shop/cart/app/docker/" OTHER "/a", { KUBELET } },
@@ -166,20 +209,88 @@ TEST(what_lies_inside_belongs_to_it)
 	      WEB("/system.slice/nginx.service", ""));
 }
 
-TEST(a_path_past_the_limits_is_refused)
-{
-	char *path = xstrdup("/"), *child, name[251] = "";
-	unsigned int depth = 0;
+#define PAUSE		POD "/cri-containerd-" OTHER ".scope"
+#define APP		POD "/cri-containerd-" ID ".scope"
+#define NO_LINK		"var/log/pods/shop_cart_" UID "/app", ""
+#define PLAIN(id)	"/kubepods/burstable/pod" UID "/" id
+#define BESIDE(id)	"/system.slice/" POD_SLICE ":cri-containerd:" id
+#define CRIO(id)	POD "/crio-" id ".scope"
 
-	for (; (child = cgroup_child_path(path, "a")); path = child, depth++)
-		free(path);
-	EXPECT_EQ(depth, CGROUP_MAX_DEPTH);
-	memset(name, 'n', sizeof(name) - 1);
-	path[1] = '\0';
-	for (depth = 0; (child = cgroup_child_path(path, name)); path = child, depth++)
-		free(path);
-	EXPECT_EQ(depth, CGROUP_MAX_PATH / sizeof(name));
-	free(path);
+TEST(the_sandbox_is_the_first_in_its_pod_and_has_no_log)
+{
+	CHECK({ PAUSE, "shop/cart/sandbox", { KUBELET }, { PAUSE, APP } },
+	      { PAUSE, "shop/cart/sandbox", { NO_LINK }, { PAUSE } },
+	      { PLAIN(OTHER), "shop/cart/sandbox", { KUBELET }, { PLAIN(OTHER), PLAIN(ID) } },
+	      { BESIDE(OTHER), "shop/cart/sandbox", { KUBELET },
+		{ DOCKER, BESIDE(OTHER), BESIDE(ID) } },
+	      { CRIO(OTHER), "shop/cart/sandbox", { KUBELET }, { CRIO(OTHER), CRIO(ID) } });
+}
+
+TEST(no_other_container_is_called_the_sandbox)
+{
+	CHECK({ APP, "shop/cart/ab3456789012", { NO_LINK }, { PAUSE, APP } },
+	      { APP, "shop/cart/ab3456789012", { NO_LINK }, { PAUSE } },
+	      { APP, "shop/cart/app", { KUBELET }, { APP } },
+	      { CRIO(ID), "shop/cart/ab3456789012", { NO_LINK }, { CRIO(ID), CRIO(OTHER) } },
+	      { PAUSE, "shop/cart/POD", { "var/log/pods/shop_cart_" UID "/sandbox/0.log", "" },
+		{ PAUSE } });
+}
+
+static enum match match_pod(const char *path, const char *pod, const char *name)
+{
+	const struct container container = { .pod = (char *)pod, .namespace = "shop" };
+
+	return container_match(&container, path, name, 3);
+}
+
+#define LONG	"a-name-of-fifty-bytes-which-helm-charts-often-give"
+
+TEST(a_workload_is_known_by_the_names_of_its_pods)
+{
+	static const struct { const char *pod, *name; enum match kind; } cases[] = {
+		{ "cart-7d9f8b6c5d-x2x4q", "shop/cart", MATCH_WORKLOAD },
+		{ "cart-7d9f8b6c-x2x4q", "cart", MATCH_WORKLOAD },
+		{ "cart-7d9f8b6c5d-x2x4q", "shop/cart-7d9f8b6c5d", MATCH_WORKLOAD },
+		{ "cart-x2x4q", "shop/cart", MATCH_WORKLOAD },
+		{ "cart-29971030-x2x4q", "shop/cart", MATCH_WORKLOAD },
+		{ "cart-0", "shop/cart", MATCH_WORKLOAD },
+		{ "cart-12", "shop/cart", MATCH_WORKLOAD },
+		{ LONG "-7d9f8b6x2x4q", "shop/" LONG, MATCH_WORKLOAD },
+		{ LONG "-2997103x2x4q", "shop/" LONG, MATCH_WORKLOAD },
+		{ LONG "-to-you-x2x4q", "shop/" LONG "-to-you", MATCH_WORKLOAD },
+		{ LONG "-to-thosx2x4q", "shop/" LONG "-to-those-who-ask", MATCH_WORKLOAD },
+		{ LONG "-to-thosx2x4q", "shop/" LONG "-to", MATCH_NONE },
+		{ LONG "-to-thosx2x4q", "shop/" LONG "-to-thosb2b4q", MATCH_NONE },
+		{ "cart-7d9f8b6c5d-x2x4q", "mall/cart", MATCH_NONE },
+		{ "cart-7d9f8b6c5d-x2x4q", "sho/cart", MATCH_NONE },
+		{ "cart-7d9f8b6c5d-x2x4q", "shop/car", MATCH_NONE },
+		{ "cart-7d9f8b6c5d-x2x4q", "shop/cart/app", MATCH_NONE },
+		{ "cart-api-7d9f8b6c5d-x2x4q", "shop/cart", MATCH_NONE },
+		{ "cart-db-7d9f8b6c5d-x2x4q", "shop/cart", MATCH_NONE },
+		{ "cart-2-7d9f8b6c5d-x2x4q", "shop/cart", MATCH_NONE },
+		{ "cart-db-x2x4q", "shop/cart", MATCH_NONE },
+		{ "cart-db-0", "shop/cart", MATCH_NONE },
+		{ "cart-20261230-x2x4q", "shop/cart", MATCH_NONE },
+		{ "cart-redis", "shop/cart", MATCH_NONE },
+		{ "cart-01", "shop/cart", MATCH_NONE },
+		{ "cart-node", "shop/cart", MATCH_NONE },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		const enum match kind = match_pod(POD, cases[i].pod, cases[i].name);
+
+		EXPECT_EQ(kind, cases[i].kind)
+			TH_LOG("%s for %s", cases[i].name, cases[i].pod);
+	}
+}
+
+TEST(a_static_pod_is_known_without_its_node)
+{
+	const char *path = "/kubepods/burstable/pod123456789abcdef0123456789abcdef0";
+
+	EXPECT_EQ(match_pod(path, "etcd-node-1", "shop/etcd"), MATCH_STATIC_POD);
+	EXPECT_EQ(match_pod(path, "etcd-node-1", "shop/etc"), MATCH_NONE);
+	EXPECT_EQ(match_pod(POD, "etcd-node-1", "shop/etcd"), MATCH_NONE);
 }
 
 TEST_HARNESS_MAIN

@@ -32,7 +32,6 @@ struct row {
 	uint64_t count, time, running, wait;
 	const char *region;
 	bool folded;
-	struct cgperf_neighbor neighbor;
 	uint64_t throttled;
 	struct cgperf_blame blame, quota;
 	struct cgperf_cpu_time on[2];
@@ -51,7 +50,7 @@ FIXTURE_SETUP(reader)
 	ASSERT_EQ(cgperf_events_add(r->events, "cycles"), 0);
 	ASSERT_EQ(cgperf_lend_plan(&r->counters, NULL, r->events), 0);
 	r->options = (struct count_options){
-		.target = &r->target, .events = r->events, .per_cpu = true, .tree = true,
+		.target = &r->target, .events = r->events, .per_cpu = CPUS_APART, .tree = true,
 	};
 	r->dump = (struct dump){
 		.events = r->counters.events, .nr_events = 1, .counts = r->counts,
@@ -61,7 +60,8 @@ FIXTURE_SETUP(reader)
 	r->totals.enabled = true;
 	r->totals.reading.counted[FIGURE_WAIT] = true;
 	dump_init(&r->dumps, &r->totals);
-	dump_pin(&r->dumps, TOP, "/top", totals_open_named(&r->totals, 0));
+	totals_add_target(&r->totals);
+	dump_pin(&r->dumps, TOP, "/top");
 }
 
 FIXTURE_TEARDOWN(reader)
@@ -118,7 +118,6 @@ static void put_row(struct reader *r, const struct row *row)
 	mnl_attr_put_u64(message, CGPERF_A_ROW_WAIT, row->wait);
 	mnl_attr_put(message, CGPERF_A_ROW_COUNTS, sizeof(counts), counts);
 	mnl_attr_put(message, CGPERF_A_ROW_WAIT_HISTOGRAM, sizeof(histogram), histogram);
-	mnl_attr_put(message, CGPERF_A_ROW_NEIGHBORS, sizeof(row->neighbor), &row->neighbor);
 	mnl_attr_put_u64(message, CGPERF_A_ROW_WAIT_THROTTLED, row->throttled);
 	mnl_attr_put(message, CGPERF_A_ROW_BLAME, sizeof(row->blame), &row->blame);
 	mnl_attr_put(message, CGPERF_A_ROW_QUOTAS, sizeof(row->quota), &row->quota);
@@ -268,12 +267,12 @@ TEST_F(reader, a_fold_adds_only_what_no_dump_has_shown)
 	EXPECT_EQ(TOTAL(0, RUN)->figure[FIGURE_TIME], 133);
 }
 
-TEST_F(reader, live_only_gives_a_removed_cgroups_rest_to_its_parent)
+TEST_F(reader, an_exporter_gives_a_removed_cgroups_rest_to_its_parent)
 {
 	struct reader *r = &self->reader;
 
 	r->options.forget_removed = true;
-	r->options.live_only = true;
+	r->options.for_export = true;
 	dump_family(r, 100, false);
 	dump_family(r, 130, true);
 	EXPECT_EQ(OWN(0, RUN)->figure[FIGURE_TIME], 31);
@@ -281,6 +280,70 @@ TEST_F(reader, live_only_gives_a_removed_cgroups_rest_to_its_parent)
 	EXPECT_EQ(r->reading->nr_owners, 1);
 	EXPECT_EQ(OWN(0, RUN)->figure[FIGURE_TIME], 31);
 	EXPECT_EQ(r->dumps.nr_nodes, 1);
+}
+
+/* The directory @id has the path /top/app, or with 0 none has. */
+static void dump_app(struct reader *r, uint64_t id, uint64_t time, uint64_t folded)
+{
+	begin_dump(r);
+	ROW(.time = folded, .folded = true);
+	if (id) {
+		owner(r, id, TOP, "app", false);
+		ROW(.time = time);
+	}
+	end_dump(r);
+}
+
+TEST_F(reader, a_cgroup_that_is_made_again_is_one_owner)
+{
+	struct reader *r = &self->reader;
+
+	dump_app(r, 2, 100, 0);
+	dump_app(r, 3, 20, 100);
+	dump_app(r, 0, 0, 120);
+	EXPECT_TRUE(OWNER(1)->removed);
+	dump_app(r, 4, 3, 120);
+	ASSERT_EQ(r->reading->nr_owners, 2);
+	EXPECT_FALSE(OWNER(1)->removed);
+	EXPECT_EQ(TOTAL(1, RUN)->figure[FIGURE_TIME], 123);
+	EXPECT_EQ(TOTAL(0, RUN)->figure[FIGURE_TIME], 123);
+}
+
+TEST_F(reader, its_exported_counter_goes_on_even_after_some_scrapes_without_it)
+{
+	struct reader *r = &self->reader;
+
+	r->options.forget_removed = true;
+	r->options.for_export = true;
+	dump_app(r, 2, 100, 0);
+	dump_app(r, 3, 200, 105);
+	EXPECT_EQ(OWN(1, RUN)->figure[FIGURE_TIME], 300);
+	for (int i = 0; i < 3; i++)
+		dump_app(r, 0, 0, 305);
+	EXPECT_EQ(r->reading->nr_owners, 1);
+	dump_app(r, 4, 1000, 305);
+	EXPECT_EQ(OWN(1, RUN)->figure[FIGURE_TIME], 1300);
+	EXPECT_EQ(OWN(0, RUN)->figure[FIGURE_TIME], 5);
+}
+
+TEST_F(reader, an_exporter_keeps_a_bounded_number_of_removed_cgroups)
+{
+	struct reader *r = &self->reader;
+	char name[16];
+
+	r->options.forget_removed = true;
+	r->options.for_export = true;
+	for (int first = 0; first < 1500; first += 5) {
+		begin_dump(r);
+		for (int i = first; i < first + 5; i++) {
+			sprintf(name, "job%d", i);
+			owner(r, 2 + 2 * i, TOP, name, false);
+			owner(r, 3 + 2 * i, 2 + 2 * i, "child", false);
+		}
+		end_dump(r);
+	}
+	EXPECT_LT(r->totals.nr_owners, 1100);
+	EXPECT_LT(r->totals.cgroups.nr_nodes, 1100);
 }
 
 TEST_F(reader, the_gate_and_regions_choose_rows)
@@ -302,22 +365,22 @@ TEST_F(reader, the_gate_and_regions_choose_rows)
 	EXPECT_EQ(TOTAL(2, RUN)->figure[FIGURE_TIME], 300);
 }
 
-TEST_F(reader, a_neighbour_that_lost_its_slot_starts_again)
+TEST_F(reader, blame_is_added_up_and_waits_are_totals)
 {
 	struct reader *r = &self->reader;
-	static const uint64_t slot[] = { 50, 70, 5 };
+	static const uint64_t share[] = { 50, 20, 5 };
 	const struct waits *waits;
 
 	for (int i = 0; i < 3; i++) {
 		begin_dump(r);
-		ROW(.time = 1, .wait = 100 * (i + 1), .neighbor = { 2, slot[i] });
+		ROW(.time = 1, .wait = 100 * (i + 1), .blame = { 2, TOP, share[i] });
 		owner(r, 2, TOP, "hog", false);
 		end_dump(r);
 	}
 	waits = OWNER(0)->total[SPAN_RUN].waits;
-	ASSERT_EQ(waits->blame[CAUSE_NEIGHBOR].nr, 1);
-	EXPECT_STREQ(waits->blame[CAUSE_NEIGHBOR].culprits[0].cgroup->path, "/top/hog");
-	EXPECT_EQ(waits->blame[CAUSE_NEIGHBOR].culprits[0].time, 75);
+	ASSERT_EQ(waits->blame[RELATION_NEIGHBOR].nr, 1);
+	EXPECT_STREQ(waits->blame[RELATION_NEIGHBOR].culprits[0].cgroup->path, "/top/hog");
+	EXPECT_EQ(waits->blame[RELATION_NEIGHBOR].culprits[0].time, 75);
 	EXPECT_EQ(waits->bucket[1], 300);
 	EXPECT_EQ(waits_percentile(waits, 99), 4);
 }
@@ -350,9 +413,9 @@ TEST_F(reader, an_event_of_some_cpus_is_scaled_by_the_time_on_those)
 
 enum { WEB = 2, SLICE, FIRST_JOB };
 
-static uint64_t blamed(const struct share *share, enum cause cause, const char *path)
+static uint64_t blamed(const struct share *share, enum relation relation, const char *path)
 {
-	const struct blame *blame = &share->waits->blame[cause];
+	const struct blame *blame = &share->waits->blame[relation];
 	uint64_t sum = 0;
 
 	for (unsigned int i = 0; i < blame->nr; i++)
@@ -361,9 +424,9 @@ static uint64_t blamed(const struct share *share, enum cause cause, const char *
 	return sum;
 }
 
-#define WEBS(span) (&OWNER(r->reading->nr_owners - 1)->shares[NR_SPANS * r->options.live_only + \
+#define WEBS(span) (&OWNER(r->reading->nr_owners - 1)->shares[NR_SPANS * r->options.for_export + \
 							      SPAN_##span])
-#define BEHIND(path) blamed(WEBS(RUN), CAUSE_NEIGHBOR, path)
+#define BEHIND(path) blamed(WEBS(RUN), RELATION_NEIGHBOR, path)
 
 /* Web has waited @wait in all, and now 10 behind each of @nr jobs, or @hog behind the first. */
 static void dump_jobs(struct reader *r, uint64_t wait, int first, int nr, uint64_t hog)
@@ -388,25 +451,10 @@ TEST_F(reader, many_small_neighbours_go_by_their_parent_and_a_hog_keeps_its_name
 	struct reader *r = &self->reader;
 
 	dump_jobs(r, 80000, 0, 5001, 20000);
-	EXPECT_EQ(WEBS(RUN)->waits->blame[CAUSE_NEIGHBOR].nr, 2);
+	EXPECT_EQ(WEBS(RUN)->waits->blame[RELATION_NEIGHBOR].nr, 2);
 	EXPECT_EQ(BEHIND("/top/batch"), 50000);
 	EXPECT_EQ(BEHIND("/top/batch/0"), 20000);
 	EXPECT_EQ(WEBS(RUN)->sum->figure[FIGURE_UNATTRIBUTED], 10000);
-}
-
-TEST_F(reader, blame_on_request_covers_a_subtree)
-{
-	struct reader *r = &self->reader;
-	struct waits waits = {};
-
-	r->options.blame_on_request = true;
-	dump_jobs(r, 400, 0, 40, 0);
-	EXPECT_EQ(BEHIND(NULL), 0);
-	dump_find_blame(&r->dumps, SLICE, &waits);
-	EXPECT_EQ(waits.blame[CAUSE_NEIGHBOR].nr, 0);
-	dump_find_blame(&r->dumps, TOP, &waits);
-	EXPECT_EQ(blamed(&(struct share){ .waits = &waits }, CAUSE_NEIGHBOR, "/top/batch"), 400);
-	waits_clear(&waits);
 }
 
 TEST_F(reader, a_few_small_neighbours_keep_their_names)
@@ -449,7 +497,7 @@ TEST_F(reader, a_quota_is_named_and_is_no_neighbour)
 	owner(r, WEB, TOP, "web", false);
 	ROW(.wait = 100, .throttled = 60, .quota = { TOP, 0, 60 }, .blame = { WEB, TOP, 30 });
 	end_dump(r);
-	EXPECT_EQ(blamed(WEBS(RUN), CAUSE_QUOTA, "/top"), 60);
+	EXPECT_EQ(blamed(WEBS(RUN), RELATION_QUOTA, "/top"), 60);
 	EXPECT_EQ(BEHIND(NULL), 30);
 	EXPECT_EQ(WEBS(RUN)->sum->figure[FIGURE_UNATTRIBUTED], 10);
 }
@@ -459,7 +507,7 @@ TEST_F(reader, an_exported_series_that_ends_passes_on_only_what_no_rate_has_coun
 	struct reader *r = &self->reader;
 
 	r->options.forget_removed = true;
-	r->options.live_only = true;
+	r->options.for_export = true;
 	dump_jobs(r, 10, 0, 1, 0);
 	dump_jobs(r, 1010, 0, 1, 1000);
 	EXPECT_EQ(BEHIND("/top/batch/0"), 1010);
@@ -476,7 +524,7 @@ TEST_F(reader, exported_series_are_few_and_never_fall)
 	char name[16];
 
 	r->options.forget_removed = true;
-	r->options.live_only = true;
+	r->options.for_export = true;
 	for (int round = 1; round <= 300; round++) {
 		const struct blame *blame;
 
@@ -489,8 +537,8 @@ TEST_F(reader, exported_series_are_few_and_never_fall)
 			owner(r, FIRST_JOB + i, SLICE, name, false);
 		}
 		end_dump(r);
-		blame = &WEBS(RUN)->waits->blame[CAUSE_NEIGHBOR];
-		ASSERT_LE(blame->nr, 2 * MAX_NEIGHBORS + 1);
+		blame = &WEBS(RUN)->waits->blame[RELATION_NEIGHBOR];
+		ASSERT_LE(blame->nr, 2 * relations[RELATION_NEIGHBOR].most + 1);
 		ASSERT_EQ(BEHIND(NULL), 10 * round);
 		for (unsigned int i = 0; i < blame->nr; i++) {
 			ASSERT_GE(blame->culprits[i].time, last[blame->culprits[i].cgroup->id]);
@@ -505,7 +553,7 @@ TEST_F(reader, idle_series_make_room_for_a_new_hog)
 	char name[16];
 
 	r->options.forget_removed = true;
-	r->options.live_only = true;
+	r->options.for_export = true;
 	for (int round = 0; round < 100; round++) {
 		r->totals.reading.elapsed[SPAN_RUN] += 15000000000;
 		begin_dump(r);

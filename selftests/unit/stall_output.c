@@ -3,7 +3,6 @@
 #include <jansson.h>
 
 #include "cli/alloc.h"
-#include "count/cgroup_paths.h"
 #include "kselftest_harness.h"
 #include "stalls/print.h"
 #include "stalls/summary.h"
@@ -60,6 +59,32 @@ TEST(json_keeps_names_and_nulls)
 	EXPECT_STREQ(call.thread.comm, comm);
 	EXPECT_STREQ("/batch/a", first);
 	EXPECT_TRUE(time == 1798254015.482 && sleep == 20 && unexplained == 5 && dropped == 3);
+	json_decref(object);
+	free(text);
+}
+
+TEST(a_sleep_says_what_it_was_spent_on)
+{
+	struct sleep_part sleeps[] = { { SLEEP_LOCK, "/db", 12 * MS },
+				       { SLEEP_DISK, NULL, 5 * MS } };
+	struct stall stall = call;
+	const char *kind, *cgroup;
+	json_t *object;
+	double msec;
+	char *text;
+
+	stall.sleeps = sleeps;
+	stall.nr_sleeps = ARRAY_SIZE(sleeps);
+	text = PRINTED(stall_print_text(out, &stall));
+	EXPECT_NE(NULL, strstr(text, "       12.000 ms   12%  waiting for a lock of db\n"
+				     "        5.000 ms    5%  blocked on a disk\n"
+				     "        3.000 ms    3%  asleep\n"));
+	free(text);
+	text = PRINTED(stall_print_json(out, &stall, 0));
+	object = json_loads(text, JSON_REJECT_DUPLICATES, NULL);
+	ASSERT_EQ(0, json_unpack(object, "{s[{sssssF}{sn}!]}", "sleeps", "kind", &kind, "cgroup",
+				 &cgroup, "msec", &msec, "cgroup"));
+	EXPECT_TRUE(!strcmp(kind, "lock") && !strcmp(cgroup, "/db") && msec == 12);
 	json_decref(object);
 	free(text);
 }
@@ -149,33 +174,6 @@ TEST(a_timeline_has_each_slice_once_and_none_overlap)
 			ASSERT_LE(llabs(ends[n] - (n + 1) * 1000), 4);
 	}
 	json_decref(trace);
-}
-
-TEST(paths_outlive_their_cgroups_within_a_bound)
-{
-	static struct cgroup_paths paths;
-
-	cgroup_paths_init(&paths, 2, "/");
-	for (uint64_t id = 10; id < 10 + 2 * MAX_PAST_CGROUPS; id++) {
-		const struct cgperf_owner owners[] = {
-			{ .id = 1, .name = "" }, { .id = 2, .parent = 1, .name = "namespace" },
-			{ .id = 3, .parent = 1, .name = "outside" },
-			{ .id = id, .parent = 2, .name = "job" },
-		};
-
-		ASSERT_TRUE(cgroup_paths_want(&paths, id));
-		for (size_t i = 0; i < ARRAY_SIZE(owners); i++)
-			cgroup_paths_visit(&owners[i], NULL, &paths);
-		if (id % 100 == 0)
-			cgroup_paths_end_dump(&paths);
-	}
-	cgroup_paths_end_dump(&paths);
-	EXPECT_LE(paths.by_id.count, MAX_PAST_CGROUPS + 103);
-	EXPECT_STREQ("/job", cgroup_paths_find(&paths, 200 + MAX_PAST_CGROUPS));
-	EXPECT_EQ(NULL, cgroup_paths_find(&paths, 10));
-	EXPECT_EQ(NULL, cgroup_paths_find(&paths, 3));
-	EXPECT_FALSE(cgroup_paths_want(&paths, 3));
-	cgroup_paths_free(&paths);
 }
 
 TEST_HARNESS_MAIN

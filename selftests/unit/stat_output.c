@@ -126,13 +126,14 @@ TEST_F(made_up, every_part_of_a_wait_is_shown)
 	const struct cgroup_node pod = { .id = 3, .path = "/pod" };
 	struct waits waits = {};
 
-	blame_add(&waits.blame[CAUSE_NEIGHBOR], &batch, 3e6);
-	blame_add(&waits.blame[CAUSE_QUOTA], &pod, 6e6);
+	blame_add(&waits.blame[RELATION_NEIGHBOR], &batch, 3e6, 0);
+	blame_add(&waits.blame[RELATION_QUOTA], &pod, 6e6, 0);
 	self->counts->figure[FIGURE_WAIT] = 10e6;
 	self->counts->figure[FIGURE_THROTTLED] = 6e6;
 	self->counts->figure[FIGURE_UNATTRIBUTED] = 1e6;
 	self->owner.total[SPAN_RUN].waits = &waits;
 	self->view.neighbors = true;
+	self->reading.counted[FIGURE_WAIT] = true;
 	print(self, NULL);
 	EXPECT_NE(strstr(self->text, " 60% cpu.max of pod\n"), NULL);
 	EXPECT_NE(strstr(self->text, " 30% batch\n"), NULL);

@@ -44,6 +44,25 @@ TEST(any_two_bytes_make_valid_json)
 	}
 }
 
+TEST(no_csv_field_is_a_formula)
+{
+	static const char *const cases[][2] = {
+		{ "=1+1", "'=1+1" }, { "@SUM(1)", "'@SUM(1)" }, { "+1", "'+1" }, { "-1-2", "'-1-2" },
+		{ " =1", "' =1" }, { "'=1", "''=1" }, { "\t=1", "\\x09=1" }, { "＝1", "'＝1" },
+		{ "=A(1,2)", "\"'=A(1,2)\"" }, { "a;=1", "\"a;=1\"" }, { "\"=1", "\"'\"\"=1\"" },
+		{ "a-b=c;d", "a-b=c;d" }, { "'a", "'a" }, { "", "" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		char field[32] = "";
+		FILE *out = fmemopen(field, sizeof(field), "w");
+
+		text_put_csv(out, cases[i][0], ",");
+		fclose(out);
+		EXPECT_STREQ(cases[i][1], field);
+	}
+}
+
 TEST(a_fitted_name_is_never_too_wide)
 {
 	for (int columns = 0; columns < 20; columns++) {

@@ -3,7 +3,7 @@
 #include "cli/alloc.h"
 #include "cli/clock.h"
 #include "kselftest_harness.h"
-#include "why/demand.h"
+#include "judge/demand.h"
 
 #define LENGTH	5000
 #define TICK	4	/* a running task's time is booked this often */
@@ -70,6 +70,7 @@ TEST(bursts_are_put_back_together)
 			const struct demand demand = simulate(cases[i].load, phase);
 			const int advised = demand_quota(&demand) / NSEC_PER_MSEC;
 
+			/* The advice has a margin, and a slice of quota for each further CPU. */
 			EXPECT_TRUE(advised >= cases[i].demand && !demand.at_least &&
 				    advised <= 1.25 * cases[i].demand)
 				TH_LOG("case %zu, phase %d: %d, %d", i, phase, advised,
@@ -102,9 +103,13 @@ TEST(work_that_never_catches_up_gives_a_lower_bound)
 	EXPECT_GE(demand.time, 190 * NSEC_PER_MSEC);
 }
 
-TEST(no_throttle_gives_no_demand)
+TEST(without_a_throttle_the_demand_is_what_it_used)
 {
-	EXPECT_EQ(simulate((struct load){ 10, 300, 1, 50, 0 }, 0).time, 0);
+	const struct demand demand = simulate((struct load){ 10, 300, 1, 50, 0 }, 0);
+
+	EXPECT_FALSE(demand.was_throttled);
+	EXPECT_GE(demand.time, 9 * NSEC_PER_MSEC);
+	EXPECT_LE(demand.time, 11 * NSEC_PER_MSEC);
 	EXPECT_EQ(demand_find(NULL, 0, 1, 1).time, 0);
 }
 

@@ -1,202 +1,295 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Verdicts on made-up readings, for what no guest can show: old kernels, the past, busy disks. */
-#include <sys/sysmacros.h>
+/* The verdicts of cgperf why on one cgroup's own account. */
+#include "support/why.h"
 
-#include "cli/alloc.h"
-#include "cli/clock.h"
-#include "kselftest_harness.h"
-#include "why/answer.h"
-
-enum { ROOT, BACKUP, JOB, POD, WEB, NR_CGROUPS };
-
-static const char *const paths[] = { "/", "/backup", "/backup/job", "/pod", "/pod/web" };
-static const int parents[] = { -1, ROOT, BACKUP, ROOT, POD };
-
-/* A watch of one second, with the module. */
-FIXTURE(why) {
-	struct owner owners[NR_CGROUPS];
-	const struct owner *list[NR_CGROUPS];
-	struct cgroup_node nodes[NR_CGROUPS];
-	struct waits waits[NR_CGROUPS];
-	struct reading reading;
-	struct evidence evidence;
-	struct diagnosis web;
-	char *text;
-};
-
-typedef FIXTURE_DATA(why) scene;
-
-FIXTURE_SETUP(why)
-{
-	for (int i = 0; i < NR_CGROUPS; i++) {
-		self->nodes[i] = (struct cgroup_node){ .id = i + 1, .path = (char *)paths[i] };
-		self->owners[i] = (struct owner){
-			.kind = OWNER_CGROUP, .id = i + 1, .name = (char *)paths[i],
-			.parent = i ? &self->owners[parents[i]] : NULL,
-			.total[SPAN_RUN] = { .sum = counts_new(0), .waits = &self->waits[i] },
-			.own[SPAN_RUN] = { .sum = counts_new(0) },
-		};
-		self->list[i] = &self->owners[i];
-	}
-	self->reading = (struct reading){
-		.elapsed[SPAN_RUN] = NSEC_PER_SEC, .source = "module",
-		.counted = { [0 ... NR_FIGURES - 1] = true },
-		.nr_owners = NR_CGROUPS, .owners = self->list,
-	};
-}
-
-FIXTURE_TEARDOWN(why)
-{
-	for (int i = 0; i < NR_CGROUPS; i++) {
-		free(self->owners[i].total[SPAN_RUN].sum);
-		free(self->owners[i].own[SPAN_RUN].sum);
-		waits_clear(&self->waits[i]);
-	}
-	evidence_free(&self->evidence);
-	free(self->text);
-}
-
-static void add(scene *self, int cgroup, enum figure figure, double ms)
-{
-	self->owners[cgroup].own[SPAN_RUN].sum->figure[figure] += ms * NSEC_PER_MSEC;
-	for (; cgroup >= 0; cgroup = parents[cgroup])
-		self->owners[cgroup].total[SPAN_RUN].sum->figure[figure] += ms * NSEC_PER_MSEC;
-}
-
-static void web_waits(scene *self, enum cause cause, int culprit, double ms)
-{
-	add(self, WEB, FIGURE_WAIT, ms);
-	add(self, WEB, FIGURE_THROTTLED, cause == CAUSE_QUOTA ? ms : 0);
-	for (int cgroup = WEB; cgroup >= 0; cgroup = parents[cgroup])
-		blame_add(&self->waits[cgroup].blame[cause], &self->nodes[culprit],
-			  ms * NSEC_PER_MSEC);
-}
-
-static struct disk_use *reads(scene *self, int cgroup, uint64_t bytes)
-{
-	struct cgroup_facts *facts = evidence_add(&self->evidence, paths[cgroup]);
-	struct disk_use *disk = array_push(facts->disks, facts->nr_disks);
-
-	*disk = (struct disk_use){ .device = makedev(8, 0), .done[IO_READ_BYTES] = bytes };
-	return disk;
-}
-
-static enum verdict ask(scene *self)
-{
-	struct cgroup web = { .path = (char *)paths[WEB] };
-	const struct target target = { .cgroups = &web, .nr_cgroups = 1 };
-	size_t size;
-	FILE *out;
-
-	free(self->text);
-	out = xopen_memstream(&self->text, &size);
-	answer_print(out, &target, &self->reading, &self->evidence, false);
-	xclose_memstream(out);
-	diagnose(&self->web, &self->reading, &self->evidence, &self->owners[WEB]);
-	return diagnosis_verdict(&self->web);
-}
-
-#define EXPECT_SAYS(words) EXPECT_STREQ(words, strstr(self->text, words) ? words : self->text)
+#define WEB	"/pod/web"
+#define JOB	"/backup/job"
+#define MIB	(1 << 20)
 
 TEST_F(why, the_wakeups_of_an_idle_cgroup_are_no_cause)
 {
-	add(self, WEB, FIGURE_TIME, 1);
-	web_waits(self, CAUSE_NEIGHBOR, JOB, 3);
-	EXPECT_EQ(ask(self), VERDICT_NONE);
-	web_waits(self, CAUSE_NEIGHBOR, JOB, 10);
-	EXPECT_EQ(ask(self), VERDICT_NEIGHBOR);
-	EXPECT_SAYS("cpu.weight of pod, lower that of backup,");
+	add(WEB, FIGURE_TIME, 1);
+	blame(WEB, RELATION_NEIGHBOR, JOB, 5, 0);
+	EXPECT_EQ(ask(WEB), VERDICT_NONE);
+	blame(WEB, RELATION_NEIGHBOR, JOB, 25, 0);
+	EXPECT_EQ(ask(WEB), VERDICT_NEIGHBOR);
 }
 
-TEST_F(why, a_wait_behind_nobody_gives_no_verdict)
+TEST_F(why, handing_work_back_and_forth_is_no_cause)
 {
-	add(self, WEB, FIGURE_TIME, 500);
-	add(self, WEB, FIGURE_WAIT, 500);
-	EXPECT_EQ(ask(self), VERDICT_NONE);
-	EXPECT_SAYS("no cause was measured");
+	add(WEB, FIGURE_TIME, 100);
+	add(WEB, FIGURE_SWITCHES, 5000);
+	blame(WEB, RELATION_NEIGHBOR, JOB, 100, 0);
+	EXPECT_EQ(ask(WEB), VERDICT_NONE);
 }
 
-TEST_F(why, a_stall_counts_beside_many_busy_threads)
+TEST_F(why, one_long_wait_is_a_cause_however_small_its_share)
 {
-	add(self, WEB, FIGURE_TIME, 16000);
-	add(self, WEB, FIGURE_MEMORY_STALL, 300);
-	EXPECT_EQ(ask(self), VERDICT_MEMORY);
-	EXPECT_EQ(self->web.findings[0].culprit, NULL);
+	add(WEB, FIGURE_TIME, 4000);
+	blame(WEB, RELATION_NEIGHBOR, JOB, 200, 0);
+	EXPECT_EQ(ask(WEB), VERDICT_NONE);
+	account(WEB)->longest_wait = 200 * NSEC_PER_MSEC;
+	EXPECT_EQ(ask(WEB), VERDICT_NEIGHBOR);
+	EXPECT_SAYS("for up to 200 ms at a time");
+}
+
+TEST_F(why, a_wait_behind_nobody_is_unexplained)
+{
+	add(WEB, FIGURE_TIME, 500);
+	add(WEB, FIGURE_WAIT, 500);
+	EXPECT_EQ(ask(WEB), VERDICT_UNEXPLAINED);
+	EXPECT_SAYS("behind nobody known");
+	EXPECT_JSON("\"unexplained_msec\": 500.000");
+}
+
+TEST_F(why, the_account_adds_up)
+{
+	add(WEB, FIGURE_TIME, 400);
+	add(WEB, FIGURE_IRQ, 50);
+	add(WEB, FIGURE_DISK_WAIT, 100);
+	blame(WEB, RELATION_NEIGHBOR, JOB, 300, 0);
+	account(WEB)->threads = 1 + 1;
+	ask(WEB);
+	EXPECT_JSON(
+		"\"running\": 350.000, \"interrupted\": 50.000, \"stolen\": 0.000, \"waiting\": 300.000");
+	EXPECT_JSON("\"asleep\": 200.000");
+}
+
+TEST_F(why, ksoftirqd_is_interrupts_and_own_packets_are_not)
+{
+	add(WEB, FIGURE_TIME, 800);
+	add(WEB, FIGURE_IRQ, 400);
+	add(WEB, FIGURE_OWN_IRQ, 400);
+	EXPECT_EQ(ask(WEB), VERDICT_NONE);
+	blame(WEB, RELATION_NEIGHBOR, "/", 200, 0);
+	add(WEB, FIGURE_BEHIND_IRQ, 200);
+	EXPECT_EQ(ask(WEB), VERDICT_INTERRUPTS);
+	EXPECT_EQ(self->scene.d->nr_findings, 1);
+	blame(WEB, RELATION_SENDER, JOB, 300, 0);
+	ask(WEB);
+	EXPECT_STREQ(CULPRIT, JOB);
+}
+
+TEST_F(why, kernel_threads_are_named_as_that)
+{
+	add(WEB, FIGURE_TIME, 500);
+	blame(WEB, RELATION_NEIGHBOR, "/", 500, 0);
+	add(WEB, FIGURE_BEHIND_KERNEL, 450);
+	EXPECT_EQ(ask(WEB), VERDICT_NEIGHBOR);
+	EXPECT_SAYS("held back by kernel threads");
+	EXPECT_SILENT_ON("weight");
+}
+
+TEST_F(why, steal_has_no_culprit)
+{
+	add(WEB, FIGURE_TIME, 1000);
+	add(WEB, FIGURE_STEAL, 300);
+	EXPECT_EQ(ask(WEB), VERDICT_STEAL);
+	EXPECT_STREQ(CULPRIT, "null");
 }
 
 TEST_F(why, without_pressure_it_does_not_say_that_all_is_well)
 {
-	add(self, WEB, FIGURE_TIME, 10);
-	self->reading.counted[FIGURE_MEMORY_STALL] = false;
-	EXPECT_EQ(ask(self), VERDICT_NONE);
+	add(WEB, FIGURE_TIME, 10);
+	self->scene.evidence.counted &= ~FIGURE_BIT(FIGURE_MEMORY_STALL);
+	EXPECT_EQ(ask(WEB), VERDICT_NONE);
 	EXPECT_SAYS("nothing that could be measured");
 	EXPECT_SAYS("psi=1");
 }
 
-TEST_F(why, without_the_module_only_full_pressure_shows_a_neighbor)
+TEST_F(why, without_the_module_pressure_divides_the_run_delay)
 {
-	struct cgroup_facts *facts = evidence_add(&self->evidence, paths[WEB]);
+	scene_without_module(&self->scene);
+	add(WEB, FIGURE_TIME, 4000);
+	add(WEB, FIGURE_RUN_DELAY, 4000);
+	add(WEB, FIGURE_CPU_STALL, 500);
+	EXPECT_EQ(ask(WEB), VERDICT_ITSELF);
+	add(WEB, FIGURE_FULL_CPU_STALL, 500);
+	EXPECT_EQ(ask(WEB), VERDICT_NEIGHBOR);
+	EXPECT_SAYS("lost 50%");
+	self->scene.evidence.counted &= ~FIGURE_BIT(FIGURE_FULL_CPU_STALL);
+	EXPECT_EQ(ask(WEB), VERDICT_UNEXPLAINED);
+}
 
-	self->reading.counted[FIGURE_WAIT] = false;
-	add(self, WEB, FIGURE_TIME, 500);
-	add(self, WEB, FIGURE_CPU_STALL, 500);
-	EXPECT_EQ(ask(self), VERDICT_NONE);
-	EXPECT_SAYS("no cause was measured");
-	facts->has_full_stall = true;
-	EXPECT_EQ(ask(self), VERDICT_ITSELF);
-	facts->full_stall = 480 * NSEC_PER_MSEC;
-	EXPECT_EQ(ask(self), VERDICT_NEIGHBOR);
+TEST_F(why, without_the_module_sleep_and_interrupts_are_unexplained)
+{
+	scene_without_module(&self->scene);
+	add(WEB, FIGURE_TIME, 100);
+	EXPECT_EQ(ask(WEB), VERDICT_UNEXPLAINED);
+	add(WEB, FIGURE_TIME, 900);
+	EXPECT_EQ(ask(WEB), VERDICT_NONE);
+	add("/", FIGURE_MACHINE_IRQ, 500);
+	EXPECT_EQ(ask(WEB), VERDICT_UNEXPLAINED);
+}
+
+TEST_F(why, without_the_module_a_short_wait_does_not_explain_a_long_sleep)
+{
+	struct scene *scene = &self->scene;
+	struct diagnosis *all;
+	size_t count;
+
+	scene_without_module(scene);
+	add(WEB, FIGURE_TIME, 100);
+	add(WEB, FIGURE_RUN_DELAY, 400);
+	add(WEB, FIGURE_CPU_STALL, 400);
+	add(WEB, FIGURE_FULL_CPU_STALL, 400);
+	EXPECT_EQ(ask(WEB), VERDICT_NEIGHBOR);
+	all = diagnose_all(&scene->evidence, &count);
+	episodes_add_part(&scene->episodes, &scene->evidence, all, count, count);
+	free(all);
+	scene->evidence.until = 10 * NSEC_PER_SEC;
+	scene->evidence.elapsed = 10 * NSEC_PER_SEC;
+	EXPECT_EQ(ask(WEB), VERDICT_UNEXPLAINED);
+}
+
+TEST_F(why, a_history_that_has_the_module_for_a_part_keeps_the_wait_of_the_rest)
+{
+	self->scene.evidence.partial = FIGURE_BIT(FIGURE_WAIT) | FIGURE_BIT(FIGURE_CPU_STALL);
+	add(WEB, FIGURE_TIME, 600);
+	add(WEB, FIGURE_CPU_STALL, 360);
+	add(WEB, FIGURE_FULL_CPU_STALL, 360);
+	blame(WEB, RELATION_NEIGHBOR, JOB, 16, 0);
+	EXPECT_EQ(ask(WEB), VERDICT_NEIGHBOR);
+	EXPECT_SAYS("waited 376 ms");
+	EXPECT_STREQ(CULPRIT, "null");
 }
 
 TEST_F(why, a_quota_above_does_not_hold_back_a_cgroup_that_sleeps)
 {
-	self->reading.counted[FIGURE_WAIT] = false;
-	add(self, POD, FIGURE_THROTTLED, 800);
-	EXPECT_EQ(ask(self), VERDICT_NONE);
+	scene_without_module(&self->scene);
+	add("/pod", FIGURE_THROTTLED, 800);
+	account(WEB)->threads = 1;
+	EXPECT_EQ(ask(WEB), VERDICT_NONE);
 }
 
-TEST_F(why, a_quota_gets_a_number_only_from_a_demand)
+TEST_F(why, without_the_module_a_throttle_that_never_ends_is_no_neighbor)
 {
-	struct cgroup_facts *facts;
-
-	add(self, WEB, FIGURE_TIME, 200);
-	web_waits(self, CAUSE_QUOTA, WEB, 800);
-	EXPECT_EQ(ask(self), VERDICT_QUOTA);
-	EXPECT_SAYS("for a number");
-	for (int cgroup = POD; cgroup <= WEB; cgroup++) {
-		facts = evidence_add(&self->evidence, paths[cgroup]);
-		facts->quota = 20 * NSEC_PER_MSEC;
-		facts->period = 50 * NSEC_PER_MSEC;
-	}
-	facts->demand.time = 30 * NSEC_PER_MSEC;
-	ask(self);
-	EXPECT_SAYS("\"33000 50000\" (in Kubernetes, a limit of 660m), and likewise that of pod.");
+	scene_without_module(&self->scene);
+	add(WEB, FIGURE_CPU_STALL, 1000);
+	add(WEB, FIGURE_FULL_CPU_STALL, 1000);
+	set(WEB, "cpu.max 1000 100000\n");
+	EXPECT_EQ(ask(WEB), VERDICT_QUOTA);
+	set(WEB, "cpu.max 50000 100000\n");
+	EXPECT_EQ(ask(WEB), VERDICT_NEIGHBOR);
 }
 
-TEST_F(why, an_io_limit_that_is_far_off_is_not_blamed)
+TEST_F(why, a_setting_that_changed_is_told)
 {
-	add(self, WEB, FIGURE_IO_STALL, 900);
-	reads(self, WEB, 1 << 20)->limit[IO_READ_BYTES] = 50 << 20;
-	reads(self, BACKUP, 100 << 20);
-	reads(self, JOB, 90 << 20);
-	EXPECT_EQ(ask(self), VERDICT_IO);
-	EXPECT_EQ(self->web.findings[0].culprit, NULL);
-	EXPECT_SAYS("heaviest user was backup/job.");
+	throttle(WEB);
+	account(WEB)->old_settings = "cpu.weight 100\ncpu.max 20000 100000\n";
+	EXPECT_EQ(ask(WEB), VERDICT_QUOTA);
+	EXPECT_SAYS("allows 10 ms in each 100 ms");
+	EXPECT_SAYS("cpu.max of pod/web changed from \"20000 100000\" to \"10000 100000\".");
 }
 
-TEST_F(why, a_ranking_leaves_out_the_parents)
+TEST_F(why, a_first_limit_is_told_before_other_changes)
 {
-	struct diagnosis *all;
-	size_t count;
+	throttle(WEB);
+	account(WEB)->old_settings = "pids.max max\n";
+	set("/pod", "cpu.weight 9\n");
+	account("/pod")->old_settings = "cpu.weight 8\n";
+	EXPECT_EQ(ask(WEB), VERDICT_QUOTA);
+	EXPECT_SAYS("from \"max\" to \"10000 100000\".\n  The cpu.weight of pod changed");
+	EXPECT_SILENT_ON("cpu.weight of pod/web");
+}
 
-	add(self, WEB, FIGURE_TIME, 700);
-	web_waits(self, CAUSE_NEIGHBOR, JOB, 300);
-	add(self, JOB, FIGURE_IO_STALL, 200);
-	all = diagnose_all(&self->reading, &self->evidence, &count);
-	ASSERT_EQ(count, 2);
-	EXPECT_STREQ(all[0].owner->name, "/pod/web");
-	EXPECT_STREQ(all[1].owner->name, "/backup/job");
-	free(all);
+TEST_F(why, a_change_in_a_bystander_is_not_told)
+{
+	add(WEB, FIGURE_TIME, 100);
+	blame(WEB, RELATION_NEIGHBOR, "/hog", 880, 0);
+	blame(WEB, RELATION_NEIGHBOR, "/cron", 20, 0);
+	account("/hog")->is_new = true;
+	account("/cron")->is_new = true;
+	EXPECT_EQ(ask(WEB), VERDICT_NEIGHBOR);
+	EXPECT_SAYS("Just started: hog.");
+}
+
+TEST_F(why, a_pod_has_the_process_that_was_noted_for_its_container)
+{
+	throttle(WEB);
+	account_note_process(&self->scene.evidence, account(WEB),
+			     &(struct process_note){ WEB, "nginx", .pid = 7, .count = 1, .share = 1 });
+	EXPECT_EQ(ask("/pod"), VERDICT_QUOTA);
+	EXPECT_SAYS("nginx (pid 7)");
+}
+
+TEST_F(why, a_disk_has_a_culprit_only_on_evidence)
+{
+	add(WEB, FIGURE_DISK_WAIT, 900);
+	blame(WEB, RELATION_READS, "8:0", 2 * 4096, 2);
+	set(WEB, "io.max 8:0 rbps=52428800 wbps=max riops=max wiops=max\n");
+	blame(JOB, RELATION_READS, "8:0", 10 * 4096, 10);
+	blame(JOB, RELATION_WRITES, "8:16", 500 * MIB, 5000);
+	EXPECT_EQ(ask(WEB), VERDICT_IO);
+	EXPECT_STREQ(CULPRIT, "null");
+	blame(JOB, RELATION_WRITES, "8:0", 80 * MIB, 800);
+	ask(WEB);
+	EXPECT_STREQ(CULPRIT, JOB);
+	EXPECT_SAYS("'8:0 wbps=10489856' > ");
+	add(JOB, FIGURE_DISK_WAIT, 1000);
+	ask(NULL);
+	EXPECT_STREQ(self->scene.d->account->path, WEB);
+}
+
+TEST_F(why, pressure_without_io_is_no_disk)
+{
+	add(WEB, FIGURE_IO_STALL, 1000);
+	EXPECT_EQ(ask(WEB), VERDICT_NONE);
+	blame(WEB, RELATION_READS, "8:0", MIB, 256);
+	EXPECT_EQ(ask(WEB), VERDICT_UNEXPLAINED);
+}
+
+TEST_F(why, reading_back_what_a_neighbor_evicted_is_memory)
+{
+	add(WEB, FIGURE_DISK_WAIT, 900);
+	add(WEB, FIGURE_REFAULTED, 80 * MIB);
+	blame(WEB, RELATION_READS, "8:0", 90 * MIB, 20000);
+	account(WEB)->memory = 10 * MIB;
+	account(JOB)->memory = 100 * MIB;
+	self->scene.evidence.machine_memory = 1024 * MIB;
+	EXPECT_EQ(ask(WEB), VERDICT_MEMORY);
+	EXPECT_STREQ(CULPRIT, "null");
+	account(JOB)->memory = 900 * MIB;
+	ask(WEB);
+	EXPECT_STREQ(CULPRIT, JOB);
+}
+
+TEST_F(why, kills_name_the_limit_also_after_a_restart)
+{
+	add("/pod", FIGURE_OOM_KILLS, 2);
+	add(WEB, FIGURE_TIME, 900);
+	set(WEB, "memory.max 67108864\n");
+	EXPECT_EQ(ask(WEB), VERDICT_NONE);
+	account(WEB)->is_new = true;
+	EXPECT_EQ(ask(WEB), VERDICT_OOM);
+	EXPECT_STREQ(CULPRIT, WEB);
+	add(JOB, FIGURE_OOM_KILLS, 1);
+	EXPECT_EQ(ask(JOB), VERDICT_OOM);
+	EXPECT_STREQ(CULPRIT, "/");
+}
+
+TEST_F(why, refused_forks_name_the_limit_wherever_the_kernel_counts_them)
+{
+	set("/pod", "pids.max 10\n");
+	set(WEB, "pids.max max\n");
+	add(WEB, FIGURE_TIME, 100);
+	add("/pod", FIGURE_REFUSED_FORKS, 68);
+	EXPECT_EQ(ask(WEB), VERDICT_PIDS);
+	EXPECT_STREQ(CULPRIT, "/pod");
+	add(WEB, FIGURE_REFUSED_FORKS, 68);
+	EXPECT_EQ(ask(WEB), VERDICT_PIDS);
+	EXPECT_STREQ(CULPRIT, "/pod");
+}
+
+TEST_F(why, a_ranking_leaves_out_parents_and_puts_batch_work_last)
+{
+	add(WEB, FIGURE_TIME, 700);
+	blame(WEB, RELATION_NEIGHBOR, JOB, 300, 0);
+	add(JOB, FIGURE_TIME, 1000);
+	blame(JOB, RELATION_NEIGHBOR, JOB, 7000, 0);
+	ask(NULL);
+	ASSERT_EQ(self->scene.answers.nr, 2);
+	EXPECT_STREQ(self->scene.d->account->path, WEB);
 }
 
 TEST_HARNESS_MAIN

@@ -24,11 +24,12 @@ scrape()
 	exec {fd}>&-
 }
 
-# series NAME{LABELS}: its value on the page
+# series NAME{LABELS}: its value on the page. Titles are left out of LABELS.
 series()
 {
-	local start=$'\n'"cgperf_$1 "
+	local start=$'\n'"cgperf_$1 " text=$page
 
-	[[ $page =~ "$start"([0-9.e+-]+) ]] || fail "no series $1 in:" "$page" || return
+	[[ $text != *'title="'* ]] || text=$(sed -E 's/,([a-z]+_)?title="[^"]*"//g' <<<"$text")
+	[[ $text =~ "$start"([0-9.e+-]+) ]] || fail "no series $1 in:" "$page" || return
 	echo "${BASH_REMATCH[1]}"
 }

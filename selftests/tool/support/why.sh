@@ -20,6 +20,16 @@ answer()
 	jq -j "[$1] | map(tostring) | join(\" \")" "$TMP/answer"
 }
 
+# tells REGEX ARGUMENT...: the answer for people
+tells()
+{
+	local text
+
+	text=$(cgperf why --timeout "$WATCH_MS" "${@:2}" 2>&1)
+	echo "$text"
+	matches "$text" "$1"
+}
+
 is_named() { [[ $(<"/proc/$1/comm") == "$2" ]]; }
 
 # spin CGROUP CPU NAME: $! spins there when this returns
