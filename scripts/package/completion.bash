@@ -37,7 +37,8 @@ _cgperf_sort_keys()
 {
 	if [[ $1 == top ]]; then
 		echo name cpu wait p99 throttled {,voluntary-,involuntary-}switches \
-			{user,system}_time {cpu,memory,io}-stall ipc
+			{user,system}_time {cpu,memory,io}-stall ipc memory replies \
+			{irq,steal,stopped,unanswered}-time {disk,memory,kernel,lock,reply}-wait-time
 	else
 		echo cgroup comm pid tid cpu region dso symbol parent
 	fi
@@ -86,7 +87,8 @@ _cgperf()
 	done
 	[[ $cur == -* ]] || case ${words[1]} in
 	diff)	_filedir; return ;;
-	why)	_cgperf_cgroups; return ;;
+	why | size)
+		_cgperf_cgroups; return ;;
 	list)	_cgperf_item < <(printf '%s\n' hardware software cache pmu tracepoint vendor)
 		return ;;
 	esac

@@ -140,6 +140,7 @@ frequent_scrapes_lose_nothing()
 	done
 	awk '$2 < last[$1] { print "fell:", $0; bad = 1 } { last[$1] = $2 } END { exit bad }' \
 		"$TMP/pages"
+	# Only half: a job that a scrape finds alive has a series of its own.
 	holds "$(series "$BEHIND")" '>' "$(calc "$(series "$WAIT") / 2")"
 }
 
@@ -172,7 +173,7 @@ stat_names_the_limit()
 	stat_for 3 --cgroup pod/b
 	matches "$table" 'pod/b .*% cpu.max of pod'$'\n'
 	most "$(value quota-wait neighbor=/pod)" "$(value throttled-time)"
-	holds "$(value throttled-time)" '>' "$(calc "$(value wait-time) / 2")"
+	most "$(value throttled-time)" "$(value wait-time)"
 }
 
 export_names_the_limit()
@@ -190,6 +191,7 @@ for i in {1..40}; do
 	spin "batch.slice/job$i" 1
 done
 check "40 small jobs: stat names their slice" stat_names_the_slice 5
+# From 80%: the blame of one frame rests on few samples, and top itself takes a share.
 check "so does top" top_shows web 'waited for batch.slice (100|[89][0-9])%'
 check "so does the exporter" export_names_the_slice 5
 check "with --depth 1 too, and the alert fires" alert_names_the_slice

@@ -1,143 +1,186 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# timeout: 1200
 #
-# A real Prometheus scrapes a troubled machine, answers the queries of the dashboard and the docs,
-# and raises the alerts. Their minutes are shortened to seconds.
-# guest: -k 6.12 -c 3
-# timeout: 900
+# A guest stages troubles and saves scrapes of two exporters, one of them with --per-cpu. On the
+# host, the real Prometheus in $PROMETHEUS then answers the queries of the dashboard and the docs,
+# and raises the alerts. KEEP_SCRAPES names a folder that gets a copy of the scrapes.
 
 . selftests/tap.sh
-. selftests/tool/support/exporter.sh
-. selftests/tool/support/stalling.sh
 
-PATH=$PROMETHEUS/root/usr/bin:$PATH
-POD_UID=12345678-9abc-def0-1234-56789abcdef0
-POD=kubepods/pod$POD_UID/$(printf 'c0d1%060d' 0)
-WINDOW=30s
+POD_UID=12345678-9abc-def0-1234-56789abcdef
+SCRAPES=12
 
-# ask EXPRESSION: the series of the answer, as JSON
-ask()
+# container NUMBER POD: names a container "app" as the kubelet does, and sets $path to its cgroup
+container()
 {
-	curl -sf --data-urlencode "query=$1" 127.0.0.1:9090/api/v1/query | jq -c '.data.result[]'
+	local id
+
+	printf -v id 'c0d%d%060d' "$1" 0
+	path=kubepods/burstable/pod$POD_UID$1/$id
+	mkdir -p /var/log/containers "/var/log/pods/shop_$2_$POD_UID$1"
+	: >"/var/log/containers/$2_shop_app-$id.log"
+	cgroup_make "$path"
+	printf '+cpu +memory +io' |
+		tee "$CG"/{kubepods{,/burstable},"${path%/*}"}/cgroup.subtree_control
 }
 
-has_data()
+# work CGROUP CPU STEP...: returns once the worker listens, or has done a round
+work()
 {
-	[[ $(ask "$1") =~ ,\"-?[0-9] ]]
+	local output=$TMP/${1//\//-}
+
+	cgroup_make "$1"
+	"$LOAD/worker" "cpus=$2" "cgroup=$CG/$1" "${@:3}" >"$output" &
+	disown
+	wait_for test -s "$output"
 }
 
-# spin CGROUP CPU
-spin()
+limit()
 {
 	cgroup_make "$1"
-	cgroup_start "$1" taskset -c "$2" "$LOAD/steps" spin=900000
-	disown
+	echo '10000 100000' >"$CG/$1/cpu.max"
 }
 
-# On CPU 1, 40 jobs crowd the container "web" and a pod. CPU 2 has only a cgroup with a quota.
+# CPU 1 is crowded. CPU 2 has only cgroups that are throttled or mostly asleep.
 start_trouble()
 {
-	local job
+	local job path
 
 	mount -t tmpfs none /var/log
-	mkdir -p "/var/log/pods/shop_cart_$POD_UID"
-	cgroup_make lxc.payload.web/limited
-	echo +cpu >"$CG/lxc.payload.web/cgroup.subtree_control"
-	echo '20000 100000' >"$CG/lxc.payload.web/limited/cpu.max"
-	spin lxc.payload.web/limited 2
-	spin lxc.payload.web/app 1
-	spin "$POD" 1
+	container 1 db
+	limit "$path"
+	work "$path" 2 serve=127.0.0.1:7001 cpu=10000
+	container 2 cart
+	work "$path" 2 ask=127.0.0.1:7001
+	work events 2 serve=127.0.0.1:7002 sleep=2000000
+	work poller 2 ask=127.0.0.1:7002
+	work healthy 2 serve=127.0.0.1:7003 sleep=50000
+	work content 2 ask=127.0.0.1:7003
+	work paused 2 serve=127.0.0.1:7004 sleep=50000
+	work caller 2 ask=127.0.0.1:7004
+	echo 1 >"$CG/paused/cgroup.freeze"
+	limit holder
+	work holder 2 "flock=$TMP/lock" cpu=20000 unlock sleep=5000
+	work locker 2 "flock=$TMP/lock" unlock sleep=20000
+	container 3 cache
+	stall_on_memory "$path"
+	container 4 files
+	has_disk
+	stall_on_io "$path"
+	work lxc.payload.web 1 cpu=1000
+	container 5 hog
+	work "$path" 1 threads=10 cpu=1000
 	for job in {1..40}; do
-		spin "batch.slice/job$job.scope" 1
+		work "batch.slice/job$job.scope" 1 cpu=1000
 	done
 }
 
 # The guest has no PMU, so software events go by the names of hardware ones.
-start_monitoring()
+save_scrapes()
 {
-	export_start --histogram -e 'page-faults/name=instructions/,cpu-clock/name=cycles/'
-	sed "s/\[5m]/[$WINDOW]/; s/for: 10m/for: 15s/" Documentation/prometheus/rules.yml \
-		>"$TMP/rules.yml"
-	cat >"$TMP/prometheus.yml" <<-END
-	global: { scrape_interval: 5s, evaluation_interval: 5s }
-	rule_files: [ rules.yml ]
-	scrape_configs: [ { job_name: cgperf, static_configs: [ targets: [ "127.0.0.1:$port" ] ] } ]
-	END
-	prometheus --config.file "$TMP/prometheus.yml" --storage.tsdb.path "$TMP/data" \
-		--web.listen-address 127.0.0.1:9090 --log.level warn &
+	local options=(--histogram -e 'page-faults/name=instructions/,cpu-clock/name=cycles/')
+	local plain i
+
+	taskset -pc 0 $$ >/dev/null
+	export_start "${options[@]}"
+	plain=$url
+	export_start "${options[@]}" --per-cpu
+	cgroup_make system.slice/scraper.service
+	echo 0 >"$CG/system.slice/scraper.service/cgroup.procs"
+	start_trouble >/dev/null
+	mkdir "$1"/{plain,per-cpu}
+	for ((i = 0; i < SCRAPES; i++)); do
+		curl -sf --compressed -o "$1/plain/$EPOCHSECONDS.prom" "$plain"
+		curl -sf --compressed -o "$1/per-cpu/$EPOCHSECONDS.prom" "$url"
+		sleep 4
+	done
+	cgroup_remove kubepods batch.slice lxc.payload.web
 }
 
-# firing ALERT LABELS
-firing()
+if in_guest; then
+	set -e
+	module_load
+	. selftests/tool/support/exporter.sh
+	. selftests/tool/support/stalling.sh
+	save_scrapes "$1"
+	exit
+fi
+
+O=$BUILD
+. scripts/build.sh
+. selftests/full/support/queries.sh
+
+run_guest()
 {
-	has_data "ALERTS{alertname=\"$1\",alertstate=\"firing\",$2}"
+	mkdir "$TMP/scrapes"
+	select_kernel -k 6.12
+	build
+	run_on "-k 6.12 -c 3 -w $TMP/scrapes" bash selftests/full/dashboard.sh "$TMP/scrapes"
+	[[ -z ${KEEP_SCRAPES-} ]] || cp -r "$TMP/scrapes/." "$KEEP_SCRAPES"
 }
 
-the_hog_is_named()
+alerts_name_all_three()
 {
-	WAIT_SECONDS=300 wait_for firing NoisyNeighbor 'name="web",neighbor="/batch.slice"' ||
-		fail "$(ask 'rate(cgperf_neighbor_wait_seconds_total{name="web"}[30s])')"
-	wait_for firing NoisyNeighbor 'pod="cart",neighbor="/batch.slice"'
+	local alerts line
+
+	alerts=$(alert_summaries)
+	for line in 'NoisyNeighbor: web waits [^:]* behind /batch.slice' \
+		'NoisyNeighbor: web waits [^:]* behind shop/hog/app' \
+		'CgroupThrottled: shop/db/app [^:]* its own cpu.max' \
+		'DependencyHeldBack: shop/cart/app [^:]* from shop/db/app, [^:]* by cpu.max' \
+		'LockHolderHeldBack: /locker [^:]* of /holder, [^:]* by cpu.max' \
+		'DependencyStopped: /caller gets no answer from /paused' \
+		'CgroupMemoryStalled: shop/cache/app ' 'CgroupIoStalled: shop/files/app '; do
+		matches "$alerts" "$line"
+	done
+	equal "$(grep -c Stalled: <<<"$alerts")" 2
+	equal "$(grep -c '^Dependency' <<<"$alerts")" 2
+	lacks "$alerts" 'kubepods|: /poller|: /content|NoisyNeighbor: shop/db'
 }
 
-a_quota_is_no_neighbor()
+first_table_names_all_three()
 {
-	local limited='id="/lxc.payload.web/limited"'
+	local rows row
 
-	wait_for firing CgroupThrottled "$limited"
-	equal "$(ask "last_over_time(ALERTS{alertname=\"NoisyNeighbor\",$limited}[1h])")" ''
-	equal "$(ask "ALERTS{alertname=\"CgroupThrottled\",${limited/=/!=}}")" ''
+	rows=$(ask "$(dashboard_queries 'Who is held back, and by what' |
+		      sed 's/^topk(20/topk(500/')" |
+		jq -r '.metric | "\(.victim), \(.cause), \(.culprit)."')
+	for row in 'web, CPU taken, shop/hog/app' 'shop/db/app, cpu.max, shop/db/app' \
+		'shop/cache/app, memory, null' 'shop/files/app, disk, null' \
+		'/locker, lock, /holder' '/paused, frozen or stopped, null'; do
+		matches "$rows" "${row}[.]"
+	done
+	lacks "$rows" kubepods
 }
 
+# A scrape is dated by the second of its start, and this crowded guest can answer seconds later: a
+# large error in a window of 30 s. selftests/tool/export.sh holds the series itself to cpu.stat.
 rate_shows_the_quota()
 {
-	near "$(ask "rate(cgperf_cpu_seconds_total{id=\"/lxc.payload.web/limited\"}[$WINDOW])" |
-		jq -r '.value[1]')" 0.2 25
+	near "$(ask "sum(rate(cgperf_cpu_seconds_total{pod=\"db\"}[$WINDOW]))" |
+		jq -r '.value[1]')" 0.1 25
 }
 
-real_stalls_are_told()
-{
-	cgroup_make system.slice/{cache,db}.service
-	echo '+memory +io' >"$CG/system.slice/cgroup.subtree_control"
-	has_disk
-	stall_on_memory system.slice/cache.service
-	stall_on_io system.slice/db.service
-	wait_for firing CgroupMemoryStalled 'id="/system.slice/cache.service"'
-	wait_for firing CgroupIoStalled 'id="/system.slice/db.service"'
-}
-
-# all_have_data LEAST: there are that many queries on standard input, or more
+# all_have_data COMMAND LEAST: it prints that many queries, or more
 all_have_data()
 {
 	local query count=0
 
 	while read -r query; do
-		has_data "$query" || fail "no data for: $query"
+		[[ $(ask "$query") =~ ,\"-?[0-9] ]] || fail "no data for: $query"
 		((++count))
-	done
-	holds "$count" '>=' "$1"
+	done < <("$1")
+	holds "$count" '>=' "$2"
 }
 
-dashboard_has_data()
-{
-	jq -r '.panels[].targets[]?.expr' Documentation/prometheus/dashboard.json |
-		sed -E "s/[$](instance|cgroup)/.*/g; s/[$]__rate_interval/$WINDOW/g" | all_have_data 12
-}
-
-docs_have_data()
-{
-	sed -n '/^Queries/,/^Dashboard/s/^   //p' Documentation/prometheus.rst | all_have_data 10
-}
-
-cgroup_make system.slice/prometheus.service
-echo $$ >"$CG/system.slice/prometheus.service/cgroup.procs"
-taskset -pc 0 $$ >/dev/null
-start_monitoring
-start_trouble
-check "NoisyNeighbor names a hog of 40 jobs" the_hog_is_named
-check "a throttled cgroup raises CgroupThrottled instead" a_quota_is_no_neighbor
-check "rate() shows what its quota allows" rate_shows_the_quota
-check "stalls on memory and on a disk raise their alerts" real_stalls_are_told
-check "every query of the dashboard has data" dashboard_has_data
-check "so has every query of the docs" docs_have_data
+check "a troubled guest is scraped" run_guest
+for kind in plain per-cpu; do
+	check "$kind: Prometheus loads the scrapes" replay_scrapes "$TMP/scrapes/$kind"
+	check "$kind: alerts name victim, cause and culprit" alerts_name_all_three
+	check "$kind: so does the dashboard's first table" first_table_names_all_three
+	check "$kind: rate() shows what a quota allows" rate_shows_the_quota
+	check "$kind: every query of the dashboard has data" all_have_data dashboard_queries 24
+	check "$kind: so has every query of the docs" all_have_data docs_queries 13
+done
 finish

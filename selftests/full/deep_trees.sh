@@ -76,7 +76,7 @@ long_names_leave_the_scrape_small()
 
 	last=/user$(chain "$LONG" 4)
 	export_start
-	at_bottom "$LONG" 1500 "$LOAD/steps" spin=300
+	at_bottom "$LONG" 1500 "$LOAD/steps" spin=1000
 	scrape
 	holds "${#page}" '<' 200000
 	holds "$(awk '$1 == "VmHWM:" { print $2 }' "/proc/$exporter/status")" '<' 30000

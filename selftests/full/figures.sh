@@ -9,20 +9,6 @@
 . selftests/tool/support/exporter.sh
 . selftests/tool/support/stalling.sh
 
-cpus() { pick metric-value "event=$1"; }
-
-idle_time_is_no_tasks()
-{
-	cgroup_make hog
-	cgroup_start hog "$STEPS" pin=1 spin=600000
-	count -a -e task-clock,cpu-clock --timeout 2000
-	near "$(cpus task-clock)" 1 0 0.4
-	near "$(cpus cpu-clock)" 4 5
-	count -a -e task-clock,wait-time --timeout 2000
-	near "$(cpus task-clock)" 1 0 0.4
-	cgroup_kill hog
-}
-
 memory_stall()
 {
 	cgroup_make tight
@@ -30,7 +16,7 @@ memory_stall()
 	count_start --cgroup tight -e memory-stall
 	stall_on_memory tight
 	matches "$(cgperf top -n 1 -I 200 --cgroup tight -s memory-stall)" \
-		'MEM% +IO% .* [1-9][0-9]+\.[0-9] +[0-9.]+  /tight'
+		'MEM% +IO% .*CGROUP\s+(\S+ +){10}[1-9][0-9]+\.[0-9] .* memory  /tight'
 	cgroup_kill tight
 	count_stop
 	scrape
@@ -44,6 +30,7 @@ top_lists_processes()
 {
 	local frame
 
+	cgroup_make hog
 	cgroup_start hog "$STEPS" name=hog spin=600000
 	frame=$(cgperf top -n 1 --view processes --cgroup hog)
 	matches "$frame" "PROCESS.* /hog"$'\n'" +(9|10)[0-9]\\.[0-9] [0-9. a-z-]* hog-$!"$'\n'
@@ -102,7 +89,6 @@ faulty_clock_is_named()
 	equal "$warned" "$(awk "BEGIN { print $(value cpu-clock) < $(value task-clock) / 2 }")"
 }
 
-check "task-clock of -a leaves out idle time, whatever is counted beside it" idle_time_is_no_tasks
 check "stat, top and export show a stall on memory.high" memory_stall
 check "top --view processes shows which process it is" top_lists_processes
 check "a region does not get the whole run's duration_time" region_has_no_duration

@@ -3,11 +3,11 @@
 #
 # The logger across a reloaded module, a clock that is set, and under its systemd unit.
 #
-# guest: -k 6.12 -c 2
+# guest: -k 6.12 -s -c 2
 # timeout: 900
 . selftests/tap.sh
 . selftests/tool/support/logger.sh
-. selftests/full/support/systemd.sh
+. selftests/full/support/managed.sh
 
 # No step has more time than its CPUs, or a negative figure.
 steps_are_plausible()
@@ -58,29 +58,26 @@ unit_has_stalls()
 
 the_unit_keeps_all()
 {
-	install "$BUILD/cgperf" /usr/local/bin/
-	sed 's|@BINDIR@|/usr/local/bin|' scripts/package/cgperf-log.service \
-		>/etc/systemd/system/cgperf-log.service
 	echo 'OPTIONS="-I 1000 -e page-faults"' >/etc/default/cgperf-log
 	mkdir /etc/systemd/system/cgperf-log.service.d
 	printf '[Service]\nStandardError=append:/run/log.txt\n' \
 		>/etc/systemd/system/cgperf-log.service.d/test.conf
 	trap 'cat /run/log.txt' EXIT
 	echo 3 >/proc/sys/kernel/perf_event_paranoid
-	start_systemd
-	with_systemd systemctl start cgperf-log
+	install_units
+	systemctl start cgperf-log
 	wait_for grep -qs perf_event_paranoid /run/log.txt
 	echo 2 >/proc/sys/kernel/perf_event_paranoid
-	with_systemd systemctl restart cgperf-log
+	systemctl restart cgperf-log
 	cgroup_make victim hog
 	spin hog 1
 	spin victim 1
 	renice 10 $!
-	wait_for unit_has_stalls || fail "$(with_systemd systemctl status cgperf-log)"
+	wait_for unit_has_stalls || fail "$(systemctl status cgperf-log)"
 	cgroup_remove hog victim
 	matches "$(<"/proc/$(pgrep -x cgperf)/status")" $'CapEff:\t0000004000000004.*Seccomp:\t2'
-	with_systemd systemctl stop cgperf-log
-	equal "$(with_systemd systemctl show -P Result cgperf-log)" success
+	systemctl stop cgperf-log
+	equal "$(systemctl show -P Result cgperf-log)" success
 	equal "$(stat -c '%a %U' /var/lib/cgperf{,/*} | xargs)" '700 root 600 root'
 	matches "$(cgperf why victim --since -10min)" 'held back by .*hog'
 	matches "$(cgperf stat --since -10min -a -x, 2>&1)" '[1-9][0-9]*,,page-faults'
@@ -89,5 +86,4 @@ the_unit_keeps_all()
 check "a reloaded module leaves a gap, and the sums hold" survives_a_reload
 check "a clock that is set changes no sum" survives_the_clock
 check "the hardened unit keeps waits, stalls and counters" the_unit_keeps_all
-stop_systemd
 finish

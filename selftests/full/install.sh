@@ -62,7 +62,7 @@ installs_in_guest()
 	for folder in "${@:3}"; do
 		[[ $2 != deb ]] || compile_for_dkms "$1" "$folder"
 	done
-	scripts/vm -k "$1" -c 1 -t 3000 env BUILD=/nonexistent VERBOSE="${VERBOSE-}" \
+	scripts/vm -k "$1" -s -c 1 -t 3000 env BUILD=/nonexistent VERBOSE="${VERBOSE-}" \
 		bash selftests/full/support/installed.sh "$(scripts/fetch "$1")/build" "${@:2}"
 }
 

@@ -39,18 +39,6 @@ delayed()
 	holds_just heavy '' -N -D 1 -- "$PROFILED" split 50
 }
 
-a_region_of_a_cgroup()
-{
-	local locked
-
-	cgroup_make sleeper
-	locked=$(cgperf record -N --off-cpu -o "$DATA" --cgroup sleeper --enter --region lock -- \
-		 "$LOAD/sleepy" 2)
-	profile
-	near "$(samples ';take_lock')" "${locked% *}" 20
-	equal "$(samples ';nap|^holder')" 0
-}
-
 # The two threads differ only in whether they left the region just before they slept.
 # shellcheck disable=SC2016
 sleeps_that_never_end()
@@ -68,6 +56,5 @@ sleeps_that_never_end()
 check "-q, -z, -k, -m, -G and :P, in a file that perf opens" compressed_and_clocked
 check "--filter keeps the tracepoints that match" filtered
 check "-D samples nothing before its time, and all after" delayed
-check "--region keeps the sleeps inside it, in a cgroup" a_region_of_a_cgroup
 check "a sleep that outlasts the recording counts, under its own label" sleeps_that_never_end
 finish

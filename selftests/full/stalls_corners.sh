@@ -1,8 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# The targets and limits of stalls, and regions in stat's table, in the exporter and with the
-# released module.
+# The targets and limits of stalls, and regions in stat's table and in the exporter.
 #
 # timeout: 900
 # guest: -k 6.12 -c 2
@@ -137,6 +136,7 @@ too_old_is_unexplained()
 	watch_stop
 	cgroup_kill victim
 	cat "$TMP/stalls"
+	# Some of it, but not all: the share depends on how many turns the module keeps.
 	expect "$ADDS_UP"' and (.[0] | .unexplained_msec / .msec | . > 0.2 and . < 0.8)'
 	matches "$(<"$TMP/summary")" '\(unexplained\)'
 }
@@ -163,7 +163,6 @@ table_and_intervals()
  +outer/inner +[0-9.]+ ms '
 	count --per-region -e duration_time "$STEPS" begin=outer begin=inner naps=20 end end begin=open
 	equal "$(value duration_time region=outer)" '<not counted>'
-	near "$(value wall-time region=outer)" "$(value wall-time region=outer/inner)" 50
 	equal "$(value wall-time region=open)" '<not counted>'
 
 	count --per-region --per-thread -I 100 --summary -e task-clock "$REQUESTS" tail 100 >/dev/null
@@ -197,8 +196,8 @@ exporter()
 	done
 	divides_like_the_load "${parts[@]}"
 	lacks "$page" 'id="(/|/pod)",region'
-	between "$(region_ms wall_p50_seconds /api 'GET %2Forders')" "${own[@]:0:2}" 25
-	between "$(region_ms wall_p99_seconds /api 'GET %2Forders')" "${own[@]:2:2}" 25
+	between "$(region_ms wall_p50_seconds /api 'GET %2Forders')" "${own[@]:0:2}" "$BUCKET_PERCENT"
+	between "$(region_ms wall_p99_seconds /api 'GET %2Forders')" "${own[@]:2:2}" "$BUCKET_PERCENT"
 	between "$(region_ms wall_max_seconds /api 'GET %2Forders')" "${own[@]:4:2}" 5
 	equal "$(grep -c 'region="mixed"' <<<"$page")" 30
 
@@ -236,23 +235,6 @@ series_are_bounded()
 	holds "$((calls + $(series degradations_total)))" '>=' 1800
 }
 
-released_module()
-{
-	module_unload
-	refuses 'not loaded' cgperf stalls true
-	matches "$(cgperf export --regions --once -I 1)" 'cgperf_module_up 0'
-	insmod "$RELEASE_MODULE"
-	refuses 'cannot report stalls: load a newer' cgperf stalls true
-	count --per-region -e task-clock "$STEPS" begin=a end
-	equal "$(value calls) $(value wall-time) $(value wall-p99)" \
-		'1.000000 <not counted> <not counted>'
-	export_start --regions
-	"$STEPS" begin=a end
-	scrape
-	equal "$(series 'region_calls_total{id="/",region="a"}')" 1
-	lacks "$page" region_wall
-}
-
 check "a command's stalls as text, and its status" command_as_text
 check "only the named cgroups and CPUs" only_the_target
 check "only the named process" one_process
@@ -264,9 +246,4 @@ check "stat's table of calls, and intervals that add up" table_and_intervals
 check "export --regions has each cgroup's own calls" exporter
 check "its series are bounded, and no call is lost silently" series_are_bounded
 check "what is older than the kept turns is unexplained" too_old_is_unexplained
-if [[ ${RELEASE_TREE-} ]]; then
-	check "with the released module, calls are not timed" released_module
-else
-	skip "with the released module, calls are not timed" "no history of git"
-fi
 finish

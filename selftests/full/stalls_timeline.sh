@@ -31,7 +31,7 @@ write_timelines()
 	. scripts/build.sh
 	select_kernel -k 6.12
 	build
-	run_on "-k 6.12 -c 2 -w $TMP" bash -ec '
+	run_on "-k 6.12 -I -c 2 -w $TMP" bash -ec '
 		. selftests/guest.sh
 		module_load
 		echo +cpu >$CG/cgroup.subtree_control
@@ -56,7 +56,7 @@ fi
 check "a guest writes timelines" write_timelines
 check "ten bursts lie on their CPU's track" view waits '
 	([$turns[] | select(.track == "CPU 1" and .name == "burst")] | group_by(.tid) |
-	 map(select(map(.msec) | add > 30)) | length) == 10'
+	 map(select(map(.msec) | add > 47.5)) | length) == 10'
 check "a call holds its waits and its throttling" view calls '
 	([.slices[] | select(.parent)] | group_by(.parent) | length == 3 and
 	 all(map(.name) | contains(["waiting for CPU 1", "throttled by web on CPU 1"])))'

@@ -28,6 +28,7 @@ only_the_time()
 	lacks "$(cgperf stat -n -r 2 true 2>&1)" 'task-clock|page-faults'
 }
 
+# Only roughly: the frame shows a number of samples, but not for how long they were taken.
 top_samples_at_that_rate()
 {
 	local few many

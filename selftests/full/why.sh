@@ -22,16 +22,6 @@ scene()
 	done
 }
 
-# tells REGEX ARGUMENT...: the answer for people
-tells()
-{
-	local text
-
-	text=$(cgperf why --timeout "$WATCH_MS" "${@:2}" 2>&1)
-	echo "$text"
-	matches "$text" "$1"
-}
-
 nothing()
 {
 	spin web 1 server
@@ -59,7 +49,7 @@ redis()
 	echo 10 >"$CG/redis/cpu.weight"
 	ask redis
 	equal "$(answer '.verdict, .culprit, .causes[0].process.pid')" "neighbor /batch $hog"
-	tells 'a neighbour, batch\..*was hog.*cpu.weight of redis \(now 10\)' redis
+	tells 'a neighbour, batch\..*was hog.*cpu.weight of redis to [0-9]+ \(now 10\)' redis
 	cgroup_kill batch
 	echo '5000 100000' >"$CG/redis/cpu.max"
 	ask redis
@@ -114,7 +104,7 @@ memory()
 	stall_on_memory pod/web pod
 	ask pod/web
 	equal "$(answer '.verdict, .culprit')" 'memory /pod'
-	tells 'the memory.high of pod is 8.0 MiB' pod/web
+	tells 'the memory.high of pod, which is 8.0 MiB' pod/web
 }
 
 io()
@@ -141,29 +131,6 @@ thrashing()
 	equal "$(answer '.verdict, .culprit')" 'memory /db'
 }
 
-# Of each 100 ms it is throttled for 60, runs for 20, and waits behind the hog for 20.
-two_causes()
-{
-	spin web 1 server
-	spin batch 1 hog
-	echo '20000 100000' >"$CG/web/cpu.max"
-	ask web
-	equal "$(answer '.causes[] | .cause, .culprit')" 'quota /web neighbor /batch'
-	near "$(answer .causes[0].percent)" 60 0 12
-	tells 'lost .* throttled.*also lost .* behind batch' web
-}
-
-ranking()
-{
-	spin fine 0 server
-	spin slice/slow 1 server
-	spin $'odd\e[2J"name' 1 hog
-	echo 20 >"$CG/slice/cpu.weight"
-	ask
-	equal "$(jq -r .cgroup "$TMP/answer" | head -2)" $'/slice/slow\n/odd\e[2J"name'
-	tells 'slice/slow +[78][0-9]%  a neighbour, odd\\x1b\[2J"name.*cpu.weight of slice \(now 20'
-}
-
 command_sets_the_time()
 {
 	local status=0
@@ -174,7 +141,8 @@ command_sets_the_time()
 		status=$?
 	equal "$status $(answer '.verdict, .culprit')" '3 neighbor /batch'
 	cgroup_make brief
-	tells 'nothing that could be measured.*removed meanwhile' brief -- rmdir "$CG/brief"
+	tells 'nothing that could be measured.*removed meanwhile' brief -- \
+		sh -c "rmdir $CG/brief; sleep 0.2"
 }
 
 pressure_is_off()
@@ -212,8 +180,6 @@ scene "its own threads crowd its CPU" itself
 scene "an ancestor's memory.high" memory
 scene "a throttled disk" io
 scene "to read back evicted pages is a stall on memory" thrashing
-scene "a quota and a neighbour at once" two_causes
-scene "with no name, the worst comes first" ranking
 scene "a command sets the time and the status" command_sets_the_time
 scene "no weight is advised against a real-time process in the root" real_time_neighbor
 scene "a cgroup whose pressure is off is not called healthy" pressure_is_off

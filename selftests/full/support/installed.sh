@@ -2,15 +2,14 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # installed.sh KDIR deb|clone FOLDER [OLD_FOLDER]: the guest's part of install.sh. The packages of
-# the old folder are installed first, and upgraded while the exporter runs.
+# the old folder are installed first, and upgraded while both units run.
 
 . selftests/tap.sh
-. selftests/full/support/systemd.sh
 need_guest
 
 kdir=$1 way=$2 from=$3 old=${4-} version=$(<VERSION)
 
-# Puts a folder's packages where systemd sees them too. DKMS copies its module, ready built.
+# DKMS copies its module, ready built.
 offer()
 {
 	rm -f /run/*cgperf*.deb
@@ -28,6 +27,7 @@ install_deb()
 install_clone()
 {
 	make -s -C "$from" KDIR="$kdir" install modules_install
+	systemctl daemon-reload
 }
 
 remove_deb()
@@ -87,21 +87,24 @@ unit_runs_the_exporter()
 {
 	equal "$(</proc/sys/kernel/perf_event_paranoid)" 3
 	rmmod cgperf
-	start_systemd
-	with_systemd systemctl start cgperf-export
-	wait_for exporter_serves || fail "$(with_systemd systemctl status cgperf-export)"
+	systemctl start cgperf-export
+	wait_for exporter_serves || fail "$(systemctl status cgperf-export)"
 	matches "$(<"/proc/$(pgrep -x cgperf)/status")" $'Uid:\t[1-9].*CapEff:\t0000004000000004'
 }
 
 upgrade_reloads()
 {
+	local unit
+
 	[[ $(</sys/module/cgperf/version) != "$version" ]]
 	offer "$from"
-	with_systemd sh -c 'dpkg -i /run/*cgperf*.deb'
+	dpkg -i /run/*cgperf*.deb
 	equal "$(</sys/module/cgperf/version)" "$version"
 	equal "$(dkms status | cut -d, -f1)" "cgperf/$version"
 	wait_for exporter_serves
-	cmp "/proc/$(pgrep -x cgperf)/exe" /usr/bin/cgperf
+	for unit in cgperf-{export,log}; do
+		cmp "/proc/$(systemctl show -P MainPID "$unit")/exe" /usr/bin/cgperf
+	done
 }
 
 # The home is closed to others, as Debian makes it.
@@ -127,12 +130,40 @@ history_has()
 		grep -q '^[1-9]'
 }
 
+# unit_keeps_history CGROUP
 unit_keeps_history()
 {
-	with_systemd systemctl start cgperf-log
-	cgroup_start foo sh -c 'while :; do :; done'
-	wait_for history_has foo || fail "$(with_systemd systemctl status cgperf-log)"
-	cgroup_kill foo
+	systemctl start cgperf-log
+	cgroup_make "$1"
+	cgroup_start "$1" sh -c 'while :; do :; done'
+	wait_for history_has "$1" || fail "$(systemctl status cgperf-log)"
+	cgroup_kill "$1"
+}
+
+# The time of the cgroup "earlier", up to when the old logger's figure was noted.
+earlier_time()
+{
+	cgperf stat --until "@$(<"$TMP/until")" --cgroup earlier -x, --log-fd 1 -e task-clock |
+		cut -d, -f1
+}
+
+is_logged_past()
+{
+	cgperf stat --since "@$(<"$TMP/until")" -a -e task-clock &>/dev/null
+}
+
+old_unit_keeps_history()
+{
+	unit_keeps_history earlier
+	echo "$EPOCHSECONDS" >"$TMP/until"
+	wait_for is_logged_past
+	earlier_time >"$TMP/earlier"
+	holds "$(<"$TMP/earlier")" '>' 0
+}
+
+history_is_kept()
+{
+	equal "$(earlier_time)" "$(<"$TMP/earlier")"
 }
 
 # Both units hold the module.
@@ -141,11 +172,11 @@ reconfiguring_reloads()
 	local before
 
 	before=$(stat -c %i /sys/module/cgperf)
-	with_systemd sh -c "sed '/^# Automatically added/,/^# End automatically/d' \
+	sh -c "sed '/^# Automatically added/,/^# End automatically/d' \
 		/var/lib/dpkg/info/cgperf-dkms.postinst | sh -s configure"
 	holds "$(stat -c %i /sys/module/cgperf)" != "$before"
 	wait_for exporter_serves
-	with_systemd systemctl is-active cgperf-log
+	systemctl is-active cgperf-log
 }
 
 leaves_nothing()
@@ -171,14 +202,16 @@ check "stat loads the module on demand, and counts" loads_on_demand
 check "an example links through pkg-config" links_an_example
 check "the unit runs the exporter, with its own user and capabilities" unit_runs_the_exporter
 if [[ $old ]]; then
-	check "an upgrade reloads the module under the exporter" upgrade_reloads
+	check "the old logger keeps history" old_unit_keeps_history
+	check "an upgrade reloads the module under both units" upgrade_reloads
+	check "the history is as it was" history_is_kept
 	check "stat counts afterwards" counts_a_cgroup
 	check "the example that was linked before still runs" "$TMP/self"
 fi
 check "the exporter's unit names a rootless container" names_a_rootless_container
 check "man finds a page for each command" has_man_pages
-check "the other unit keeps history" unit_keeps_history
+check "the other unit keeps history" unit_keeps_history later
 [[ $way != deb ]] || check "both units step aside for a new module" reconfiguring_reloads
-stop_systemd
+[[ $way == deb ]] || systemctl stop cgperf-{export,log}
 check "removal leaves nothing" leaves_nothing
 finish

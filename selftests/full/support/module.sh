@@ -7,11 +7,17 @@
 O=$BUILD
 . scripts/build.sh
 
-# module_test 'VM_OPTIONS' NAME [NAME=VALUE...]
-# shellcheck disable=SC2016,SC2086
-module_test()
+# run_module_test 'VM_OPTIONS' NAME [NAME=VALUE...]: with $MODULE; both are built already
+# shellcheck disable=SC2016
+run_module_test()
 {
-	select_kernel $1 && build "selftests/module/$2.c" || return
 	run_on "-t 3400 $1" TEST_SECONDS=3000 PATIENCE=4 "${@:3}" sh -c 'insmod "$MODULE" && "$0"' \
 		"$BUILD/selftests/module/$2"
+}
+
+# module_test 'VM_OPTIONS' NAME [NAME=VALUE...]
+# shellcheck disable=SC2086
+module_test()
+{
+	select_kernel $1 && build "selftests/module/$2.c" && run_module_test "$@"
 }
