@@ -9,6 +9,8 @@ unset O
 # Not empty: use the build with AddressSanitizer and UBSan.
 sanitize=
 peers=()
+# Debug information makes the module ten times as large, and tests load it for each check.
+lean_module=(KCFLAGS=-g0 CONFIG_DEBUG_INFO_BTF_MODULES=)
 
 # declared_guests FILE: the options for scripts/vm in its comment lines "guest: OPTIONS"
 declared_guests()
@@ -50,6 +52,11 @@ borrow_plain_workloads()
 		ln -sfT ../../selftests/load "$BUILD/selftests/load"
 }
 
+build_module()
+{
+	make_in "${MODULE%/*}" KDIR="$kernel_dir/build" "${lean_module[@]}" module
+}
+
 # build [TEST...]: the tool, the workloads, the module and these tests, for the selected kernel
 build()
 {
@@ -65,7 +72,7 @@ build()
 		targets+=(lib loads examples)
 	fi
 	make_in "$BUILD" "${options[@]}" "${targets[@]}" || return
-	[[ -z $MODULE ]] || make_in "${MODULE%/*}" KDIR="$kernel_dir/build" module
+	[[ -z $MODULE ]] || build_module
 }
 
 # Adds the last release and its module to $peers, unless the tree came without its history.
@@ -76,7 +83,8 @@ build_release()
 	. scripts/cache.sh
 	git cat-file -e "$released_commit^{commit}" 2>/dev/null || return 0
 	release=$(scripts/fetch release) && mkdir -p "$folder" &&
-		flock "$folder" make -s -C "$release" O="$folder" KDIR="$kernel_dir/build" module &&
+		flock "$folder" make -s -C "$release" O="$folder" KDIR="$kernel_dir/build" \
+			"${lean_module[@]}" module &&
 		peers+=("RELEASE_TREE=$release" "RELEASE_MODULE=$folder/cgperf.ko")
 }
 
@@ -92,6 +100,7 @@ fetch_peers()
 	! grep -q RELEASE_TREE "$@" || build_release || return
 	! grep -q YNL "$@" || peers+=("YNL=$(scripts/fetch harness)/tools/net/ynl") || return
 	! grep -q ATOP "$@" || peers+=("ATOP=$(scripts/fetch atop)/root/usr/bin/atop") || return
+	! grep -q ENGINES "$@" || peers+=("ENGINES=$(scripts/fetch engines)/root") || return
 	! grep -q PROMETHEUS "$@" || peers+=("PROMETHEUS=$(scripts/fetch prometheus)")
 }
 

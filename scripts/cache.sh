@@ -4,9 +4,9 @@
 # The per-user cache of kernels and the like, which any number of processes may use at once.
 
 cache=${CGPERF_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/cgperf}
-# The release that today's programs must stay compatible with.
+# The last release, whose documented use must keep working.
 # shellcheck disable=SC2034
-released_commit=e8df4b4
+released_commit=a574dc1
 
 digest()
 {

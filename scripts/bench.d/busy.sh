@@ -53,10 +53,10 @@ under_tracer()
 	kill "$tracer"
 }
 
-# The targets are for up to 128 cgroups.
+# The targets are for up to 128 cgroups. With 1,000, half of all switches end a stall.
 measure()
 {
-	local plain busy base=() more=() events=() stalls=()
+	local plain busy base=() more=() events=() stalls=('<=' 200)
 
 	(($1 > 128)) || base=('<=' 350) more=('<=' 50) events=('<=' 120) stalls=('<=' 30)
 	mapfile -t cgroups < <(seq -f "pods/$1/c%.0f" "$1")

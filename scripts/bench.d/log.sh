@@ -29,6 +29,8 @@ compare()
 	read -ra after < <(state)
 	figure "$1: cgperf log" "$(calc "(${after[0]} - ${before[0]}) / $2 / 1000" 1)" 'M instr.'
 	figure "$1: atop" "$(calc "(${after[2]} - ${before[2]}) / $2 / 1000" 1)" 'M instr.'
+	figure "$1: cgperf log against atop" \
+		"$(calc "(${after[0]} - ${before[0]}) / (${after[2]} - ${before[2]})" 3)" times '<=' 0.2
 	figure "$1: cgperf log" "$(calc "(${after[1]} - ${before[1]}) / $2")" bytes
 	figure "$1: atop" "$(calc "(${after[3]} - ${before[3]}) / $2")" bytes
 }
@@ -49,7 +51,7 @@ churn()
 }
 
 module_load
-cgroup_make ours theirs crowd many/{1..200}
+cgroup_make ours theirs crowd limited many/{1..200}
 for name in many/{1..200}; do
 	cgroup_start "$name" perl -e 'sleep 1 while 1'
 done
@@ -59,12 +61,23 @@ cgroup_start theirs "$ATOP" -w "$TMP/atop" 5
 disown -a
 sleep 17
 compare "an interval" 24
+echo +cpu >"$CG/cgroup.subtree_control"
+echo '10000 100000' >"$CG/limited/cpu.max"
+cgroup_start limited sh -c 'while :; do :; done'
 for _ in {1..6}; do
 	cgroup_start crowd sh -c 'while :; do :; done'
 done
 disown -a
-compare "an interval with six spinners on the CPU" 3
-cgroup_remove crowd many theirs
+compare "with six spinners, and one throttled" 3
+cgroup_remove crowd limited many theirs
+
+cgroup_make idle/{1..5000}
+sleep 30
+start=$(cgroup_stat ours usage_usec)
+sleep 60
+figure "an interval with 5,000 idle cgroups" \
+	"$(calc "($(cgroup_stat ours usage_usec) - $start) / 12 / 1000" 1)" 'M instr.' '<=' 20
+rmdir "$CG"/idle/{1..5000}
 
 # The logger keeps the paths of the last 8,192 removed cgroups, so begin when it has that many.
 churn 1 50 >/dev/null

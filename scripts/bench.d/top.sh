@@ -46,7 +46,7 @@ refresh()
 module_load
 mount -o remount,favordynmods "$CG"
 few=$(refresh 1000)
-figure "top refresh, 1,000 cgroups" "$few" 'M instr.'
+figure "top refresh, 1,000 cgroups" "$few" 'M instr.' '<=' 30
 many=$(refresh 10000)
 figure "top refresh, 10,000 cgroups" "$many" 'M instr.'
 figure "top refresh, 10,000 against 1,000" "$(calc "$many / $few" 1)" times '<=' 12
