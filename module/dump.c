@@ -30,7 +30,7 @@ static int put_message(const struct cgperf_dump *dump, struct sk_buff *skb, int 
 
 	/* Any buffer that netlink offers a dump must take one of ours whole. */
 	if (!header || (nest ? cgperf_put_nest(skb, nest, put, subject) : put(skb, subject)) ||
-	    skb->len > NLMSG_GOODSIZE) {
+	    skb->len > CGPERF_MESSAGE_SIZE) {
 		genlmsg_cancel(skb, header);
 		return -EMSGSIZE;
 	}
@@ -46,11 +46,17 @@ int cgperf_dump_message(struct cgperf_dump *dump, int nest, cgperf_put_fn *put, 
 	if (skb && !put_message(dump, skb, nest, put, subject))
 		return 0;
 	cond_resched();
-	skb = alloc_skb(NLMSG_GOODSIZE, GFP_KERNEL | __GFP_NOWARN);
+	skb = alloc_skb(CGPERF_MESSAGE_SIZE, GFP_KERNEL | __GFP_NOWARN);
 	if (!skb)
 		return -ENOMEM;
 	__skb_queue_tail(&dump->queue, skb);
 	return put_message(dump, skb, nest, put, subject);
+}
+
+int cgperf_dump_start(struct netlink_callback *cb)
+{
+	cb->min_dump_alloc = CGPERF_MESSAGE_SIZE;
+	return 0;
 }
 
 /* The first call has @encode make the dump; a start callback lacks an extack in some kernels. */

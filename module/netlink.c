@@ -150,7 +150,7 @@ static bool observes_cpu(const struct cgperf_totals *totals, u32 cpu)
 
 static struct sk_buff *new_reply(struct genl_info *info, void **header)
 {
-	struct sk_buff *reply = alloc_skb(NLMSG_GOODSIZE, GFP_KERNEL);
+	struct sk_buff *reply = alloc_skb(CGPERF_MESSAGE_SIZE, GFP_KERNEL);
 
 	if (reply)
 		*header = genlmsg_put_reply(reply, info, &family, 0, info->genlhdr->cmd);
@@ -526,20 +526,19 @@ static int do_region_end(struct sk_buff *skb, struct genl_info *info)
 }
 
 #define POLICY(table) .policy = (table), .maxattr = ARRAY_SIZE(table) - 1
+#define DUMP(fn) .start = cgperf_dump_start, .dumpit = (fn), .done = cgperf_dump_done
 
 static const struct genl_ops ops[] = {
 	{ .cmd = CGPERF_CMD_INFO, .doit = do_info, POLICY(empty_policy) },
 	{ .cmd = CGPERF_CMD_OBSERVE, .doit = do_observe, POLICY(observe_policy) },
 	{ .cmd = CGPERF_CMD_LEND, .doit = do_lend, POLICY(lend_policy) },
 	{ .cmd = CGPERF_CMD_WATCH, .doit = do_watch, POLICY(watch_policy) },
-	{ .cmd = CGPERF_CMD_READ, .doit = do_read, .dumpit = dump_read, .done = cgperf_dump_done,
-	  POLICY(read_policy) },
+	{ .cmd = CGPERF_CMD_READ, .doit = do_read, DUMP(dump_read), POLICY(read_policy) },
 	{ .cmd = CGPERF_CMD_LABEL, .doit = do_label, POLICY(label_policy) },
 	{ .cmd = CGPERF_CMD_REGION_BEGIN, .doit = do_region_begin, POLICY(begin_policy) },
 	{ .cmd = CGPERF_CMD_REGION_END, .doit = do_region_end, POLICY(empty_policy) },
 	{ .cmd = CGPERF_CMD_WATCH_STALLS, .doit = do_watch_stalls, POLICY(stalls_policy) },
-	{ .cmd = CGPERF_CMD_READ_STALLS, .dumpit = dump_stalls, .done = cgperf_dump_done,
-	  POLICY(empty_policy) },
+	{ .cmd = CGPERF_CMD_READ_STALLS, DUMP(dump_stalls), POLICY(empty_policy) },
 };
 
 static struct genl_family family __ro_after_init = {

@@ -9,7 +9,7 @@
 #include "throttle.h"
 #include "worker.h"
 
-/* So few that the largest message stays within NLMSG_GOODSIZE. */
+/* So few that the largest message stays within CGPERF_MESSAGE_SIZE. */
 #define SLICES_PER_MESSAGE	32U
 #define CPU_TIMES_PER_MESSAGE	16U
 

@@ -260,6 +260,52 @@ TEST_F(module, call_is_divided_and_says_what_is_too_old_to_explain)
 	}
 }
 
+static struct worker *caller;
+
+/* Wakes the caller and another hog, so that one wait has two culprits. */
+static long hold_up_with(long other)
+{
+	worker_post(caller, work, 0);
+	worker_post((struct worker *)other, burn, 2);
+	return burn(2);
+}
+
+/* On the checked kernel, it is larger than netlink's default buffer. */
+TEST_F(module, fullest_record_fits_in_a_message)
+{
+	static char name[CGPERF_NAME_MAX + 1] = { [0 ... CGPERF_NAME_MAX - 1] = 'x' };
+	const int sock = watch_stalls(40 * MS, STRING(REGION, ""));
+	struct worker *hogs[CGPERF_MAX_CULPRITS];
+	const struct stall *stall;
+
+	observe(U32(FLAGS, CGPERF_F_WAITS | CGPERF_F_ACCOUNT | CGPERF_F_DEPENDENCIES));
+	caller = worker_start("web", 1);
+	for (int i = 0; i < CGPERF_MAX_CULPRITS; i++) {
+		char cgroup[16];
+
+		sprintf(cgroup, "batch%d", i / 2);
+		hogs[i] = worker_start(cgroup, 1);
+		must(!run(hogs[i], become_hog, 0));
+	}
+	for (int depth = 0; depth < 4; depth++)
+		ASSERT_EQ(run(caller, begin_region, name), 0);
+	for (int i = 0; i < CGPERF_MAX_STRETCHES; i++) {
+		struct worker **pair = &hogs[2 * i % CGPERF_MAX_CULPRITS];
+
+		worker_settle(caller);
+		run(pair[0], hold_up_with, pair[1]);
+		worker_wait(pair[1]);
+		worker_wait(caller);
+	}
+	run(caller, end_region, 0);
+	stall = next_stall(sock, 0, 0);
+	EXPECT_EQ(strlen(stall->region), CGPERF_PATH_MAX);
+	EXPECT_EQ(stall->nr_stretches, CGPERF_MAX_STRETCHES);
+	/* A slow wake-up may take the place of a wait, and with it go two culprits. */
+	EXPECT_GE(stall->nr_culprits, CGPERF_MAX_CULPRITS - 4);
+	EXPECT_EQ(stall->nr_sleeps, CGPERF_MAX_SLEEPS);
+}
+
 TEST_F(module, observer_of_tasks_gets_only_theirs)
 {
 	struct worker *web = worker_start("web", 1), *other = worker_start("web", 1);
