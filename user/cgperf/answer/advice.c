@@ -490,15 +490,15 @@ static void (*const cures[NR_CAUSES])(struct advising *a) = {
 struct advice advise(const struct diagnosis *d, const struct finding *finding)
 {
 	struct diagnosis root;
-	const struct finding *cause = diagnose_root(&root, d, finding);
+	const struct root_cause cause = diagnose_root(&root, d, finding);
 	struct advice advice;
 	size_t size;
 	struct advising a = {
 		.out = xopen_memstream(&advice.text, &size),
-		.d = cause ? &root : d,
+		.d = cause.d,
 		.evidence = d->evidence,
-		.finding = cause ?: finding,
-		.victim = cause ? root.account : d->account,
+		.finding = cause.finding,
+		.victim = cause.d->account,
 	};
 
 	a.culprit = evidence_find(d->evidence, a.finding->culprit);

@@ -54,13 +54,13 @@ unsigned int burst_threads(const struct diagnosis *d, const struct finding *find
 {
 	const struct account *limited = evidence_find(d->evidence, finding->culprit);
 	const struct process_note *process = diagnosis_process(d, finding->largest[0].name);
-	const uint64_t period = account_setting(limited, "cpu.max", " ");
+	const uint64_t period = account_period(limited);
 
 	/* Only threads that want to run at once wait for longer than the wall time. */
 	if (!process || !period ||
 	    finding->time + d->state[STATE_WAITING] < 2 * d->evidence->elapsed)
 		return 0;
-	return process->threads > 2 * howmany(account_setting(limited, "cpu.max", ""), period) ?
+	return process->threads > 2 * howmany(account_quota(limited), period) ?
 	       process->threads : 0;
 }
 
@@ -159,7 +159,7 @@ static void tell_quota(const struct speech *s)
 {
 	const struct finding *f = s->finding;
 	const struct demand *demand = &s->culprit->demand;
-	const uint64_t quota = account_setting(s->culprit, "cpu.max", "");
+	const uint64_t quota = account_quota(s->culprit);
 
 	fputs("throttled by ", s->out);
 	if (f->culprit)
@@ -167,8 +167,8 @@ static void tell_quota(const struct speech *s)
 	else
 		fputs("a quota", s->out);
 	if (quota)
-		fprintf(s->out, ", which allows %g ms in each %g ms", quota / 1e3,
-			account_setting(s->culprit, "cpu.max", " ") / 1e3);
+		fprintf(s->out, ", which allows %g ms in each %g ms", quota / 1e6,
+			account_period(s->culprit) / 1e6);
 	putc('.', s->out);
 	if (f->nr_largest > 1 ||
 	    (f->nr_largest && strcmp(f->largest[0].name, s->d->account->path))) {
@@ -440,9 +440,9 @@ static void put_own_cause(const struct speech *s)
 static void put_root_cause(const struct speech *s)
 {
 	struct diagnosis root;
-	const struct finding *cause = diagnose_root(&root, s->d, s->finding);
+	const struct finding *cause = diagnose_root(&root, s->d, s->finding).finding;
 
-	if (!cause || !finding_is_certain(cause))
+	if (cause == s->finding || !finding_is_certain(cause))
 		return;
 	fputs(", which was held back by ", s->out);
 	put_own_cause(&(struct speech){
@@ -609,9 +609,8 @@ static void put_changes(const struct speech *s)
 {
 	const struct evidence *evidence = s->d->evidence;
 	struct diagnosis root;
-	const struct finding *cause = s->d->nr_findings ?
-		diagnose_root(&root, s->d, s->d->findings) ?: s->d->findings : NULL;
-	const struct account *culprit = evidence_find(evidence, cause ? cause->culprit : NULL);
+	const struct account *culprit = evidence_find(evidence, s->d->nr_findings ?
+		diagnose_root(&root, s->d, s->d->findings).finding->culprit : NULL);
 	const char *before = "Just started: ";
 	struct hash paths = {};
 

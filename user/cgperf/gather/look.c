@@ -164,9 +164,9 @@ void look_closer(struct evidence *evidence, const struct reading *reading,
 		if (diagnosis_is_held_back(d))
 			diagnosis_involves(d, &needs.paths);
 		array_for_each(f, d->findings, d->nr_findings) {
-			const struct finding *cause = diagnose_root(&root, d, f);
+			const struct root_cause cause = diagnose_root(&root, d, f);
 
-			note_needs(evidence, &needs, cause ? &root : d, cause ?: f);
+			note_needs(evidence, &needs, cause.d, cause.finding);
 		}
 	}
 	if (needs.paths.count)

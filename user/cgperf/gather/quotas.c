@@ -108,21 +108,27 @@ struct quotas *quotas_open(void)
 	return quotas;
 }
 
+static void read_limit(struct quota *q, const struct cgroup *cgroup)
+{
+	char text[64];
+
+	cgroup_read(cgroup->fd, "cpu.max", text, sizeof(text));
+	cgroup_field(text, "", &q->quota);
+	cgroup_field(text, " ", &q->period);
+	q->quota = q->quota * 1000 ?: NO_QUOTA;
+	q->period = q->period * 1000 ?: DEFAULT_PERIOD;
+}
+
 static bool open_quota(struct quota *q, const char *path, bool even_unlimited)
 {
 	struct cgroup cgroup;
-	char text[64];
 
 	if (cgroup_open_path(&cgroup, path))
 		return false;
-	cgroup_read(cgroup.fd, "cpu.max", text, sizeof(text));
-	cgroup_field(text, "", &q->quota);
-	cgroup_field(text, " ", &q->period);
-	q->inode = cgroup.id;
-	q->added = monotonic_ns();
-	q->quota = q->quota * 1000 ?: even_unlimited ? NO_QUOTA : 0;
-	q->period = q->period * 1000 ?: DEFAULT_PERIOD;
-	q->fd = q->quota ? openat(cgroup.fd, "cpu.stat", O_RDONLY | O_CLOEXEC) : -1;
+	*q = (struct quota){ .inode = cgroup.id, .fd = -1, .added = monotonic_ns() };
+	read_limit(q, &cgroup);
+	if (q->quota != NO_QUOTA || even_unlimited)
+		q->fd = openat(cgroup.fd, "cpu.stat", O_RDONLY | O_CLOEXEC);
 	cgroup_close(&cgroup);
 	return q->fd >= 0;
 }
@@ -178,13 +184,16 @@ const char *quotas_demand(struct quotas *quotas, size_t index, struct demand *de
 			  uint64_t *period)
 {
 	struct quota q, now = {};
+	struct cgroup cgroup;
 	bool exists;
 
 	if (index >= quotas->nr)
 		return NULL;
-	exists = open_quota(&now, quotas->quota[index].path, true);
-	if (exists)
-		close(now.fd);
+	exists = !cgroup_open_path(&cgroup, quotas->quota[index].path);
+	if (exists) {
+		read_limit(&now, &cgroup);
+		cgroup_close(&cgroup);
+	}
 	pthread_mutex_lock(&quotas->lock);
 	/* A copy, as more samples may yet show that a backlog was less than it seems now. */
 	q = quotas->quota[index];
@@ -202,8 +211,7 @@ void quotas_note(struct quotas *quotas, struct evidence *evidence)
 	uint64_t period;
 
 	for (size_t i = 0; (path = quotas_demand(quotas, i, &demand, &period)); i++)
-		if (demand.was_throttled &&
-		    account_setting(evidence_find(evidence, path), "cpu.max", " ") * 1000 == period)
+		if (demand.was_throttled && account_period(evidence_find(evidence, path)) == period)
 			evidence_get(evidence, path)->demand = demand;
 }
 

@@ -130,9 +130,9 @@ void suspects_add(struct suspects *suspects, const struct diagnosis *d, size_t m
 	struct diagnosis root;
 
 	array_for_each(f, d->findings, d->nr_findings) {
-		const struct finding *cause = diagnose_root(&root, d, f);
+		const struct root_cause cause = diagnose_root(&root, d, f);
 
-		add(suspects, cause ? &root : d, cause ?: f, most);
+		add(suspects, cause.d, cause.finding, most);
 	}
 }
 
@@ -345,17 +345,17 @@ void suspects_note(struct suspects *suspects, struct evidence *evidence,
 	struct diagnosis root;
 
 	array_for_each(f, d->findings, d->nr_findings) {
-		const struct finding *cause = diagnose_root(&root, d, f);
-		const struct diagnosis *victim = cause ? &root : d;
-		struct suspect *suspect = find(suspects, suspect_of(victim, cause ?: f));
+		const struct root_cause cause = diagnose_root(&root, d, f);
+		const struct diagnosis *victim = cause.d;
+		struct suspect *suspect = find(suspects, suspect_of(victim, cause.finding));
 		cpu_set_t where = {};
 
 		if (!suspect || (suspect->is_resting && is_new_case(suspects, suspect, victim)))
 			continue;
 		note_case(suspects, suspect, victim);
-		if (suspect->counting && (cause ?: f)->verdict == VERDICT_NEIGHBOR)
+		if (suspect->counting && cause.finding->verdict == VERDICT_NEIGHBOR)
 			find_cpus(reading, victim->account->path, &where);
-		update_note(suspect, victim, cause ?: f, &where);
+		update_note(suspect, victim, cause.finding, &where);
 		if (suspect->note.name)
 			account_note_process(evidence,
 					     evidence_get(evidence, victim->account->path),

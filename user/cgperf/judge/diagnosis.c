@@ -34,9 +34,12 @@ struct hop diagnosis_root(const struct diagnosis *d)
 /* The logger notes processes for the victims that it sees, such as the containers of a pod. */
 const struct process_note *diagnosis_process(const struct diagnosis *d, const char *cgroup)
 {
-	for_each_in_subtree(victim, d->evidence, d->account->path)
-		if (account_process(*victim, cgroup))
-			return account_process(*victim, cgroup);
+	for_each_in_subtree(victim, d->evidence, d->account->path) {
+		const struct process_note *process = account_process(*victim, cgroup);
+
+		if (process)
+			return process;
+	}
 	return NULL;
 }
 

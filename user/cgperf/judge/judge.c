@@ -162,20 +162,19 @@ void diagnose(struct diagnosis *d, const struct evidence *evidence, const struct
 	});
 }
 
-const struct finding *diagnose_root(struct diagnosis *root, const struct diagnosis *d,
-				    const struct finding *finding)
+struct root_cause diagnose_root(struct diagnosis *room, const struct diagnosis *d,
+				const struct finding *finding)
 {
 	const struct chain *chain = finding_chain(d, finding);
 	const struct hop *last = chain && chain->length ? chain_last(chain) : NULL;
 
-	if (!last || !evidence_find(d->evidence, last->name)->path)
-		return NULL;
-	diagnose(root, d->evidence, evidence_find(d->evidence, last->name));
-	for (unsigned int i = 0; i < root->nr_findings; i++)
-		if (root->findings[i].verdict == last->verdict &&
-		    !finding_chain(root, &root->findings[i]))
-			return &root->findings[i];
-	return NULL;
+	if (last && evidence_find(d->evidence, last->name)->path) {
+		diagnose(room, d->evidence, evidence_find(d->evidence, last->name));
+		array_for_each(f, room->findings, room->nr_findings)
+			if (f->verdict == last->verdict && !finding_chain(room, f))
+				return (struct root_cause){ room, f };
+	}
+	return (struct root_cause){ d, finding };
 }
 
 static int compare_diagnoses(const void *left, const void *right)

@@ -80,8 +80,7 @@ static void choose_others(struct survey *survey, const struct evidence *part)
 			    account->total[FIGURE_TIME] <= (limited ? 0 : part->elapsed / 100) ||
 			    hash_find(&survey->rests[false], account->path,
 				      strlen(account->path)) ||
-			    (limited ? !account_setting(account, "cpu.max", "") :
-				       account->has_children))
+			    (limited ? !account_quota(account) : account->has_children))
 				continue;
 			if (!give_turn(survey, account->path, false, MAX(round, OTHERS_REST)))
 				return;

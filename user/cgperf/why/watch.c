@@ -117,7 +117,7 @@ static void follow(struct watch *watch, const struct diagnosis *d, bool is_first
 	suspects_add(watch->suspects, d,
 		     is_first || watch->target->nr_cgroups ? MAX_SUSPECTS : MAX_SUSPECTS / 2);
 	array_for_each(f, d->findings, d->nr_findings) {
-		const struct finding *cause = diagnose_root(&root, d, f) ?: f;
+		const struct finding *cause = diagnose_root(&root, d, f).finding;
 
 		if (cause->verdict == VERDICT_QUOTA && cause->culprit)
 			quotas_add(watch->quotas, cause->culprit, MAX_QUOTAS, false);
