@@ -43,11 +43,20 @@ time_of()
 	cgperf stat --history "$DB" --log-fd 1 -x, --cgroup "$1" -e task-clock | cut -d, -f1
 }
 
+# Advice may improve, so no transcript has it.
+incidents_remain()
+{
+	equal "$(cgperf why --history "$TMP/0.3.0.db" -j limited client |
+		jq -r '[.verdict, .culprit, (.episodes[0].since | floor)] | join(" ")')" \
+		$'quota /limited 1798701575\ndependency /limited 1798701575'
+}
+
+# history_goes_on FILE
 history_goes_on()
 {
 	local web all
 
-	cp "$TMP/0.2.0.db" "$DB"
+	cp "$TMP/$1" "$DB"
 	web=$(time_of web) all=$(time_of /)
 	log_start --keep 100y
 	"$LOAD/steps" spin=100
@@ -58,5 +67,8 @@ history_goes_on()
 
 check "a recording of 0.1.0 gives what it gave then" replays 0.1.0.txt
 check "a history of 0.2.0 gives what it gave then" replays 0.2.0.txt
-check "today's logger adds to that history" history_goes_on
+check "today's logger adds to that history" history_goes_on 0.2.0.db
+check "a history of 0.3.0 gives what it gave then" replays 0.3.0.txt
+check "and still has its incidents" incidents_remain
+check "today's logger adds to that history too" history_goes_on 0.3.0.db
 finish
