@@ -95,10 +95,11 @@ cgroup_make meter many/{1..1000}
 start_and_stop
 
 export_start
-early=$(churn 3) late=$(churn 9)
+# The exporter keeps the totals of the last 1,024 removed cgroups, so begin when it has that many.
+early=$(churn 8) late=$(churn 16)
 kill "$exporter"
-figure "the exporter's memory after 600 cgroups came and went" "$early" KiB
-figure "the exporter's memory after 2,400" "$late" KiB
+figure "the exporter's memory after 1,600 cgroups came and went" "$early" KiB
+figure "the exporter's memory after 4,800" "$late" KiB
 figure "the exporter's memory grew by" "$(calc "$late / $early" 2)" times '<=' 1.1
 
 read_and_scrape 1000 '<=' 130
