@@ -272,7 +272,10 @@ TEST_F(module, idle_io_uring_is_no_disk_wait)
 	EXPECT_EQ(ITEM(&self->reply, "server", DISK), 0);
 }
 
-/* The receiving softirq cuts each datagram into 64, so it takes far longer than the probes do. */
+/*
+ * The receiving softirq cuts each datagram into 64, so it takes far longer than the probes do.
+ * All pieces are awaited: a CPU that falls behind leaves them to ksoftirqd, which hides the sender.
+ */
 static long flood(long datagrams)
 {
 	const int sink = socket(AF_INET, SOCK_DGRAM, 0), sock = socket(AF_INET, SOCK_DGRAM, 0);
@@ -284,6 +287,8 @@ static long flood(long datagrams)
 	must(!setsockopt(sock, SOL_UDP, UDP_SEGMENT, &(int){ sizeof(data) / 64 }, sizeof(int)));
 	while (datagrams--) {
 		must(send(sock, data, sizeof(data), 0) == sizeof(data));
+		for (int piece = 0; piece < 64; piece++)
+			must(recv(sink, NULL, 0, MSG_TRUNC) == sizeof(data) / 64);
 		usleep(500);
 	}
 	return close(sock) ?: close(sink);
@@ -340,7 +345,7 @@ TEST_F(module, packets_of_a_neighbour_are_its_interrupts)
 	ASSERT_EQ(file_write("2", STEERING), 0);
 	trace_softirqs();
 	worker_post(victim, spin, 0);
-	run(sender, flood, 400);
+	run(sender, flood, 100);
 	worker_stop(victim);
 	worker_settle(victim);
 	dump(&self->reply, sock);
@@ -361,7 +366,7 @@ TEST_F(module, own_packets_are_told_apart)
 		SKIP(return, "softirqs are the work of threads");
 	sock = observe(U32(FLAGS, ACCOUNT));
 	trace_softirqs();
-	run(sender, flood, 300);
+	run(sender, flood, 100);
 	dump(&self->reply, sock);
 	traced_softirqs(sender, &for_packets);
 	EXPECT_AGREES("own", ITEM(&self->reply, "sender", OWN_IRQ), for_packets, 15);
