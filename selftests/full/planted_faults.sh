@@ -51,5 +51,5 @@ check "one turn in 17 is lost" is_caught module/switch.c \
 	'-k 6.12' torture 1 'broken: least_time'
 check "a wait that is going on is left out of a read" is_caught module/wait.c \
 	'/cgperf_waits_visit(nr, book_closed/d' \
-	'-k 6.12' starved 1 'FAIL +module.quota.spinner'
+	'-k 6.12' starved 1 'FAIL +module.real_time.spinner'
 finish
