@@ -42,6 +42,18 @@ has_parallel_cpus()
 	matches "$(<"$TMP/processes")" thread=multi
 }
 
+outlasts_an_aborted_boot()
+{
+	cat >"$TMP/qemu-system-x86_64" <<-END
+	#!/bin/bash
+	[[ \$* != *-monitor\ stdio* ]] || ! mkdir $TMP/aborted || kill -ABRT \$\$
+	exec $(command -v qemu-system-x86_64) "\$@"
+	END
+	chmod +x "$TMP/qemu-system-x86_64"
+	CGPERF_QEMU=$TMP ends_with 0 awake -c 1 echo awake
+	test -d "$TMP/aborted"
+}
+
 check "the command's status and words come back" \
 	ends_with 3 "a 'b" sh -c "sleep 1000 & echo \"\$0\" >&2; exit 3" "a 'b"
 check "a crash is 122" ends_with 122 'sysrq triggered crash' sh -c 'echo c >/proc/sysrq-trigger'
@@ -58,5 +70,6 @@ if [[ $(qemu-system-x86_64 --version) =~ version\ [0-9]\. ]]; then
 else
 	skip "an older QEMU works, and the run says so" "this machine has none"
 fi
+check "a boot in which QEMU aborts is made again" outlasts_an_aborted_boot
 check "no command gives a shell" gives_a_shell
 finish
