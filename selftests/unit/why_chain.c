@@ -141,6 +141,32 @@ static void watch(struct scene *scene, unsigned int bad)
 	episodes_sort(&scene->episodes, SIZE_MAX);
 }
 
+TEST_F(why, a_sleep_that_outlasts_its_hit_of_memory_high_is_the_same_episode)
+{
+	struct scene *scene = &self->scene;
+
+	scene->evidence.is_past = true;
+	for (int i = 0; i < 3; i++) {
+		struct diagnosis d;
+		struct scene part;
+
+		scene_open(&part);
+		part.evidence.since = i * NSEC_PER_SEC;
+		part.evidence.until = (i + 1) * NSEC_PER_SEC;
+		scene_set(&part, "/web", "memory.high 8388608\n");
+		scene_add(&part, "/web", FIGURE_MEMORY_WAIT, 900);
+		scene_add(&part, "/web", FIGURE_MEMORY_HIGH_HITS, !i);
+		evidence_finish(&part.evidence);
+		diagnose(&d, &part.evidence, scene_account(&part, "/web"));
+		episodes_add_part(&scene->episodes, &part.evidence, &d, 1, 1);
+		scene_close(&part);
+	}
+	episodes_sort(&scene->episodes, SIZE_MAX);
+	EXPECT_EQ(scene->episodes.nr, 1);
+	ASSERT_EQ(ask("/web"), VERDICT_MEMORY);
+	EXPECT_STREQ(CULPRIT, "/web");
+}
+
 TEST_F(why, an_episode_is_not_averaged_away_and_its_intruder_is_no_victim)
 {
 	watch(&self->scene, 3 << 4);

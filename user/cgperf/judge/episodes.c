@@ -86,10 +86,12 @@ static bool is_intruder(const struct episodes *episodes, const struct diagnosis 
 		       d->findings[0].time;
 }
 
+/* A sleep for memory.high can outlast the part with its hit, and the next then lacks the culprit. */
 static struct episode_kind kind_of(const struct diagnosis *d)
 {
 	return (struct episode_kind){
-		diagnosis_verdict(d), diagnosis_root(d).verdict, d->findings[0].culprit,
+		diagnosis_verdict(d), diagnosis_root(d).verdict,
+		d->findings[0].culprit && diagnosis_verdict(d) != VERDICT_MEMORY,
 	};
 }
 

@@ -12,7 +12,7 @@
 /* Parts belong together only if they agree in this. */
 struct episode_kind {
 	enum verdict verdict, root_verdict;
-	bool has_culprit;
+	bool has_culprit;	/* false for all of memory */
 };
 
 struct episode {
