@@ -54,6 +54,15 @@ expire_with_their_time()
 	equal "$(sql 'SELECT count(*) FROM incidents')" 0
 }
 
+lead_is_not_averaged_away()
+{
+	two_incidents woken=1
+	equal "$(episodes)" '5105-5125 unexplained null'
+	equal "$(why web -j | jq -r '"\(.verdict) \(.leads[0].cgroup)"')" 'unexplained /batch/hog'
+	equal "$(episodes --until "@$((T0 + 3600))")" '505-515 unexplained null'
+	equal "$(why web --since "@$((T0 + 600))" --until "@$((T0 + 3600))" -j | jq -r .verdict)" none
+}
+
 intruder_is_not_the_victim()
 {
 	two_incidents mutual=1
@@ -106,6 +115,7 @@ check "short incidents are found in a long range, the worst first" finds_them_wo
 check "they keep their times when the intervals get coarser" outlast_the_intervals
 check "they expire with their intervals" expire_with_their_time
 check "of two that crowd each other, the one that came later is to blame" intruder_is_not_the_victim
+check "a sleep behind a cgroup that was held back is a lead" lead_is_not_averaged_away
 check "the size limit holds, and keeps the worst" worst_survives_the_size_limit
 check "a history without incidents is judged in parts" are_found_where_none_were_stored
 check "damaged evidence is passed over or refused" damaged_evidence

@@ -37,6 +37,7 @@ static struct {
 	long pod;			/* web is in a Burstable pod that requests one CPU */
 	long limit, burst, hidden;	/* web's cpu.max and demands, in thousandths of a CPU */
 	long throttled;			/* all of web's wait is for that limit */
+	long woken;			/* web sleeps until the hog wakes it, which waits for others */
 } set = {
 	1798254000, 12, 5, .web = 1, .keep = 7 * 86400, .size = 1024, .module = 1, .judge = 1,
 };
@@ -51,7 +52,7 @@ static void parse(const char *arg)
 	static const char *const names[] = { "start", "intervals", "seconds", "active", "idle",
 		"fleeting", "hog_from", "hog_to", "web", "stalls", "step_at", "step", "keep", "size",
 		"module", "pause_at", "judge", "calm", "mutual", "pod", "limit", "burst", "hidden",
-		"throttled" };
+		"throttled", "woken" };
 	const size_t length = strcspn(arg, "=");
 
 	for (size_t i = 0; arg[length] && i < ARRAY_SIZE(names); i++) {
@@ -126,8 +127,9 @@ static void make_figures(uint64_t *figure, long index, bool hog)
 
 	figure[FIGURE_TIME] = time;
 	figure[FIGURE_WAIT] = index != WEB ? usec_between(10, 1e5) :
-			      hog ? usec_between(6e5, 7e5) : usec_between(1e3, 3e3);
-	if (index == HOG && set.mutual)
+			      hog && !set.woken ? usec_between(6e5, 7e5) : usec_between(1e3, 3e3);
+	figure[FIGURE_WOKEN] = index == WEB && hog && set.woken ? usec_between(6e5, 7e5) : 0;
+	if (index == HOG && (set.mutual || set.woken))
 		figure[FIGURE_WAIT] = usec_between(8e5, 9e5);
 	if (index >= FURTHER && index < FURTHER + set.calm)
 		figure[FIGURE_WAIT] = figure[FIGURE_WAIT] / 10000 * NSEC_PER_USEC;
@@ -152,6 +154,8 @@ static void make_waits(struct waits *waits, const uint64_t *figure, long index, 
 	if (figure[FIGURE_THROTTLED])
 		blame_add(&waits->blame[RELATION_QUOTA], &nodes[index], figure[FIGURE_THROTTLED],
 			  0);
+	if (figure[FIGURE_WOKEN])
+		blame_add(&waits->blame[RELATION_WAKER], &nodes[HOG], figure[FIGURE_WOKEN], 0);
 	for (int i = 0; i < 6 && !figure[FIGURE_THROTTLED]; i++) {
 		const long rival = index == WEB && hog ? HOG : index == HOG && set.mutual ? WEB : 0;
 		const long other = set.active ? FURTHER + lrand48() % set.active : SYSTEM;

@@ -19,6 +19,11 @@ static const struct account *find_account(const struct evidence *evidence, const
 	return account;
 }
 
+static bool is_worth_telling(const struct diagnosis *d)
+{
+	return diagnosis_is_held_back(d) || (d->nr_findings && d->lead.name);
+}
+
 bool episode_diagnose(const struct episode *episode, struct diagnosis *d)
 {
 	const struct account *account = episode->evidence ?
@@ -27,7 +32,7 @@ bool episode_diagnose(const struct episode *episode, struct diagnosis *d)
 	if (!account || !account->path)
 		return false;
 	diagnose(d, episode->evidence, account);
-	return diagnosis_is_held_back(d);
+	return is_worth_telling(d);
 }
 
 /*
@@ -85,7 +90,7 @@ static void judge_episodes(struct answer *answer, const struct evidence *evidenc
 	account = find_account(answer->joined, answer->whole.account->path);
 	if (account->path)
 		diagnose(&answer->judged, answer->joined, account);
-	if (account->path && diagnosis_is_held_back(&answer->judged))
+	if (account->path && is_worth_telling(&answer->judged))
 		return;
 	evidence_free(answer->joined);
 	free(answer->joined);

@@ -43,7 +43,7 @@ static inline struct evidence *answer_evidence(const struct answers *answers,
 	return answer->joined ?: answers->evidence;
 }
 
-/* The diagnosis of an episode's own cgroup. False if it has no evidence, or that shows nothing. */
+/* The diagnosis of an episode's own cgroup. False unless its evidence shows a loss or a lead. */
 bool episode_diagnose(const struct episode *episode, struct diagnosis *diagnosis);
 
 #endif

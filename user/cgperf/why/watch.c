@@ -24,6 +24,7 @@
 #define MAX_PARTS		200	/* of a history that has no episodes ready */
 #define MAX_JUDGED		16	/* cgroups that get a closer look, and an episode, in one part */
 #define MAX_EPISODES		200
+#define MAX_LEADS		4	/* incidents of others in which a lead is sought */
 
 struct watch {
 	const struct target *target;
@@ -179,6 +180,41 @@ static void watch_in_parts(struct watch *watch, int64_t length, int64_t part)
 	} while (wake != WAKE_OVER);
 }
 
+/*
+ * The logger keeps no episode of a mere lead, and a long range averages one away. So judge @path
+ * during the worst incidents of the cgroups that woke it.
+ */
+static void load_lead(struct watch *watch, const char *path, const struct stored_incident *all,
+		      size_t count)
+{
+	const struct account *account = evidence_find(&watch->evidence, path);
+	const struct time_range *range = &watch->session->asked;
+	unsigned int tried = 0;
+
+	for (size_t i = 0; i < count && tried < MAX_LEADS; i++) {
+		const int64_t since = MAX(all[i].since, range->since);
+		const int64_t until = MIN(all[i].until, range->until);
+		struct evidence *part;
+		struct diagnosis d = {};
+
+		if (!parties_find(&account->parties[RELATION_WAKER], all[i].cgroup).name)
+			continue;
+		tried++;
+		part = xcalloc(1, sizeof(*part));
+		evidence_from_reading(part, session_glance(watch->session, since, until), SPAN_RUN, 0);
+		if (evidence_find(part, path)->path)
+			diagnose(&d, part, evidence_find(part, path));
+		if (d.nr_findings && d.lead.name) {
+			*array_push(watch->episodes.episode, watch->episodes.nr) = (struct episode){
+				xstrdup(path), since, until, .is_minor = true, .evidence = part,
+			};
+			return;
+		}
+		evidence_free(part);
+		free(part);
+	}
+}
+
 /* Only the worst get their evidence, and of those only the ones that will be told of. */
 static void load_episodes(struct watch *watch, const char *const *paths, size_t nr)
 {
@@ -211,6 +247,8 @@ static void load_episodes(struct watch *watch, const char *const *paths, size_t 
 			episode->evidence->is_past = true;
 		free(text);
 	}
+	for (size_t n = 0; n < nr && !loaded; n++)
+		load_lead(watch, paths[n], all, count);
 	incidents_free(all, count);
 }
 
