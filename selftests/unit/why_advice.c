@@ -104,7 +104,7 @@ TEST_F(why, weights_are_changed_where_the_paths_part)
 	blame("/pod/web", RELATION_NEIGHBOR, "/backup/job", 990, 0);
 	ask("/pod/web");
 	EXPECT_SAYS(
-		"cpu.weight of pod to 10000 (now 100), and lower the cpu.weight of backup to 2020");
+		"cpu.weight of pod to 10000 (now 100), and lower the cpu.weight of backup to 2000");
 	set("/pod", "cpu.weight 0\ncpu.idle 1\n");
 	ask("/pod/web");
 	EXPECT_SAYS("/pod/cpu.idle && echo 10000 > ");
@@ -121,6 +121,16 @@ TEST_F(why, no_weight_is_advised_against_a_real_time_process)
 	});
 	ask("/web");
 	EXPECT_SAYS("taskset -a -cp 0,2 7\n");
+}
+
+TEST_F(why, one_slice_does_not_lower_the_weight_for_a_starved_cgroup)
+{
+	set("/web", "cpu.weight 1\n");
+	set("/job", "cpu.weight 10000\n");
+	add("/web", FIGURE_TIME, 4);
+	blame("/web", RELATION_NEIGHBOR, "/job", 996, 0);
+	ask("/web");
+	EXPECT_SAYS("web to 10000 (now 1), and lower the cpu.weight of job to 2000");
 }
 
 TEST_F(why, docker_gets_its_swap_raised_with_its_memory)

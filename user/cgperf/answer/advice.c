@@ -20,7 +20,7 @@
 #define WAIT_DIVISOR	5
 /* A limit on I/O is raised by this factor, and a flood is cut by it. */
 #define IO_FACTOR	8
-/* One that was throttled for so many times as long as it ran is advised a whole CPU. */
+/* One that waited so many times as long as it ran was starved: its own figures say little. */
 #define STARVED_FACTOR	30
 
 struct advising {
@@ -132,6 +132,11 @@ static void advise_real_time(struct advising *a, const struct process_note *proc
 			    xasprintf("taskset -a -cp %s %d", process->other_cpus, process->pid));
 }
 
+static bool is_starved(const struct diagnosis *d, const struct finding *finding)
+{
+	return d->state[STATE_RUNNING] < finding->time / STARVED_FACTOR;
+}
+
 /* By how much its weight must grow. */
 static double weight_factor(const struct advising *a)
 {
@@ -178,9 +183,12 @@ static void advise_weights(struct advising *a, const struct account *ours,
 			   const struct account *theirs)
 {
 	const uint64_t their_weight = theirs ? weight_of(theirs) ?: DEFAULT_WEIGHT : DEFAULT_WEIGHT;
+	const double by_wait = MIN((weight_of(ours) ?: DEFAULT_WEIGHT) * weight_factor(a),
+				   4.0 * WAIT_DIVISOR * MAX(their_weight, weight_of(ours)));
+	/* Any weight gets a whole slice now and then, so a starved one's share is overstated. */
+	const double least = is_starved(a->d, a->finding) ? WAIT_DIVISOR * their_weight : 0;
 	const double wanted = is_idle(ours) ? WAIT_DIVISOR * MAX(their_weight, DEFAULT_WEIGHT) :
-			      MIN((weight_of(ours) ?: DEFAULT_WEIGHT) * weight_factor(a),
-				  4.0 * WAIT_DIVISOR * MAX(their_weight, weight_of(ours)));
+					      MAX(by_wait, least);
 	const uint64_t weight = MIN(roundup((uint64_t)wanted, 10), MAX_WEIGHT);
 	const bool lacks_controller = ours->settings && !weight_of(ours) && !is_idle(ours);
 	const enum manager manager = manager_of(ours->path);
@@ -246,8 +254,7 @@ uint64_t advised_quota(const struct diagnosis *d, const struct finding *finding,
 					     period / d->evidence->elapsed), NSEC_PER_MSEC);
 	if (*at_least)
 		advised = MAX(advised, 2 * quota);
-	/* It ran so seldom that its samples say nothing. */
-	if (*at_least && d->state[STATE_RUNNING] < finding->time / STARVED_FACTOR)
+	if (*at_least && is_starved(d, finding))
 		advised = MAX(advised, period);
 	*at_least &= advised < most;
 	return MAX(MIN(advised, most), quota);
