@@ -133,6 +133,17 @@ TEST_F(why, one_slice_does_not_lower_the_weight_for_a_starved_cgroup)
 	EXPECT_SAYS("web to 10000 (now 1), and lower the cpu.weight of job to 2000");
 }
 
+TEST_F(why, a_reader_that_is_short_of_memory_is_not_just_sent_to_buy_storage)
+{
+	add("/db", FIGURE_DISK_WAIT, 900);
+	blame("/db", RELATION_READS, "8:0", 30 << 20, 500);
+	EXPECT_EQ(ask("/db"), VERDICT_IO);
+	EXPECT_SILENT_ON("more memory");
+	add("/db", FIGURE_MEMORY_STALL, 3);
+	EXPECT_EQ(ask("/db"), VERDICT_IO);
+	EXPECT_SAYS("If it did, give it more memory");
+}
+
 TEST_F(why, docker_gets_its_swap_raised_with_its_memory)
 {
 	set(DOCKER, "memory.max 67108864\nmemory.swap.max 67108864\n");

@@ -416,6 +416,11 @@ static void advise_disk(struct advising *a)
 		change.value = roundup(change.value + 1, 4096);
 		put_change(a, "Set", change, "", 0);
 		fprintf(a->out, ", which is 1/%d of what it did.", IO_FACTOR);
+	} else if (diagnosis_figure(a->d, FIGURE_MEMORY_STALL) &&
+		   diagnosis_figure(a->d, FIGURE_READ_BYTES)) {
+		/* Under hard pressure the kernel forgets what it evicted, and counts no refault. */
+		say(a, "Memory was short too, and whether it read the same data again cannot be told. ");
+		say(a, "If it did, give it more memory; if not, faster storage.");
 	} else {
 		say(a, "Give it faster storage, or make it do less I/O.");
 	}
