@@ -60,6 +60,13 @@ check "a crash is 122" ends_with 122 'sysrq triggered crash' sh -c 'echo c >/pro
 check "a warning is 123" ends_with 123 'WARNING: test' sh -c 'echo "<4>WARNING: test" >/dev/kmsg'
 check "the first warning is shown, however much follows" ends_with 123 'WARNING: 1[^0-9]' \
 	sh -c "seq 300 | xargs -I % sh -c 'echo \"<4>WARNING: %\" >/dev/kmsg'"
+known='<4>WARNING: asm/pgtable.h:1 at __change_page_attr_set_clr'
+# shellcheck disable=SC2016
+to_log=(sh -c 'for line; do echo "$line" >/dev/kmsg; done; echo logged' -)
+check "the warning of a dirty read-only page is passed over" ends_with 0 logged \
+	"${to_log[@]}" "$known" '<4>Call Trace:' '<4>end trace'
+check "one after it is not" ends_with 123 'WARNING: test' \
+	"${to_log[@]}" "$known" '<4>end trace' '<4>WARNING: test'
 check "a hang is 124" ends_with 124 hung -t 10 sleep 1000
 check "an unknown kernel is 125" ends_with 125 'neither a known name' -k nonesuch true
 check "the guest writes only where it is allowed to" writes_only_where_allowed
