@@ -87,12 +87,14 @@ static bool make_slow_disk(void)
 	return true;
 }
 
-static __u64 time_off_cpu(void)
+static __u64 time_asleep(void)
 {
-	return now() - read_clock(CLOCK_THREAD_CPUTIME_ID);
+	const __u64 run_delay = number_after(file_read("/proc/thread-self/schedstat"), "", 1);
+
+	return now() - read_clock(CLOCK_THREAD_CPUTIME_ID) - run_delay;
 }
 
-/* This and the next return for how long they were off the CPU. */
+/* This and the next return for how long they slept. */
 static long read_disk(long blocks)
 {
 	static char block[4096] __attribute__((aligned(4096)));
@@ -100,10 +102,10 @@ static long read_disk(long blocks)
 	__u64 start;
 
 	fd = fd ?: open(DISK, O_RDONLY | O_DIRECT);
-	start = time_off_cpu();
+	start = time_asleep();
 	while (blocks--)
 		must(pread(fd, block, sizeof(block), 0) == sizeof(block));
-	return time_off_cpu() - start;
+	return time_asleep() - start;
 }
 
 static long append_and_sync(long times)
@@ -112,10 +114,10 @@ static long append_and_sync(long times)
 	__u64 start;
 
 	fd = fd ?: open("/mnt/log", O_WRONLY | O_CREAT, 0600);
-	start = time_off_cpu();
+	start = time_asleep();
 	while (times--)
 		must(write(fd, "line\n", 5) == 5 && !fsync(fd));
-	return time_off_cpu() - start;
+	return time_asleep() - start;
 }
 
 static long mount_ext4(long unused)
@@ -129,11 +131,6 @@ static long mount_ext4(long unused)
 	/* So it goes with the worker. */
 	must(!unshare(CLONE_NEWNS));
 	return mount(DISK, "/mnt", "ext4", 0, NULL);
-}
-
-static long run_delay(long unused)
-{
-	return number_after(file_read("/proc/thread-self/schedstat"), "", 1);
 }
 
 TEST_F(module, disk_wait_agrees_with_the_load)
@@ -154,10 +151,8 @@ TEST_F(module, disk_wait_agrees_with_the_load)
 		if (loads[i].action == append_and_sync)
 			ASSERT_EQ(run(worker, mount_ext4, 0), 0);
 		run(worker, loads[i].action, 1);
-		witness = run(worker, run_delay, 0);
 		sock = observe(U32(FLAGS, ACCOUNT));
-		witness += run(worker, loads[i].action, loads[i].times);
-		witness -= run(worker, run_delay, 0);
+		witness = run(worker, loads[i].action, loads[i].times);
 		dump(&self->reply, sock);
 		EXPECT_AGREES(loads[i].name, ITEM(&self->reply, loads[i].name, DISK), witness, 10);
 		EXPECT_EQ(ITEM(&self->reply, loads[i].name, MEMORY), 0);
