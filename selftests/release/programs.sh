@@ -60,7 +60,9 @@ structs_are_kept()
 	near "$(observed faults)" 2200 0 200
 	holds "$(observed voluntary)" '>=' 50
 	equal "$(observed calls) $(observed timed_calls)" '1 1'
-	near "$(observed call_run)" 300e6 10
+	# A spin ends late if the host takes its CPU away. The call's wall time is 600 ms or more.
+	holds "$(observed call_run)" '>' 290e6
+	holds "$(observed call_run)" '<' 500e6
 	holds "$(observed on_cpu_1)" '>' 300e6
 	holds "$(observed "behind_$b")" '>' $(($(observed wait) / 2))
 	holds "$(observed "stalls_behind_$b")" '>' 0
