@@ -162,7 +162,7 @@ static int compare_episodes(const void *left, const void *right)
 	       (a->since > b->since) - (a->since < b->since) ?: strcmp(a->cgroup, b->cgroup);
 }
 
-static void episode_free(struct episode *episode)
+void episode_free(struct episode *episode)
 {
 	if (episode->evidence)
 		evidence_free(episode->evidence);

@@ -55,6 +55,7 @@ void episodes_add_part(struct episodes *episodes, const struct evidence *part,
 bool episode_matters(const struct episode *episode);
 /* Puts the worst first. Of those that have ended, it keeps at most @most that matter. */
 void episodes_sort(struct episodes *episodes, size_t most);
+void episode_free(struct episode *episode);
 void episodes_free(struct episodes *episodes);
 
 #endif

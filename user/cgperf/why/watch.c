@@ -192,26 +192,27 @@ static void load_lead(struct watch *watch, const char *path, const struct stored
 	unsigned int tried = 0;
 
 	for (size_t i = 0; i < count && tried < MAX_LEADS; i++) {
-		const int64_t since = MAX(all[i].since, range->since);
-		const int64_t until = MIN(all[i].until, range->until);
-		struct evidence *part;
-		struct diagnosis d = {};
+		struct episode lead;
+		struct diagnosis d;
 
 		if (!parties_find(&account->parties[RELATION_WAKER], all[i].cgroup).name)
 			continue;
 		tried++;
-		part = xcalloc(1, sizeof(*part));
-		evidence_from_reading(part, session_glance(watch->session, since, until), SPAN_RUN, 0);
-		if (evidence_find(part, path)->path)
-			diagnose(&d, part, evidence_find(part, path));
-		if (d.nr_findings && d.lead.name) {
-			*array_push(watch->episodes.episode, watch->episodes.nr) = (struct episode){
-				xstrdup(path), since, until, .is_minor = true, .evidence = part,
-			};
+		lead = (struct episode){
+			.cgroup = xstrdup(path),
+			.since = MAX(all[i].since, range->since),
+			.until = MIN(all[i].until, range->until),
+			.is_minor = true,
+			.evidence = xcalloc(1, sizeof(*lead.evidence)),
+		};
+		evidence_from_reading(lead.evidence,
+				      session_glance(watch->session, lead.since, lead.until),
+				      SPAN_RUN, 0);
+		if (episode_diagnose(&lead, &d) && d.lead.name) {
+			*array_push(watch->episodes.episode, watch->episodes.nr) = lead;
 			return;
 		}
-		evidence_free(part);
-		free(part);
+		episode_free(&lead);
 	}
 }
 
