@@ -27,15 +27,22 @@ neighbor()
 }
 
 # Of each 100 ms it is throttled for 60, runs for 20, and waits behind the hog for 20.
+#
+# While the kernel patches in the module's hooks, the emulator lets a load overrun its quota by up
+# to 80 ms, which it pays back later. So a first observer has the hooks in before there is a quota.
 two_causes()
 {
 	spin web 1 server
 	spin batch 1 hog
+	coproc cgperf why web -- sh -c 'echo; read -r _'
+	wait_to_read -u "${COPROC[0]}"
 	echo '20000 100000' >"$CG/web/cpu.max"
-	ask web
+	WATCH_MS=2000 ask web
 	equal "$(answer '.causes[] | .cause, .culprit')" 'quota /web neighbor /batch'
 	near "$(answer .causes[0].percent)" 60 5
 	tells 'lost .* throttled.*also lost .* behind batch' web
+	echo >&"${COPROC[1]}"
+	wait $!
 	cgroup_remove web batch
 }
 
