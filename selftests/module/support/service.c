@@ -16,6 +16,7 @@ struct endpoint endpoint;
 /* A server's first is its listener. */
 static struct pollfd sockets[1 + MAX_CONNECTIONS];
 static int nr_sockets;
+static __u64 in_transit;
 
 void endpoint_set(const char *address, int port)
 {
@@ -75,7 +76,7 @@ long answer_requests(long milliseconds)
 			}
 			if (milliseconds)
 				burn(milliseconds);
-			send(sockets[i].fd, &byte, 1, MSG_NOSIGNAL);
+			send(sockets[i].fd, &(__u64){ now() }, sizeof(__u64), MSG_NOSIGNAL);
 		}
 		if (sockets[0].revents)
 			add_socket(accept(sockets[0].fd, NULL, NULL));
@@ -100,10 +101,10 @@ static __u64 send_request(int sock)
 
 long ask_server(long rounds)
 {
-	__u64 sent[MAX_CONNECTIONS], waited = 0;
+	__u64 sent[MAX_CONNECTIONS], answered, waited = 0;
 	long answers[MAX_CONNECTIONS] = {};
-	char byte;
 
+	in_transit = 0;
 	for (int i = 0; i < nr_sockets; i++)
 		sent[i] = send_request(sockets[i].fd);
 	for (long left = rounds * nr_sockets; left;) {
@@ -111,12 +112,18 @@ long ask_server(long rounds)
 		for (int i = 0; i < nr_sockets; i++) {
 			if (nr_sockets > 1 && !sockets[i].revents)
 				continue;
-			must(read(sockets[i].fd, &byte, 1) == 1);
+			must(read(sockets[i].fd, &answered, sizeof(answered)) == sizeof(answered));
 			waited += now() - sent[i];
+			in_transit += now() - answered;
 			left--;
 			if (++answers[i] < rounds)
 				sent[i] = send_request(sockets[i].fd);
 		}
 	}
 	return waited;
+}
+
+long time_in_transit(long unused)
+{
+	return in_transit;
 }

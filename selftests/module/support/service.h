@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A server that echoes bytes, and its client, as actions for workers. A process is one of them. */
+/* A server that tells the time, and its client, as actions for workers. A process is one of them. */
 #ifndef SERVICE_H
 #define SERVICE_H
 
@@ -37,5 +37,7 @@ long connect_up_to(long connections);
  * one connection it blocks in read(), and with more it is an event loop.
  */
 long ask_server(long rounds);
+/* The part of that sum which came after the server had begun to send its answers. */
+long time_in_transit(long unused);
 
 #endif
