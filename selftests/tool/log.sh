@@ -86,6 +86,32 @@ sigterm_loses_nothing()
 	near "$(field job)" "$(used job)" 10
 }
 
+has_intervals()
+{
+	cgperf stat --history "$DB" -a -e task-clock -I 100ms -j -o "$OUT" 2>/dev/null &&
+		(($(grep -c '"counter-value" : "[0-9]' "$OUT") >= $1))
+}
+
+# The logger is throttled in the middle of its readings. Dates are printed in milliseconds.
+slow_readings_leave_no_gap()
+{
+	local since until seconds
+
+	rm "$DB"
+	cgroup_make slow
+	log_start -I 200
+	echo "$LOGGER" >"$CG/slow/cgroup.procs"
+	echo '20000 100000' >"$CG/slow/cpu.max"
+	wait_for has_intervals 5
+	echo max >"$CG/slow/cpu.max"
+	log_stop
+	cgperf stat --history "$DB" -a -e task-clock -I 100ms -j -o "$OUT" --strict
+	jq -r '"\(.since) \(.until) \(.seconds)"' "$OUT" >"$TMP/intervals"
+	while read -r since until seconds; do
+		near $(($(date -d "$until" +%s%3N) - $(date -d "$since" +%s%3N))) "${seconds}e3" 0 2
+	done <"$TMP/intervals"
+}
+
 has_module_waits()
 {
 	cgperf stat --history "$DB" --neighbors -o /dev/null 2>/dev/null
@@ -235,6 +261,7 @@ check "the past has the figures that a live stat gave" past_equals_live
 check "and the stalls that a live stalls gave" stalls_equal_live
 check "why names the hog, whose cgroup is gone" why_names_the_hog
 check "SIGTERM loses nothing, and a second logger is refused" sigterm_loses_nothing
+check "a logger that is short of CPU dates each interval rightly" slow_readings_leave_no_gap
 check "it logs without the module, and uses it once it comes" logs_without_the_module_until_it_comes
 check "it outlasts a full disk, and loses nothing" outlasts_a_full_disk
 check "a deleted file is started anew" follows_its_path

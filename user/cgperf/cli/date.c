@@ -2,6 +2,7 @@
 /* Parses lengths of time, and prints those and wall-clock times. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/alloc.h"
 #include "cli/date.h"
@@ -150,4 +151,17 @@ struct date_text date_length(int64_t length)
 		sprintf(text.text + used, " %d%.*s", (int)(length / unit->length),
 			(int)strcspn(unit->names + 1, " "), unit->names + 1);
 	return text;
+}
+
+/* The coarse clocks step together at each tick, so their difference is exact. */
+int64_t date_of_boot(void)
+{
+	struct timespec before, day, after;
+
+	do {
+		clock_gettime(CLOCK_MONOTONIC_COARSE, &before);
+		clock_gettime(CLOCK_REALTIME_COARSE, &day);
+		clock_gettime(CLOCK_MONOTONIC_COARSE, &after);
+	} while (memcmp(&before, &after, sizeof(after)));
+	return (day.tv_sec - after.tv_sec) * NSEC_PER_SEC + day.tv_nsec - after.tv_nsec;
 }

@@ -21,6 +21,9 @@ static inline int64_t date_now(void)
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
+/* The time of day at which the monotonic clock was 0, however long this thread is preempted. */
+int64_t date_of_boot(void);
+
 /* "90s", "1h 30min" or "1.5 days". A number alone is in units of @bare, or refused if that is 0. */
 bool date_parse_duration(const char *text, int64_t bare, int64_t *length);
 /*

@@ -36,6 +36,7 @@ struct counting {
 	struct controllers *controllers;
 	struct run_delay *run_delay;
 	char *notice;
+	int64_t collected;		/* see count_time() */
 	bool interval_ended;
 	bool clock_checked;
 	bool resumed;	/* the last collect was thrown away */
@@ -104,18 +105,22 @@ static int collect(struct counting *counting)
 	struct source *source = counting->source;
 	uint64_t *elapsed = counting->totals.reading.elapsed;
 	const uint64_t asked = source->asked, answered = source->answered;
+	uint64_t before;
 	int err;
 
 	begin_interval(counting);
 	if (!source->tells_who_ran)
 		refresh_cgroups(counting);
-	source->asked = monotonic_ns();
-	source->answered = source->asked;
+	before = monotonic_ns();
+	source->asked = before;
+	source->answered = before;
 	err = source->collect(source);
 	if (err) {
 		close_source(counting);
 		return err;
 	}
+	/* In a time namespace, the module's clock is not ours. */
+	counting->collected = MIN(MAX(source->answered, before), (uint64_t)monotonic_ns());
 	if (source->tells_who_ran)
 		refresh_cgroups(counting);
 	if (counting->cgroupfs)
@@ -299,6 +304,11 @@ struct counting *count_open(const struct count_options *options)
 	return NULL;
 }
 
+int64_t count_time(const struct counting *counting)
+{
+	return counting->collected;
+}
+
 const char *count_notice(const struct counting *counting)
 {
 	return counting->notice;
@@ -415,7 +425,7 @@ static const struct reading *take_reading(struct counting *counting, bool keeps_
 	}
 	counting->interval_ended = true;
 	counting->totals.keeps_blame = keeps_blame;
-	counting->totals.reading.until = date_now();
+	counting->totals.reading.until = date_of_boot() + counting->collected;
 	totals_reading(&counting->totals);
 	check_cpu_clock(counting);
 	return &counting->totals.reading;

@@ -24,6 +24,11 @@ const struct reading *count_read(struct counting *counting);
 /* The same in the middle of a run: removed cgroups keep their blame, as they may be made again. */
 const struct reading *count_peek(struct counting *counting);
 /*
+ * When the last reading ended or counting began, on the monotonic clock. On a crowded machine that
+ * can be seconds before the call returned.
+ */
+int64_t count_time(const struct counting *counting);
+/*
  * For a program that runs for good; call it after each read. It takes up the module once that is
  * there, starts again after a failure, and says so. The totals go on, without the time in between.
  * True if the source has changed, which ends the last reading.

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "cli/alloc.h"
-#include "cli/clock.h"
+#include "cli/date.h"
 #include "count/cgroupfs.h"
 #include "count/stall_watch.h"
 #include "internal/reason.h"
@@ -403,22 +403,6 @@ static void deliver(const struct stall_watch *watch, const struct cgperf_stall *
 	free(stall.slices);
 }
 
-/*
- * The time of day at which CLOCK_MONOTONIC was 0. The coarse clocks step together at each tick, so
- * their difference is exact even if this thread is preempted.
- */
-static int64_t boot_time(void)
-{
-	struct timespec before, day, after;
-
-	do {
-		clock_gettime(CLOCK_MONOTONIC_COARSE, &before);
-		clock_gettime(CLOCK_REALTIME_COARSE, &day);
-		clock_gettime(CLOCK_MONOTONIC_COARSE, &after);
-	} while (memcmp(&before, &after, sizeof(after)));
-	return (day.tv_sec - after.tv_sec) * NSEC_PER_SEC + day.tv_nsec - after.tv_nsec;
-}
-
 /* Outside our pid namespace a thread has no id, and its wait is known by when it began. */
 static bool replaces(const struct cgperf_stall *new, const struct cgperf_stall *old)
 {
@@ -450,7 +434,7 @@ int stall_watch_read(struct stall_watch *watch, stall_fn *visit, void *context,
 		     struct stalls_dropped *dropped)
 {
 	const struct cgperf_dropped *total = cgperf_read_stalls(watch->stalls, keep_copy, watch);
-	const int64_t boot = boot_time();
+	const int64_t boot = date_of_boot();
 	int err;
 
 	if (total) {
@@ -476,7 +460,7 @@ int stall_watch_read(struct stall_watch *watch, stall_fn *visit, void *context,
 void stall_watch_finish(struct stall_watch *watch, stall_fn *visit, void *context)
 {
 	for (size_t i = 0; i < watch->nr_ongoing; i++)
-		deliver(watch, &watch->ongoing[i], STALL_UNFINISHED, boot_time(), visit, context);
+		deliver(watch, &watch->ongoing[i], STALL_UNFINISHED, date_of_boot(), visit, context);
 }
 
 void stall_watch_close(struct stall_watch *watch)

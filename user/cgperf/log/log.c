@@ -114,9 +114,9 @@ static const struct argp argp = {
 	.doc = "Keep a history of every cgroup, for size, and for --since of why, stat, top and stalls.",
 };
 
-static struct moment moment_now(void)
+static struct moment moment_at(int64_t steady)
 {
-	return (struct moment){ date_now(), monotonic_ns() };
+	return (struct moment){ date_of_boot() + steady, steady };
 }
 
 static bool module_is_loaded(void)
@@ -161,7 +161,7 @@ static void store_interval(struct logger *logger)
 {
 	struct stall_batch *stalls = watches_read(&logger->watches);
 	const struct reading *reading = count_read(logger->counting);
-	const struct moment now = moment_now();
+	const struct moment now = moment_at(count_time(logger->counting));
 
 	if (reading) {
 		read_settings(reading);
@@ -174,14 +174,14 @@ static void store_interval(struct logger *logger)
 
 static void log_until_stopped(struct logger *logger)
 {
-	history_begin(logger->writer, moment_now());
+	history_begin(logger->writer, moment_at(count_time(logger->counting)));
 	open_watches(logger);
 	while (wait_for_tick(logger)) {
 		if (!history_is_ready(logger->writer))
 			continue;
 		store_interval(logger);
 		if (count_renew(logger->counting))
-			history_begin(logger->writer, moment_now());
+			history_begin(logger->writer, moment_at(count_time(logger->counting)));
 		open_watches(logger);
 	}
 	store_interval(logger);
@@ -203,7 +203,7 @@ int log_main(int argc, char **argv)
 	signals_open();
 	if (!strcmp(logger.path, HISTORY_PATH) && mkdir(HISTORY_FOLDER, 0700) && errno != EEXIST)
 		die("cannot make " HISTORY_FOLDER ": %m; --history names another file");
-	logger.writer = history_open(logger.path, &logger.limits, moment_now());
+	logger.writer = history_open(logger.path, &logger.limits, moment_at(monotonic_ns()));
 	logger.counting = count_open(&(struct count_options){
 		.target = &logger.target, .events = logger.events, .tree = true,
 		.detail = FROM_MODULE_DEPENDENCIES, .evidence = true,
