@@ -162,7 +162,7 @@ sandbox_is_named()
 
 real_container_is_counted()
 {
-	local id path root=$TMP/bundle/rootfs
+	local id path before root=$TMP/bundle/rootfs
 
 	id=$(id_of 7ea1) path=machine.slice/libpod-$id.scope
 	mkdir -p "$root"/{bin,proc,dev}
@@ -174,15 +174,16 @@ real_container_is_counted()
 	  "linux": { "cgroupsPath": "/$path",
 	    "namespaces": [{ "type": "pid" }, { "type": "mount" }, { "type": "cgroup" }] } }
 	END
-	# One CPU for all: cpu.stat charges a task for the time that an idle CPU takes to wake.
 	taskset -pc 1 "$BASHPID" >/dev/null
-	crun create --no-pivot --bundle "$TMP/bundle" "$id"
+	crun run --detach --no-pivot --bundle "$TMP/bundle" "$id"
+	run_for "$path" 500
 	freeze "$path"
-	local before
 	before=$(cgroup_stat "$path" usage_usec)
 	stat_start -x, -e task-clock --cgroup "${id:0:12}"
+	# When the host holds a CPU up in a wake-up or a switch, cpu.stat charges the next task and
+	# cgperf the last. So the container is woken from its own CPU, and then has that to itself.
 	echo 0 >"$CG/$path/cgroup.freeze"
-	crun start "$id"
+	taskset -pc 0 "$BASHPID" >/dev/null
 	run_for "$path" 1000
 	freeze "$path"
 	stat_stop
