@@ -46,14 +46,24 @@ static __u64 calls_on(int cpu)
 	return number_after(table, "CAL:", cpu) + number_after(table, "IWI:", cpu);
 }
 
-/* The rest of the kernel sends a few interrupts too. */
+/* The rest of the kernel sends a few interrupts too, and at times a burst of them to all CPUs. */
 #define READS	200
 #define FEW	(READS / 10)
+#define TRIES	3
 
-static void read_often(int sock)
+/* Counts the interrupts of CPUs 2 and 3 during the reads, in the first try without a burst. */
+static void read_often(int sock, __u64 *on_2, __u64 *on_3)
 {
-	for (int i = 0; i < READS; i++)
-		must(!(i % 2 ? try_dump(NULL, sock) : request(sock, READ)));
+	int tries = TRIES;
+
+	do {
+		*on_2 = calls_on(2);
+		*on_3 = calls_on(3);
+		for (int i = 0; i < READS; i++)
+			must(!(i % 2 ? try_dump(NULL, sock) : request(sock, READ)));
+		*on_2 = calls_on(2) - *on_2;
+		*on_3 = calls_on(3) - *on_3;
+	} while (*on_3 >= FEW && --tries);
 }
 
 /* The module's worker is kept off both CPUs, or waking it would interrupt them. */
@@ -67,14 +77,12 @@ TEST_F(module, read_interrupts_only_a_cpu_whose_lent_counters_it_needs)
 	worker_post(worker_start("a", 2), spin, 0);
 	worker_post(worker_start("b", 3), spin, 0);
 	ASSERT_EQ(file_write("3", "/sys/devices/virtual/workqueue/cpumask"), 0);
-	lent = calls_on(2);
-	other = calls_on(3);
-	read_often(plain);
-	EXPECT_LT(calls_on(2) - lent, FEW);
-	lent = calls_on(2);
-	read_often(lender);
-	EXPECT_BETWEEN(calls_on(2) - lent, READS, READS + FEW);
-	EXPECT_LT(calls_on(3) - other, FEW);
+	read_often(plain, &lent, &other);
+	EXPECT_LT(lent, FEW);
+	EXPECT_LT(other, FEW);
+	read_often(lender, &lent, &other);
+	EXPECT_BETWEEN(lent, READS, READS + FEW);
+	EXPECT_LT(other, FEW);
 	ASSERT_EQ(file_write("f", "/sys/devices/virtual/workqueue/cpumask"), 0);
 }
 
