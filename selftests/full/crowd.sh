@@ -1,8 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# A process with many threads.
-# guest: -k 6.12 -c 4
+# A process with many threads. The guest counts instructions, or the process's clock would include
+# the time that the host takes to wake an idle CPU.
+#
+# guest: -k 6.12 -I -c 2
 
 . selftests/tap.sh
 . selftests/tool/support/counting.sh
