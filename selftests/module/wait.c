@@ -232,6 +232,8 @@ TEST_F(module, wait_does_not_depend_on_thread_ids)
 	char id[16];
 	int sock;
 
+	if (access("/proc/sys/kernel/ns_last_pid", F_OK))
+		SKIP(return, "needs CONFIG_CHECKPOINT_RESTORE");
 	ASSERT_EQ(file_write("4194304", "/proc/sys/kernel/pid_max"), 0);
 	snprintf(id, sizeof(id), "%d", first->tid + 32767);
 	ASSERT_EQ(file_write(id, "/proc/sys/kernel/ns_last_pid"), 0);
