@@ -92,6 +92,8 @@ TEST_F(module, wait_before_a_migration_is_booked_and_blamed_on_the_cpu_that_was_
 	const int left = observe_blame(BIT(1)), reached = observe_blame(BIT(2));
 	__u64 waited;
 
+	if (kernel_is_realtime())
+		SKIP(return, "on PREEMPT_RT such a hog starves RCU, which moving it waits for");
 	ASSERT_EQ(sched_setscheduler(victim->tid, SCHED_FIFO, &(struct sched_param){ 1 }), 0);
 	ASSERT_EQ(sched_setscheduler(hog->tid, SCHED_FIFO, &(struct sched_param){ 2 }), 0);
 	worker_post(hog, spin, 0);
