@@ -12,6 +12,7 @@
 
 RT_RUNTIME=/proc/sys/kernel/sched_rt_runtime_us
 FAIR_SERVER=/sys/kernel/debug/sched/fair_server/cpu1/runtime
+KSOFTIRQD=$(pgrep -x ksoftirqd/1)
 
 taskset -pc "0,2-$(($(nproc) + 1))" $$ >/dev/null
 
@@ -26,9 +27,11 @@ by_weight()
 	echo 1 >"$CG/victim/cpu.idle" || echo 1 >"$CG/victim/cpu.weight"
 }
 
-# The kernel has two ways of keeping some time back for ordinary tasks.
+# The kernel has two ways of keeping some time back for ordinary tasks. Before Linux 6.5, all
+# softirqs wait for ksoftirqd once it is awake, so starving that too would stall RCU.
 by_real_time()
 {
+	chrt --fifo --pid 11 "$KSOFTIRQD"
 	spin victim 1 victim
 	spin hog 1 hog
 	echo -1 >"$RT_RUNTIME"
@@ -55,6 +58,7 @@ release()
 	for name in hog victim; do
 		[[ ! -d $CG/$name ]] || cgroup_remove "$name"
 	done
+	chrt --other --pid 0 "$KSOFTIRQD"
 	[[ ! -e $TMP/server ]] || cat "$TMP/server" >"$FAIR_SERVER"
 	# Linux 6.12 may refuse at first, after the change to its deadline server.
 	wait_for restore_real_time
