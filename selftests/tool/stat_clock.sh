@@ -15,15 +15,16 @@ cpus_used()
 	awk -F, -v event="$1" '$3 == event { print $6 }' "$OUT"
 }
 
-# cpu.stat books a tick or two to the wrong side of the move.
+# cpu.stat splits where the kernel's move begins, and cgperf where it ends. In between the kernel
+# waits for the other CPU, whose turn in the emulator can be 100 ms away.
 time_splits_at_a_move()
 {
 	cgroup_make from to
 	stat_start -x, -e task-clock --cgroup from,to
 	spin from 1
-	run_for from 500
+	run_for from 4000
 	echo $! >"$CG/to/cgroup.procs"
-	run_for to 500
+	run_for to 4000
 	freeze to
 	stat_stop
 	near "$(field from)" "$(used from)" 3
@@ -37,17 +38,17 @@ idle_time_is_nobodys()
 	holds "$(field /)" '<' 100
 }
 
-# The load runs for 100 ms of each second.
+# The load runs for 100 ms of each second. The run is long, as -a counts cgperf's own time too.
 task_clock_leaves_out_idle_time()
 {
 	cgroup_make load
 	cgroup_start load taskset -c 1 "$LOAD/bursts" 100 1000
 	disown
 	run_for load 200
-	cgperf stat -x, -o "$OUT" -a -e task-clock,cpu-clock --timeout 10000
+	cgperf stat -x, -o "$OUT" -a -e task-clock,cpu-clock --timeout 40000
 	near "$(cpus_used task-clock)" 0.1 10
 	near "$(cpus_used cpu-clock)" 2 1
-	cgperf stat -x, -o "$OUT" -a -e task-clock,wait-time --timeout 10000
+	cgperf stat -x, -o "$OUT" -a -e task-clock,wait-time --timeout 40000
 	near "$(cpus_used task-clock)" 0.1 10
 	cgroup_remove load
 }
