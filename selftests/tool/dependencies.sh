@@ -37,16 +37,21 @@ is_all_the_time()
 	holds "$1" '<=' $(((${EPOCHREALTIME/./} - ${3/./}) / 1000 + 100))
 }
 
+# web asks only while the command runs, so it does not matter how long stat takes to start and stop.
 stat_has_replies()
 {
-	local before after start=$EPOCHREALTIME
+	local before after start=$EPOCHREALTIME freeze=$CG/web/cgroup.freeze
 
+	echo 1 >"$freeze"
+	wait_for grep -q 'frozen 1' "$CG/web/cgroup.events"
+	before=$(wc -c <"$TMP/answers")
 	cgperf stat -j -o "$TMP/out" --cgroup web --dependencies --neighbors -e task-clock -- \
-		sh -c "wc -c <$TMP/answers; sleep 3; wc -c <$TMP/answers" >"$TMP/own"
-	read -r before after < <(xargs <"$TMP/own")
+		sh -c "echo 0 >$freeze; sleep 3; echo 1 >$freeze"
+	after=$(wc -c <"$TMP/answers")
+	echo 0 >"$freeze"
 	is_all_the_time "$(value reply-wait /db)" 3 "$start"
-	near "$(value reply-wait /db count)" $((after - before)) 0 4
-	near "$(value replies)" $((after - before)) 0 4
+	near "$(value reply-wait /db count)" $((after - before)) 0 2
+	near "$(value replies)" $((after - before)) 0 2
 	holds "$(value wait-max)" '>' 0
 }
 

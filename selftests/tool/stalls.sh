@@ -117,8 +117,9 @@ ten_stalls()
 		all(.cgroup == \"/web\" and .comm == \"victim\" and .cpu == 1 and .dropped == 0) and
 		all(now - .time | . > 0 and . < 3600 * ${PATIENCE:-1}) and $ADDS_UP and
 		all((.errors | map(fabs) | max) < .msec * 0.02)"
-	# The load also waits for the kernel's workers, while they read its files from the host.
-	matches "$(tail -n +4 "$TMP/summary" | grep -m1 -v kworker)" ' burst +batch/'
+	# The load also waits for the kernel's workers, while they read its files from the host, and
+	# for a cgperf that sanitizers slow down.
+	matches "$(tail -n +4 "$TMP/summary" | grep -m1 -Ev 'kworker|cgperf')" ' burst +batch/'
 	# A burst starts on another CPU, and a kernel thread can cut its turn in two.
 	jq -c '.traceEvents | (.[] | select(.args.name == "CPU 1") | .tid) as $track |
 	       map(select(.ph == "X" and .tid == $track and .name == "burst")) |
