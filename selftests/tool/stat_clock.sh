@@ -1,9 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Times that a busy host would distort: idle time, a move between cgroups, a command's
-# start, and the beat of intervals.
+# start, and the beat of intervals. At this guest's speed, khugepaged would run for 150 ms at once.
 #
-# guest: -k 6.12 -I -c 2
+# guest: -k 6.12 -I -c 2 -a transparent_hugepage=never
 . selftests/tap.sh
 . selftests/tool/support/stat.sh
 
@@ -38,18 +38,18 @@ idle_time_is_nobodys()
 	holds "$(field /)" '<' 100
 }
 
-# The load runs for 100 ms of each second. The run is long, as -a counts cgperf's own time too.
+# The load shares a CPU with cgperf. The other is idle but for interrupts and kernel threads, which
+# the emulator stretches to as much as 5% of the time, as they wait for their turn.
 task_clock_leaves_out_idle_time()
 {
 	cgroup_make load
-	cgroup_start load taskset -c 1 "$LOAD/bursts" 100 1000
+	spin load 0
 	disown
-	run_for load 200
-	cgperf stat -x, -o "$OUT" -a -e task-clock,cpu-clock --timeout 40000
-	near "$(cpus_used task-clock)" 0.1 10
+	cgperf stat -x, -o "$OUT" -a -e task-clock,cpu-clock --timeout 10000
+	near "$(cpus_used task-clock)" 1 10
 	near "$(cpus_used cpu-clock)" 2 1
-	cgperf stat -x, -o "$OUT" -a -e task-clock,wait-time --timeout 40000
-	near "$(cpus_used task-clock)" 0.1 10
+	cgperf stat -x, -o "$OUT" -a -e task-clock,wait-time --timeout 10000
+	near "$(cpus_used task-clock)" 1 10
 	cgroup_remove load
 }
 
@@ -58,7 +58,7 @@ command_times()
 {
 	local user system clock
 
-	cgperf stat -x, -o "$OUT" -e user_time,system_time,task-clock "$LOAD/steps" fork spin=1000 join
+	cgperf stat -x, -o "$OUT" -e user_time,system_time,task-clock "$LOAD/steps" fork spin=3000 join
 	read -r user system clock < <(awk -F, '/^[0-9]/ { print $1 }' "$OUT" | paste -s)
 	near $((user + system)) "${clock}e6" 5
 	holds "$user" '>' "$system"
