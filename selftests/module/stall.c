@@ -270,6 +270,12 @@ static long hold_up_with(long other)
 	return burn(2);
 }
 
+/* In one go: a sleep in an outer call would take one of the thread's places for sleeps. */
+static long begin_four_regions(long name)
+{
+	return begin_region(name) ?: begin_region(name) ?: begin_region(name) ?: begin_region(name);
+}
+
 /* On the checked kernel, it is larger than netlink's default buffer. */
 TEST_F(module, fullest_record_fits_in_a_message)
 {
@@ -287,8 +293,7 @@ TEST_F(module, fullest_record_fits_in_a_message)
 		hogs[i] = worker_start(cgroup, 1);
 		must(!run(hogs[i], become_hog, 0));
 	}
-	for (int depth = 0; depth < 4; depth++)
-		ASSERT_EQ(run(caller, begin_region, name), 0);
+	ASSERT_EQ(run(caller, begin_four_regions, name), 0);
 	for (int i = 0; i < CGPERF_MAX_STRETCHES; i++) {
 		struct worker **pair = &hogs[2 * i % CGPERF_MAX_CULPRITS];
 
