@@ -10,6 +10,7 @@
 #include "answer/wording.h"
 #include "cli/clock.h"
 #include "cli/text.h"
+#include "judge/saturate.h"
 #include "target/cgroup.h"
 #include "target/container.h"
 #include "target/settings.h"
@@ -155,8 +156,8 @@ static void advise_request(struct advising *a)
 	while (pod->parent && !is_pod(pod))
 		pod = pod->parent;
 	old = weight_of(pod) > 1 ? weight_to_millicores(weight_of(pod)) : 0;
-	request = MAX(wanted, MIN(MAX(old, 25) * weight_factor(a), 500.0 * a->evidence->nr_cpus));
-	request = roundup(MAX(request, 2 * old), 100);
+	request = saturate(MIN(MAX(old, 25) * weight_factor(a), 500.0 * a->evidence->nr_cpus));
+	request = roundup(MAX(MAX(request, saturate(wanted)), 2 * old), 100);
 	/* A weight of 1 hides a request of up to 27m, which may be the limit already. */
 	if (limit > (old ?: 50))
 		request = MIN(request, limit);
@@ -189,7 +190,8 @@ static void advise_weights(struct advising *a, const struct account *ours,
 	const double least = is_starved(a->d, a->finding) ? WAIT_DIVISOR * their_weight : 0;
 	const double wanted = is_idle(ours) ? WAIT_DIVISOR * MAX(their_weight, DEFAULT_WEIGHT) :
 					      MAX(by_wait, least);
-	const uint64_t weight = MIN(roundup((uint64_t)wanted, 10), MAX_WEIGHT);
+	const uint64_t weight = MIN(roundup(saturate(wanted), 10), MAX_WEIGHT);
+	const uint64_t lowered = saturate(their_weight * MAX_WEIGHT / wanted) ?: 1;
 	const bool lacks_controller = ours->settings && !weight_of(ours) && !is_idle(ours);
 	const enum manager manager = manager_of(ours->path);
 	const char *verb = "Raise";
@@ -208,7 +210,7 @@ static void advise_weights(struct advising *a, const struct account *ours,
 	if (wanted > 1.5 * MAX_WEIGHT && theirs && manager_of(theirs->path) != MANAGER_KUBERNETES)
 		put_change(a, ", and lower",
 			   (struct change){ theirs->path, KNOB_WEIGHT,
-					    .value = MAX(their_weight * MAX_WEIGHT / wanted, 1) },
+					    .value = lowered },
 			   "", manager_of(theirs->path) >= MANAGER_DOCKER ? 0 : their_weight);
 	say(a, "; or keep them on different CPUs.");
 }
@@ -250,8 +252,8 @@ uint64_t advised_quota(const struct diagnosis *d, const struct finding *finding,
 		return 0;
 	/* Without samples, it is taken to have wanted what it ran and was throttled for. */
 	if (!limited->demand.was_throttled)
-		advised = roundup((uint64_t)((double)(limited->total[FIGURE_TIME] + finding->time) *
-					     period / d->evidence->elapsed), NSEC_PER_MSEC);
+		advised = roundup(saturate((double)(limited->total[FIGURE_TIME] + finding->time) *
+					   period / d->evidence->elapsed), NSEC_PER_MSEC);
 	if (*at_least)
 		advised = MAX(advised, 2 * quota);
 	if (*at_least && is_starved(d, finding))
@@ -276,7 +278,7 @@ static void raise_outer_quotas(struct advising *a, const struct change *change)
 	const double cpus = (double)change->value / change->period;
 
 	for (const struct account *outer = a->culprit->parent; outer; outer = outer->parent) {
-		const uint64_t needed = cpus * account_period(outer);
+		const uint64_t needed = saturate(cpus * account_period(outer));
 
 		if (account_quota(outer) && account_quota(outer) < needed)
 			also_raise_quota(a, outer, roundup(needed, NSEC_PER_MSEC));
@@ -412,7 +414,7 @@ static void advise_disk(struct advising *a)
 		say(a, ".");
 	} else if (finding->culprit) {
 		/* Weights need BFQ or io.cost, while a limit works on any disk. */
-		change.value = use.amount / (a->evidence->elapsed / 1e9) / IO_FACTOR;
+		change.value = saturate(use.amount / (a->evidence->elapsed / 1e9) / IO_FACTOR);
 		change.value = roundup(change.value + 1, 4096);
 		put_change(a, "Set", change, "", 0);
 		fprintf(a->out, ", which is 1/%d of what it did.", IO_FACTOR);

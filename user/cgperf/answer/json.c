@@ -7,6 +7,7 @@
 #include "answer/manager.h"
 #include "answer/print.h"
 #include "cli/json.h"
+#include "judge/saturate.h"
 #include "output/results.h"
 
 static void put_msec(struct json *json, const char *key, uint64_t ns, bool known)
@@ -172,7 +173,7 @@ static void put_account(struct json *json, const struct diagnosis *d)
 				 diagnosis_has(d, states[state].stand_in));
 		rest -= d->state[state];
 	}
-	put_msec(json, "asleep", MAX(rest, 0), threads);
+	put_msec(json, "asleep", saturate(rest), threads);
 	json_end(json, '}');
 }
 

@@ -6,6 +6,7 @@
 
 #include "cli/clock.h"
 #include "judge/causes.h"
+#include "judge/saturate.h"
 
 /* With more neighbours than this, each that has less than such a part goes by its parent. */
 #define MAX_NEIGHBORS	8
@@ -110,7 +111,8 @@ static uint64_t throttled_time(const struct judging *judging, const struct accou
 	const double spent = account->total[FIGURE_TIME] + (quota < OVERRUN ? OVERRUN : 0);
 	const bool is_spent = quota && spent * period >= 0.8 * quota * (judging->elapsed - period);
 
-	return account->own[FIGURE_THROTTLED] + (is_spent ? period * howmany(OVERRUN, quota) : 0);
+	return account->own[FIGURE_THROTTLED] +
+	       (is_spent ? saturate(period * howmany(OVERRUN, quota)) : 0);
 }
 
 /*
@@ -193,15 +195,15 @@ static void divide_by_pressure(struct judging *judging)
 	throttled = less(find_quota(judging, quota, full + quota->time), quota->time);
 	threads = some ? MAX((double)delay / some, 1) : 0;
 
-	quota->time += threads * throttled;
-	d->state[STATE_THROTTLED] += threads * throttled;
-	d->state[STATE_WAITING] += threads * (some - throttled);
+	quota->time += saturate(threads * throttled);
+	d->state[STATE_THROTTLED] += saturate(threads * throttled);
+	d->state[STATE_WAITING] += saturate(threads * (some - throttled));
 	if (!has_full) {
-		judging->gaps[GAP_CPU] += threads * (some - throttled);
+		judging->gaps[GAP_CPU] += saturate(threads * (some - throttled));
 		return;
 	}
-	d->findings[VERDICT_ITSELF].time += threads * (some - full);
-	neighbor->time += threads * (full - throttled);
+	d->findings[VERDICT_ITSELF].time += saturate(threads * (some - full));
+	neighbor->time += saturate(threads * (full - throttled));
 	/* The neighbours that the module saw are no evidence for a much longer time without it. */
 	if (neighbor->time > 2 * neighbor->total)
 		*neighbor = (struct finding){ .time = neighbor->time };

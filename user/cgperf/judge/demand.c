@@ -16,6 +16,7 @@
 #include "cli/alloc.h"
 #include "cli/clock.h"
 #include "judge/demand.h"
+#include "judge/saturate.h"
 
 #define MARGIN		1.1
 /* A CPU takes its share of a quota in slices, and may hold most of one while another runs dry. */
@@ -177,5 +178,5 @@ uint64_t demand_quota(const struct demand *demand)
 {
 	const uint64_t with_slices = demand->time + demand->further_cpus * SLICE;
 
-	return roundup(MAX((uint64_t)(demand->time * MARGIN), with_slices), NSEC_PER_MSEC);
+	return roundup(MAX(saturate(demand->time * MARGIN), with_slices), NSEC_PER_MSEC);
 }

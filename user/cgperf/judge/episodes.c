@@ -6,6 +6,7 @@
 
 #include "cli/date.h"
 #include "judge/episodes.h"
+#include "judge/saturate.h"
 
 /* A short part is noisy, so it must lose a larger share than a whole watch must. */
 #define SHORT_PART	(900 * NSEC_PER_MSEC)
@@ -26,7 +27,7 @@ uint64_t diagnosis_badness(const struct diagnosis *d)
 {
 	if (verdict_is_event(diagnosis_verdict(d)))
 		return EVENT_BADNESS;
-	return diagnosis_severity(d) * MIN(diagnosis_lost(d), d->evidence->elapsed);
+	return saturate(diagnosis_severity(d) * MIN(diagnosis_lost(d), d->evidence->elapsed));
 }
 
 bool episode_matters(const struct episode *episode)

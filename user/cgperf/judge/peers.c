@@ -16,6 +16,7 @@
 
 #include "cli/clock.h"
 #include "judge/causes.h"
+#include "judge/saturate.h"
 
 #define SLOW_REPLY	(20 * NSEC_PER_MSEC)
 /* A busy server that takes longer than this for each reply is more likely serving a long poll. */
@@ -104,7 +105,7 @@ static uint64_t blame_for_replies(const struct diagnosis *server, const struct p
 	const uint64_t each = replies->amount / MAX(replies->count, 1);
 
 	if (diagnosis_lost(server))
-		return MIN(wait * diagnosis_severity(server), diagnosis_lost(server));
+		return MIN(saturate(wait * diagnosis_severity(server)), diagnosis_lost(server));
 	return each >= SLOW_REPLY && each < LONG_POLL &&
 	       server->state[STATE_RUNNING] >= MIN(wait, elapsed) / 2 ? wait : 0;
 }
