@@ -9,6 +9,23 @@
 EVENTS=task-clock,wait-time,context-switches,involuntary-switches,page-faults
 QUESTION=(--cgroup web -e "$EVENTS" --neighbors -j)
 
+# use_a_second CGROUP: the load starts elsewhere. An exec sleeps often here, and cpu.stat on Linux
+# 5.10 counts the time that an idle CPU takes to wake after each.
+use_a_second()
+{
+	local pid
+
+	spin . "$LAST_CPU"
+	pid=$!
+	disown
+	kill -STOP "$pid"
+	wait_for grep -q '^State:.T' "/proc/$pid/status"
+	echo "$pid" >"$CG/$1/cgroup.procs"
+	kill -CONT "$pid"
+	run_for "$1" 1000
+	cgroup_kill "$1"
+}
+
 # web and a hog share a CPU for a while, under the logger, a live stat and a live stalls.
 crowd_a_cpu()
 {
@@ -80,7 +97,7 @@ sigterm_loses_nothing()
 	cgroup_make job
 	log_start -I 3600000
 	refuses "another 'cgperf log' is writing" cgperf log --history "$DB"
-	burst job 1000
+	use_a_second job
 	log_stop
 	recall --cgroup job -e task-clock
 	near "$(field job)" "$(used job)" 10
@@ -164,7 +181,7 @@ outlasts_a_full_disk()
 		((round == 2)) || log_start -I 50ms 2>>"$TMP/said"
 		wait_for said 'the disk is full'
 		((round == 1)) || has_logged full1
-		burst "full$round" 200
+		use_a_second "full$round"
 		rm "$TMP/small/filler"
 		wait_for said 'is being written again'
 		: >"$TMP/said"
@@ -183,7 +200,7 @@ follows_its_path()
 	log_start -I 100ms 2>"$TMP/said"
 	rm "$DB"
 	wait_for said 'was deleted; starting a new history'
-	burst later 200
+	use_a_second later
 	log_stop
 	recall --cgroup later -e task-clock
 	near "$(field later)" "$(used later)" 5 5
@@ -243,7 +260,7 @@ counts_each_event_once()
 	rm "$DB"
 	cgroup_make twice
 	log_start -I 1h -e cpu-clock,cpu-clock,task-clock -e '{cpu-clock,task-clock},faults,page-faults'
-	burst twice 300
+	use_a_second twice
 	cgroup_run twice "$LOAD/steps" faults=5000
 	log_stop
 	for event in cpu-clock task-clock; do
