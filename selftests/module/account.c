@@ -336,6 +336,8 @@ TEST_F(module, packets_of_a_neighbour_are_its_interrupts)
 
 	if (kernel_is_realtime())
 		SKIP(return, "softirqs are the work of threads");
+	if (strstr(file_read("/proc/cmdline"), "nohz_full="))
+		SKIP(return, "the kernel steers no packets to a nohz_full CPU");
 	sock = observe(U32(FLAGS, ACCOUNT));
 	ASSERT_EQ(file_write("2", STEERING), 0);
 	trace_softirqs();
