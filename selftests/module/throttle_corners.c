@@ -61,6 +61,8 @@ TEST_F(module, throttle_that_a_task_is_moved_out_of_blames_nobody)
 	ASSERT_EQ(pin(worker->tid, 2), 0);
 	usleep(90000);
 	ASSERT_EQ(cgroup_move("b", worker->pid), 0);
+	/* The move does not make the idle CPU schedule, and under nohz_full nothing else does. */
+	ASSERT_EQ(pin(0, 2), 0);
 	worker_stop(worker);
 	dump(&self->reply, sock);
 	EXPECT_GT(sum(&self->reply, a, .cpus = BIT(1)).throttled - before.throttled,
