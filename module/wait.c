@@ -233,6 +233,9 @@ static void adopt(struct task_struct *task, struct cgperf_tag *thread)
 	/* Deadline tasks leave a CPU that is going offline without being marked as migrating. */
 	if (!task_is_running(task) || !cpu_active(cpu->nr))
 		return;
+	/* Its wake-up was missed. The switch drops such a sleep only if the thread has no wait. */
+	if (READ_ONCE(thread->sleep.cpu))
+		return;
 	raw_spin_lock_irq(&cpu->lock);
 	/* Once a migration shows as over, task_cpu() is the new CPU. */
 	if (cgperf_task_is_queued(task) && task_cpu(task) == cpu->nr && task_is_running(task) &&
