@@ -114,7 +114,8 @@ TEST_F(module, summed_waits_match_the_trace_while_tasks_sleep_and_migrate)
 	sock = observe_and_trace(traced, 9);
 	for (int i = 0; i < 9; i++)
 		worker_post(workers[i], burn_and_nap, 2 + i);
-	for (int i = 0; i < 300; i++) {
+	/* Long, as the host may stop a CPU for 20 ms between the trace's clock and the module's. */
+	for (int i = 0; i < 1200; i++) {
 		usleep(5000);
 		ASSERT_EQ(pin(workers[i % 9]->tid, 1 + random() % 3), 0);
 		/* A read books the waits that are going on. */
