@@ -42,8 +42,7 @@ stat_has_replies()
 {
 	local before after start=$EPOCHREALTIME freeze=$CG/web/cgroup.freeze
 
-	echo 1 >"$freeze"
-	wait_for grep -q 'frozen 1' "$CG/web/cgroup.events"
+	freeze web
 	before=$(wc -c <"$TMP/answers")
 	cgperf stat -j -o "$TMP/out" --cgroup web --dependencies --neighbors -e task-clock -- \
 		sh -c "echo 0 >$freeze; sleep 3; echo 1 >$freeze"
